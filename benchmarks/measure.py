@@ -1,0 +1,63 @@
+"""Timing, peak memory and Markdown tables, shared by the suites."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+CIRCUITNN = str(Path(sys.executable).with_name("circuitnn"))
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+    status: int
+
+
+def best_seconds(job: Callable[[], object], repeats: int = 3) -> float:
+    """The shortest of several wall-clock times, which is the least disturbed."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def measure_process(*command: object) -> Usage:
+    """Run a command with its output discarded."""
+    # A child starts with its parent's peak memory, so a fresh, small parent does the measuring.
+    report = subprocess.run(
+        [sys.executable, "-S", __file__, *map(str, command)], capture_output=True, text=True, check=True
+    )
+    seconds, megabytes, status = report.stdout.split()
+    return Usage(float(seconds), float(megabytes), int(status))
+
+
+def abc(script: str, timeout: float | None = None) -> str:
+    """What Berkeley ABC prints for a script."""
+    command = ["berkeley-abc", "-q", script]
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=True).stdout
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print each row as soon as it is measured."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+if __name__ == "__main__":
+    began = time.perf_counter()
+    child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, wait_status, resources = os.wait4(child.pid, 0)
+    print(time.perf_counter() - began, resources.ru_maxrss / 1024, os.waitstatus_to_exitcode(wait_status))

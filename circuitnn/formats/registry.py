@@ -1,0 +1,77 @@
+"""Which module reads or writes each file extension.
+
+A format module has `read(data: bytes, context: Context)`, `write(thing, stream: BinaryIO,
+context: Context)`, or both. Modules are imported on first use.
+"""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Literal, NamedTuple
+
+from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.ports import Ports
+
+
+@dataclass(frozen=True)
+class Context:
+    """The file being read or written, and what the caller knows that it may not say."""
+
+    path: Path | None = None
+    # Verilog: the top module.
+    top: str | None = None
+    # Tables: the ports of the circuit that the table is for, or just the names of its output columns.
+    inputs: Ports | None = None
+    outputs: Ports | None = None
+    output_names: tuple[str, ...] = ()
+
+    @property
+    def source(self) -> str | None:
+        return None if self.path is None else str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return "" if self.path is None else self.path.suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return "" if self.path is None else self.path.stem
+
+
+class Format(NamedTuple):
+    module_name: str
+    holds: Literal["circuit", "table", "network"]
+
+    @property
+    def module(self) -> ModuleType:
+        return importlib.import_module(f"circuitnn.formats.{self.module_name}")
+
+
+YAML = Format("yaml_circuit", "circuit")
+FORMATS = {
+    ".yaml": YAML,
+    ".yml": YAML,
+    ".bench": Format("bench", "circuit"),
+    ".blif": Format("blif", "circuit"),
+    ".aig": Format("aiger", "circuit"),
+    ".aag": Format("aiger", "circuit"),
+    ".pla": Format("pla", "circuit"),
+    ".v": Format("verilog", "circuit"),
+    ".sv": Format("verilog", "circuit"),
+    ".th": Format("threabc", "circuit"),
+    ".csv": Format("tables", "table"),
+    ".tsv": Format("tables", "table"),
+    ".md": Format("tables", "table"),
+    ".txt": Format("tables", "table"),
+    ".npz": Format("npz", "network"),
+    ".onnx": Format("onnx_model", "network"),
+    ".safetensors": Format("safetensors_model", "network"),
+}
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in FORMATS:
+        cause = f"'{path.suffix}' is not a known format" if path.suffix else "the name has no extension"
+        raise CircuitError(cause, Place(str(path)), f"Formats follow the extension: {' '.join(FORMATS)}")
+    return FORMATS[path.suffix.lower()]

@@ -1,0 +1,1 @@
+"""The expression language: parsing it, and building gates from it."""

@@ -1,0 +1,112 @@
+"""Logic: a flat, structurally hashed graph of AND, XOR and majority nodes.
+
+- Node 0 is the constant 0. Nodes 1 to `input_count` are the inputs. Every later node is an
+  operation on earlier nodes, so counting upward is a topological order.
+- A literal is `2 * node`, plus 1 if inverted. So FALSE is 0, TRUE is 1, and `x ^ 1` is NOT x.
+- A node is `(kind, a, b, c)` over literals of different nodes, with a > b > c. Only `c` may be
+  constant, and then it is FALSE and unused: always for AND, and for an XOR of two.
+- XOR operands are never inverted, and at most one MAJ operand is, so equal nodes hash equal.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+FALSE, TRUE = 0, 1
+LEAF, AND, XOR, MAJ = range(4)
+
+Node: TypeAlias = tuple[int, int, int, int]
+
+
+class Logic:
+    def __init__(self, input_count: int) -> None:
+        self.input_count = input_count
+        self.nodes: list[Node] = [(LEAF, 0, 0, 0)] * (input_count + 1)
+        self._literals: dict[Node, int] = {}
+
+    @property
+    def inputs(self) -> range:
+        """The literals of the inputs."""
+        return range(2, 2 * self.input_count + 2, 2)
+
+    def _node(self, node: Node) -> int:
+        fresh = 2 * len(self.nodes)
+        literal = self._literals.setdefault(node, fresh)
+        if literal == fresh:
+            self.nodes.append(node)
+        return literal
+
+    def and_(self, a: int, b: int) -> int:
+        if a < b:
+            a, b = b, a
+        if b == TRUE or a == b:
+            return a
+        if b == FALSE or a == b ^ 1:
+            return FALSE
+        return self._node((AND, a, b, FALSE))
+
+    def or_(self, a: int, b: int) -> int:
+        return self.and_(a ^ 1, b ^ 1) ^ 1
+
+    def xor(self, a: int, b: int, c: int = FALSE) -> int:
+        inverted = (a ^ b ^ c) & 1
+        c, b, a = sorted((a & ~1, b & ~1, c & ~1))
+        if a == b:
+            return c ^ inverted
+        if b == c:
+            return a ^ inverted
+        return self._node((XOR, a, b, c)) ^ inverted
+
+    def maj(self, a: int, b: int, c: int) -> int:
+        c, b, a = sorted((a, b, c))
+        if a >> 1 == b >> 1:
+            return a if a == b else c
+        if b >> 1 == c >> 1:
+            return b if b == c else a
+        if c <= TRUE:
+            return self.or_(a, b) if c else self.and_(a, b)
+        inverted = ((a & 1) + (b & 1) + (c & 1)) >> 1
+        return self._node((MAJ, a ^ inverted, b ^ inverted, c ^ inverted)) ^ inverted
+
+    def full_adder(self, a: int, b: int, c: int) -> tuple[int, int]:
+        return self.xor(a, b, c), self.maj(a, b, c)
+
+    def all_of(self, literals: Iterable[int]) -> int:
+        return _balanced(self.and_, sorted(literals) or [TRUE])
+
+    def any_of(self, literals: Iterable[int]) -> int:
+        return self.all_of(literal ^ 1 for literal in literals) ^ 1
+
+    def apply(self, kind: int, a: int, b: int, c: int) -> int:
+        if kind == AND:
+            return self.and_(a, b)
+        return self.xor(a, b, c) if kind == XOR else self.maj(a, b, c)
+
+    def cone(self, literals: Iterable[int]) -> list[int]:
+        """The nodes, inputs included, that some literals depend on, in order."""
+        found = {literal >> 1 for literal in literals}
+        pending = list(found)
+        while pending:
+            _, *operands = self.nodes[pending.pop()]
+            for operand in operands:
+                if operand >> 1 not in found:
+                    found.add(operand >> 1)
+                    pending.append(operand >> 1)
+        return sorted(found - {0})
+
+    def include(self, other: "Logic", inputs: Sequence[int], outputs: Sequence[int]) -> list[int]:
+        """Copy what some outputs of another graph need, on the given inputs. Gives their literals here."""
+        copies = dict(enumerate([FALSE, *inputs]))
+        for node in other.cone(outputs):
+            kind, a, b, c = other.nodes[node]
+            if kind != LEAF:
+                copies[node] = self.apply(
+                    kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
+                )
+        return [copies[output >> 1] ^ output & 1 for output in outputs]
+
+
+def _balanced(combine: Callable[[int, int], int], literals: list[int]) -> int:
+    while len(literals) > 1:
+        odd = literals[-1:] if len(literals) % 2 else []
+        literals = [*map(combine, literals[::2], literals[1::2]), *odd]
+    return literals[0]

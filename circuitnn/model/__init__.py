@@ -1,0 +1,1 @@
+"""The types that everything else shares, and the plain evaluator."""

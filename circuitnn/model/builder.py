@@ -1,0 +1,155 @@
+"""Assembles a Circuit from definitions given in any order, and reports what is wrong with them."""
+
+from collections.abc import Iterable, Sequence
+
+from circuitnn.model import limits
+from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.errors import CircuitError, Place, did_you_mean
+from circuitnn.model.ordering import dependency_order
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
+from circuitnn.model.standard_gates import constant_gate
+
+
+def cycle_error(path: Sequence[str], place: Place) -> CircuitError:
+    shown = path if len(path) <= 24 else [*path[:12], f"({len(path) - 20:,} more)", *path[-8:]]
+    return CircuitError(
+        f"these signals form a cycle: {' -> '.join(shown)}",
+        place,
+        "Circuits are combinational: no signal may depend on itself. Break the loop.",
+    )
+
+
+class CircuitBuilder:
+    """Every reader and pass builds through this. A line of 0 means that there is none."""
+
+    def __init__(self, source: str | None = None) -> None:
+        self.source = source
+        self.gates: dict[str, Gate] = {}
+        self.lines: dict[str, int] = {}
+        self._inputs: list[str] = []
+        self._outputs: dict[str, int] = {}
+        self._wires: dict[str, str | int] = {}
+        self._helpers: set[str] = set()
+        self._reserved: set[str] = set()
+        self._next_suffix: dict[str, int] = {}
+
+    def add_input(self, name: str, line: int = 0) -> None:
+        self._define(name, line)
+        self._inputs.append(name)
+
+    def add_output(self, name: str, line: int = 0) -> None:
+        """Make the input, gate or wire of this name an output. Saying it twice changes nothing."""
+        self._outputs.setdefault(name, line)
+
+    def add_gate(self, name: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> None:
+        self._define(name, line)
+        self.gates[name] = Gate(name, tuple(inputs), perceptron)
+        if len(self.gates) > limits.GATES:
+            limits.check_gate_count(len(self.gates), self._place(line))
+
+    def add_helper(self, stem: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> str:
+        """Add a gate under a fresh name, which is returned. It is dropped if nothing comes to read it."""
+        name = self.fresh_name(stem)
+        self.add_gate(name, inputs, perceptron, line)
+        self._helpers.add(name)
+        return name
+
+    def add_wire(self, name: str, source: str | int, line: int = 0) -> None:
+        """Another name for a signal, or for the constant 0 or 1. It costs no gate."""
+        self._define(name, line)
+        self._wires[name] = source
+
+    def is_helper(self, name: str) -> bool:
+        return name in self._helpers
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """Keep fresh names clear of these, which are defined later."""
+        self._reserved.update(names)
+
+    def fresh_name(self, stem: str) -> str:
+        name = stem
+        while name in self.lines or name in self._reserved or name in self._outputs:
+            suffix = self._next_suffix[stem] = self._next_suffix.get(stem, 1) + 1
+            name = f"{stem}_{suffix}" if stem[-1:].isdigit() else f"{stem}{suffix}"
+        return name
+
+    def build(self, name: str = "") -> Circuit:
+        needs: dict[str, tuple[str, ...]] = {key: gate.inputs for key, gate in self.gates.items()}
+        needs.update((key, (to,) if isinstance(to, str) else ()) for key, to in self._wires.items())
+        self._check_names(needs)
+        order = dependency_order(needs, self._cycle_error)
+        gates, aliases = self._without_wires(order)
+        drivers = []
+        for output in self._outputs:
+            driver = aliases.get(output, output)
+            if isinstance(driver, int):
+                gates.append(Gate(output, (), constant_gate(driver)))
+            drivers.append(output if isinstance(driver, int) else driver)
+        return Circuit(
+            Ports(self._inputs),
+            Ports(self._outputs),
+            tuple(self._without_unread_helpers(gates, drivers)),
+            tuple(drivers),
+            name=name,
+            source=self.source,
+            lines=self.lines,
+        )
+
+    def _place(self, line: int) -> Place:
+        return Place(self.source, line or None)
+
+    def _define(self, name: str, line: int) -> None:
+        if name in self.lines:
+            first = f" (first on line {self.lines[name]})" if self.lines[name] else ""
+            raise CircuitError(
+                f"'{name}' is defined twice{first}", self._place(line), "Rename or remove one of the two."
+            )
+        self.lines[name] = line
+
+    def _check_names(self, needs: dict[str, tuple[str, ...]]) -> None:
+        unknown = set().union(*needs.values()).difference(self.lines)
+        for reader, signals in needs.items() if unknown else ():
+            for signal in unknown.intersection(signals):
+                hint = did_you_mean(signal, self.lines, "Declare it as an input, or define it as a gate.")
+                raise CircuitError(f"unknown signal '{signal}'", self._place(self.lines[reader]), hint)
+        for output, line in self._outputs.items():
+            if output not in self.lines:
+                hint = did_you_mean(output, needs, "Define a gate of that name.")
+                raise CircuitError(f"output '{output}' is never defined", self._place(line), hint)
+
+    def _cycle_error(self, path: list[str]) -> CircuitError:
+        named = [signal for signal in path[:-1] if signal not in self._helpers] or path[:-1]
+        return cycle_error([*named, named[0]], self._place(self.lines[named[0]]))
+
+    def _without_wires(self, order: list[str]) -> tuple[list[Gate], dict[str, str | int]]:
+        gates: list[Gate] = []
+        aliases: dict[str, str | int] = {}
+        for name in order:
+            gate = self.gates.get(name)
+            if gate is None:
+                source = self._wires[name]
+                aliases[name] = aliases.get(source, source) if isinstance(source, str) else source
+            elif not aliases or aliases.keys().isdisjoint(gate.inputs):
+                gates.append(gate)
+            else:
+                sources = [aliases.get(signal, signal) for signal in gate.inputs]
+                signals = tuple([source for source in sources if isinstance(source, str)])
+                perceptron = gate.perceptron
+                if len(signals) < len(sources):
+                    perceptron = perceptron.with_constants(
+                        [None if isinstance(s, str) else s for s in sources]
+                    )
+                gates.append(Gate(name, signals, perceptron))
+        return gates, aliases
+
+    def _without_unread_helpers(self, gates: list[Gate], drivers: list[str]) -> list[Gate]:
+        if not self._helpers:
+            return gates
+        needed = set(drivers)
+        kept = []
+        for gate in reversed(gates):
+            if gate.name in needed or gate.name not in self._helpers:
+                needed.update(gate.inputs)
+                kept.append(gate)
+        return kept[::-1]

@@ -1,0 +1,104 @@
+"""The Circuit: an immutable DAG of perceptrons with ordered, named ports."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from circuitnn.model.display import Displayable
+from circuitnn.model.errors import Place, counted
+from circuitnn.model.evaluator import evaluate
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
+
+if TYPE_CHECKING:
+    import networkx
+
+    from circuitnn.model.spec import Spec
+
+
+class Gate(NamedTuple):
+    """A perceptron and the signals that it reads, one for each weight. A signal may repeat."""
+
+    name: str
+    inputs: tuple[str, ...]
+    perceptron: Perceptron
+
+
+@dataclass(frozen=True, repr=False)
+class Circuit(Displayable):
+    """A signal is an input bit or a gate. `CircuitBuilder` establishes these invariants:
+
+    - Signal names are unique, and each gate comes after every gate that it reads.
+    - `drivers[i]` is the signal behind output bit i. A constant is a gate with no inputs.
+    - An output bit that shares its name with a signal is driven by that signal.
+
+    Two circuits are equal when their ports and gates are.
+    """
+
+    inputs: Ports
+    outputs: Ports
+    gates: tuple[Gate, ...]
+    drivers: tuple[str, ...]
+    name: str = field(default="", compare=False)
+    description: str = field(default="", compare=False)
+    # What the circuit must do.
+    spec: Spec | None = field(default=None, compare=False)
+    # Has the same ports. Where its output is 1, ours is a don't-care when we serve as a spec.
+    dont_care: Circuit | None = field(default=None, compare=False)
+    # Sub-circuit instance: what it is a copy of. Its gates are named `instance.gate`.
+    instances: Mapping[str, str] = field(default_factory=dict, compare=False)
+    source: str | None = field(default=None, compare=False)
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+
+    def __call__(self, values: Mapping[str, int] | None = None, /, **named: int) -> dict[str, int]:
+        """The outputs for one value of each input port."""
+        signals = evaluate(self, self.inputs.flatten({**(values or {}), **named}))
+        return self.outputs.gather([signals[driver] for driver in self.drivers])
+
+    def __repr__(self) -> str:
+        return f"<Circuit {self.name}({self.inputs}) -> {self.outputs}: {counted(len(self.gates), 'gate')}>"
+
+    def place(self, signal: str | None = None) -> Place:
+        """Where a signal was defined."""
+        return Place(self.source, self.lines.get(signal) if signal else None)
+
+    @cached_property
+    def graph(self) -> networkx.DiGraph[str]:
+        """The frozen DAG. A node's `gate` is None for an input; an edge's `weight` is exact."""
+        import networkx
+
+        graph: networkx.DiGraph[str] = networkx.DiGraph(name=self.name)
+        graph.add_nodes_from(self.inputs.names, gate=None)
+        for gate in self.gates:
+            graph.add_node(gate.name, gate=gate)
+            for signal, weight in zip(gate.inputs, gate.perceptron.written_weights, strict=True):
+                # A DiGraph has one edge for AND(a, a), which carries both weights.
+                earlier = graph.get_edge_data(signal, gate.name, {"weight": 0})["weight"]
+                graph.add_edge(signal, gate.name, weight=earlier + weight)
+        networkx.freeze(graph)
+        return graph
+
+    @cached_property
+    def levels(self) -> Mapping[str, int]:
+        """For each signal, the most gates on a path that ends with it."""
+        levels = dict.fromkeys(self.inputs.names, 0)
+        for gate in self.gates:
+            levels[gate.name] = 1 + max(map(levels.__getitem__, gate.inputs), default=0)
+        return levels
+
+    @property
+    def depth(self) -> int:
+        return max((self.levels[driver] for driver in self.drivers), default=0)
+
+    def cone(self, signals: tuple[str, ...] | None = None) -> list[Gate]:
+        """The gates that some signals, by default the outputs, depend on, in order."""
+        needed = set(self.drivers if signals is None else signals)
+        found = []
+        for gate in reversed(self.gates):
+            if gate.name in needed:
+                needed.update(gate.inputs)
+                found.append(gate)
+        return found[::-1]

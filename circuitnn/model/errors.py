@@ -1,0 +1,74 @@
+"""The one exception for bad input, and the place in a file that it points to."""
+
+import importlib
+from collections.abc import Iterable
+from itertools import islice
+from types import ModuleType
+from typing import NamedTuple
+
+_MOST_CANDIDATES = 20_000
+
+
+class Place(NamedTuple):
+    """A file and a 1-based line. Things built in code have neither."""
+
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return f"line {self.line}" if self.line else ""
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+NOWHERE = Place()
+
+
+class CircuitError(Exception):
+    """Bad input or usage: what is wrong, where, and a way out."""
+
+    def __init__(self, cause: str, place: Place = NOWHERE, hint: str = "") -> None:
+        super().__init__(cause, place, hint)
+        self.cause = cause
+        self.place = place
+        self.hint = hint
+
+    def __str__(self) -> str:
+        headline = f"{self.place}: {self.cause}" if str(self.place) else self.cause
+        return f"{headline}\n  {self.hint}" if self.hint else headline
+
+    def at(self, place: Place) -> "CircuitError":
+        """This error, placed by a caller if the code that raised it knew no file or line."""
+        return self if self.place != NOWHERE else CircuitError(self.cause, place, self.hint)
+
+
+def did_you_mean(name: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    """A hint that names the candidate nearest to a misspelt name."""
+    import difflib
+
+    by_spelling = {candidate.lower(): candidate for candidate in islice(candidates, _MOST_CANDIDATES)}
+    nearest = difflib.get_close_matches(name.lower()[:100], by_spelling, n=1, cutoff=0.5)
+    return f"Did you mean '{by_spelling[nearest[0]]}'?" if nearest else otherwise
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """Names joined for a message, cut short when there are many."""
+    everything = list(names)
+    shown = ", ".join(everything[:most])
+    return f"{shown} and {len(everything) - most:,} more" if len(everything) > most else shown
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 gate`, `2,048 gates`."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise CircuitError(
+            f"this needs {module.partition('.')[0]}, which comes with the '{extra}' extra",
+            hint=f'In your circuitnn checkout, run: pip install ".[{extra}]"',
+        ) from error

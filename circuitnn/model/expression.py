@@ -1,0 +1,56 @@
+"""Parsed expressions, and the one way to walk them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeVar
+
+from circuitnn.model.errors import NOWHERE, Place
+
+Result = TypeVar("Result")
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Node:
+    """`op` is one of:
+
+    - `name` (in `text`), `number` (in `value`, spelt `text`), `slice` (`span` is high, low);
+    - `call` of `text`, where `keywords` has a name or None for each operand;
+    - `if` (then, condition, else), `neg`, `~`, `not`, `<<`, `>>`, `%`, or a comparison;
+    - `+`, `*`, `&`, `^`, `|`, `and`, `xor` or `or`, over any number of operands.
+    """
+
+    op: str
+    operands: list["Node"]
+    text: str = ""
+    value: Fraction | int = 0
+    span: tuple[int, int] = (0, 0)
+    keywords: tuple[str | None, ...] = ()
+    bracketed: bool = False
+    nesting: int = 0
+
+    def walk(self) -> Iterator["Node"]:
+        """Every node, operands before what uses them, left to right."""
+        pending, found = [self], []
+        while pending:
+            found.append(pending.pop())
+            pending.extend(found[-1].operands)
+        return reversed(found)
+
+    def fold(self, visit: Callable[["Node", list[Result]], Result]) -> Result:
+        """Combine results from the leaves up, without recursion."""
+        results: list[Result] = []
+        for node in self.walk():
+            start = len(results) - len(node.operands)
+            results[start:] = [visit(node, results[start:])]
+        return results[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    text: str
+    root: Node
+    place: Place = NOWHERE
+
+    def __repr__(self) -> str:
+        return f"Expression({self.text!r})"

@@ -1,0 +1,39 @@
+"""The sizes past which input is refused, before anything is expanded."""
+
+from circuitnn.model.errors import NOWHERE, CircuitError, Place
+
+YAML_NESTING = 32
+EXPRESSION_NESTING = 200
+FILE_NESTING = 100
+NUMBER_DIGITS = 400
+NUMBER_EXPONENT = 400
+BUS_BITS = 65_536
+GATES = 5_000_000
+CONNECTIONS = 50_000_000
+DENSE_BYTES = 1 << 30
+
+
+def check_gate_count(count: int, place: Place = NOWHERE) -> None:
+    if count > GATES:
+        raise CircuitError(
+            f"this needs {count:,} gates or more, past the limit of {GATES:,}",
+            place,
+            "Split the circuit into smaller ones.",
+        )
+
+
+def check_connection_count(count: int, place: Place = NOWHERE) -> None:
+    if count > CONNECTIONS:
+        raise CircuitError(
+            f"this needs {count:,} connections or more, past the limit of {CONNECTIONS:,}",
+            place,
+            "Split the circuit into smaller ones.",
+        )
+
+
+def check_bus_width(width: int, place: Place = NOWHERE) -> None:
+    if width > BUS_BITS:
+        size = f"{width:,}" if width < 10**12 else "over a trillion"
+        raise CircuitError(
+            f"a value of {size} bits is past the limit of {BUS_BITS:,}", place, "Use narrower buses."
+        )

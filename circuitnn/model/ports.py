@@ -1,0 +1,167 @@
+"""Ports: flat bit names in order, and the buses that those names form."""
+
+import operator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
+
+Bits: TypeAlias = NDArray[np.uint8]
+Match: TypeAlias = Literal["name", "position"]
+
+_INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]", re.DOTALL)
+
+
+def bit_names(name: str, width: int) -> list[str]:
+    """The flat names of a declared port: `a` for one bit, else `a[0]`, `a[1]`, ..."""
+    return [name] if width == 1 else [f"{name}[{index}]" for index in range(width)]
+
+
+def split_index(name: str) -> tuple[str, int] | None:
+    """`a[3]` as ("a", 3)."""
+    indexed = _INDEXED.fullmatch(name) if name.endswith("]") else None
+    return (indexed[1], int(indexed[2])) if indexed else None
+
+
+class Port(NamedTuple):
+    """A bit or a bus. `positions[i]` is where bit i, 0 the least significant, stands in the flat order."""
+
+    name: str
+    positions: tuple[int, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.positions)
+
+
+class Ports:
+    """The inputs or the outputs of something. Iterating gives ports; `names` gives flat bits.
+
+    Bits named `a[0]` to `a[n-1]`, in any order and with none missing, form the bus `a`.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = tuple(names)
+
+    def __iter__(self) -> Iterator[Port]:
+        return iter(self.by_name.values())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ports) and self.names == other.names
+
+    def __hash__(self) -> int:
+        return hash(self.names)
+
+    def __repr__(self) -> str:
+        return f"Ports({self})"
+
+    def __str__(self) -> str:
+        return listing(port.name if port.width == 1 else f"{port.name}[{port.width - 1}:0]" for port in self)
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def position(self) -> Mapping[str, int]:
+        """Where each flat name stands."""
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def by_name(self) -> Mapping[str, Port]:
+        indexed = [split_index(name) for name in self.names]
+        members: dict[str, dict[int, int]] = {}
+        for position, split in enumerate(indexed):
+            if split:
+                members.setdefault(split[0], {})[split[1]] = position
+        buses = {
+            name: Port(name, tuple(bits[index] for index in range(len(bits))))
+            for name, bits in members.items()
+            if max(bits) == len(bits) - 1 and name not in self.position
+        }
+        ports = (
+            buses[split[0]] if split and split[0] in buses else Port(self.names[position], (position,))
+            for position, split in enumerate(indexed)
+        )
+        return {port.name: port for port in ports}
+
+    def find(self, name: str) -> Port | None:
+        """The port of that name, or a single bit of a bus as a port of its own."""
+        if name in self.by_name:
+            return self.by_name[name]
+        return Port(name, (self.position[name],)) if name in self.position else None
+
+    def require(self, name: str, role: str) -> Port:
+        port = self.find(name)
+        if port is None:
+            hint = did_you_mean(name, self.by_name, f"The {role}s are {self}.")
+            raise CircuitError(f"there is no {role} named '{name}'", hint=hint)
+        return port
+
+    def flatten(self, values: Mapping[str, int]) -> list[int]:
+        """A value for each input port, as flat bits."""
+        bits: dict[int, int] = {}
+        for name, given in values.items():
+            port = self.require(name, "input")
+            value = _port_value(port, given)
+            if any(position in bits for position in port.positions):
+                raise CircuitError(f"input '{name}' is given twice", hint="Give a bus or its bits, not both.")
+            bits.update((position, value >> index & 1) for index, position in enumerate(port.positions))
+        self.check_all_given(bits)
+        return [bits[position] for position in range(self.width)]
+
+    def check_all_given(self, positions: Iterable[int]) -> None:
+        given = set(positions)
+        if missing := [port.name for port in self if not given.issuperset(port.positions)]:
+            raise CircuitError(f"no value is given for {listing(missing)}", hint=f"The inputs are {self}.")
+
+    def gather(self, bits: Sequence[int] | Bits) -> dict[str, int]:
+        """Flat bits, as an unsigned value for each port."""
+        return {
+            port.name: sum(int(bits[position]) << index for index, position in enumerate(port.positions))
+            for port in self
+        }
+
+    def counting_rows(self, start: int = 0, stop: int | None = None) -> Bits:
+        """Rows of the truth table as (rows, bits). They count upward, the first port most significant."""
+        counts = np.arange(start, 1 << self.width if stop is None else stop, dtype="<u8")
+        digits = np.unpackbits(counts.view(np.uint8).reshape(-1, 8), axis=1, bitorder="little")
+        least_first = [position for port in reversed(list(self)) for position in port.positions]
+        rows = np.zeros((len(counts), self.width), np.uint8)
+        rows[:, least_first[:64]] = digits[:, : self.width]
+        return rows
+
+
+def _port_value(port: Port, given: int) -> int:
+    try:
+        value = int(given) if isinstance(given, np.bool_) else operator.index(given)
+    except TypeError:
+        value = -1
+    if value < 0 or value >> port.width:
+        allowed = "0 or 1" if port.width == 1 else f"an integer from 0 to 2^{port.width} - 1"
+        raise CircuitError(f"input '{port.name}' must be {allowed}")
+    return value
+
+
+def match_ports(ours: Ports, theirs: Ports, by: Match, role: str) -> list[int | None]:
+    """For each of their bits, the position of ours that it stands for, or None if no name matches."""
+    if by == "position":
+        if ours.width != theirs.width:
+            raise CircuitError(
+                f"cannot pair {counted(ours.width, role + ' bit')} with {theirs.width} by position",
+                hint=f"One side has {ours}; the other has {theirs}.",
+            )
+        return list(range(ours.width))
+    positions = [ours.position.get(name) for name in theirs.names]
+    for port in theirs:
+        twin = ours.by_name.get(port.name)
+        if twin and twin.width == port.width:
+            # Whole ports pair too, so that `a` meets the one-bit bus `a[0]`.
+            for their_position, our_position in zip(port.positions, twin.positions, strict=True):
+                positions[their_position] = our_position
+    return positions

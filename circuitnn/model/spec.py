@@ -1,0 +1,42 @@
+"""The Spec: what a circuit must do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import NOWHERE, Place
+from circuitnn.model.expression import Expression
+from circuitnn.model.ports import Match, Ports
+from circuitnn.model.table import Table
+
+
+class Reference(NamedTuple):
+    """Another circuit to equal. A network stands here as the circuit with its exact function."""
+
+    circuit: Circuit
+    # "position" only for a network without port names.
+    match: Match = "name"
+    path: Path | None = None
+    place: Place = NOWHERE
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All checks that are present must hold, wherever `assume` is not 0."""
+
+    inputs: Ports
+    outputs: Ports
+    table: Table | None = None
+    # An output, or a slice of one such as `s[3:0]`: its expression over the inputs.
+    expressions: Mapping[str, Expression] = field(default_factory=dict)
+    reference: Reference | None = None
+    assume: Expression | None = None
+    name: str = ""
+    description: str = ""
+    source: str | None = None
+
+    @property
+    def has_checks(self) -> bool:
+        return self.table is not None or bool(self.expressions) or self.reference is not None

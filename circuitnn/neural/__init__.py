@@ -1,0 +1,1 @@
+"""Circuits to layered networks, and networks back to logic."""

@@ -1,0 +1,1 @@
+"""Verification: specs become logic, and one miter is exhausted or solved."""

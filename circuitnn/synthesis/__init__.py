@@ -1,0 +1,1 @@
+"""Separability, minimal weights and threshold mapping."""

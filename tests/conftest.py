@@ -1,0 +1,51 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of public circuits."""
+    if not os.environ.get("CIRCUITNN_CORPUS"):
+        pytest.skip("CIRCUITNN_CORPUS is not set")
+    return Path(os.environ["CIRCUITNN_CORPUS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def oracle():
+    """Finds an independent program. A missing one skips the test, except in CI."""
+
+    def find(program):
+        path = shutil.which(program)
+        if path is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        return path
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def circuits():
+    """The folder of bundled circuits."""
+    return Path(__file__).parent.parent / "circuits"
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs a command in this process. Gives (exit status, stdout, stderr)."""
+    from circuitnn.cli.main import execute
+
+    def run(*arguments):
+        capfd.readouterr()
+        status = execute([str(argument) for argument in arguments])
+        return (status, *capfd.readouterr())
+
+    return run
