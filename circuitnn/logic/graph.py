@@ -9,7 +9,7 @@
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 FALSE, TRUE = 0, 1
 LEAF, AND, XOR, MAJ = range(4)
@@ -17,16 +17,30 @@ LEAF, AND, XOR, MAJ = range(4)
 Node: TypeAlias = tuple[int, int, int, int]
 
 
+class Inequality(NamedTuple):
+    """Σ weight * literal >= threshold."""
+
+    weights: tuple[int, ...]
+    literals: tuple[int, ...]
+    threshold: int
+
+
 class Logic:
     def __init__(self, input_count: int) -> None:
         self.input_count = input_count
         self.nodes: list[Node] = [(LEAF, 0, 0, 0)] * (input_count + 1)
+        # The literal of each wide perceptron that was lowered here. `include` does not copy these.
+        self.wide_gates: dict[Inequality, int] = {}
         self._literals: dict[Node, int] = {}
 
     @property
     def inputs(self) -> range:
         """The literals of the inputs."""
         return range(2, 2 * self.input_count + 2, 2)
+
+    @property
+    def operation_count(self) -> int:
+        return len(self.nodes) - self.input_count - 1
 
     def _node(self, node: Node) -> int:
         fresh = 2 * len(self.nodes)
@@ -103,6 +117,20 @@ class Logic:
                     kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
                 )
         return [copies[output >> 1] ^ output & 1 for output in outputs]
+
+    def instantiate(self, template: "Logic", inputs: Sequence[int], output: int) -> int:
+        """`include` for a small graph that holds nothing but this output's cone."""
+        copies = [FALSE, *inputs]
+        for kind, a, b, c in template.nodes[len(copies) :]:
+            copies.append(
+                self.apply(kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1)
+            )
+        return copies[output >> 1] ^ output & 1
+
+    def trimmed(self, outputs: Sequence[int]) -> tuple["Logic", list[int]]:
+        """A graph with the same inputs and only what these outputs need, and their literals in it."""
+        logic = Logic(self.input_count)
+        return logic, logic.include(self, logic.inputs, outputs)
 
 
 def _balanced(combine: Callable[[int, int], int], literals: list[int]) -> int:

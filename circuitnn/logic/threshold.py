@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 from math import gcd
+from operator import xor
 
-from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.covers import as_cube
+from circuitnn.logic.graph import AND, FALSE, MAJ, TRUE, Inequality, Logic
 from circuitnn.model.adders import add_columns, set_bits
 from circuitnn.model.perceptron import Perceptron
 
@@ -15,20 +17,21 @@ _DIAGRAM_FANIN = 10
 
 def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]) -> int:
     """The literal that is 1 exactly when the perceptron fires on these literals."""
-    if len(inputs) == 2 and (shape := _as_and(perceptron)):
-        return logic.and_(inputs[0] ^ shape[0], inputs[1] ^ shape[1]) ^ shape[2]
+    if shape := as_cube(perceptron):
+        inverted, negated = shape
+        if len(inputs) == 2:
+            return logic.and_(inputs[0] ^ inverted[0], inputs[1] ^ inverted[1]) ^ negated
+        return logic.all_of({*map(xor, inputs, inverted)} - {TRUE}) ^ negated
     weights, literals, threshold = normal_form(perceptron, inputs)
-    total = sum(weights)
-    if threshold <= 0 or threshold > total:
-        return TRUE if threshold <= 0 else FALSE
-    if threshold <= weights[-1]:
-        return logic.any_of(literals)
-    if total - weights[-1] < threshold:
-        return logic.all_of(literals)
-    if len(weights) > _DIAGRAM_FANIN:
-        return _by_adders(logic, weights, literals, threshold)
-    template, output = _template(weights, threshold)
-    return logic.include(template, literals, [output])[0]
+    if (output := _as_sum_bit(logic, weights, literals, threshold)) is not None:
+        return output
+    decisive, threshold = _peel(weights, threshold)
+    rest = len(decisive)
+    output = _lower_core(logic, weights[rest:], literals[rest:], threshold)
+    for suffices, run in groupby(reversed(range(rest)), decisive.__getitem__):
+        operands = {output, *(literals[index] for index in run)}
+        output = logic.any_of(operands - {FALSE}) if suffices else logic.all_of(operands - {TRUE})
+    return output
 
 
 def normal_form(perceptron: Perceptron, inputs: Sequence[int]) -> tuple[tuple[int, ...], list[int], int]:
@@ -51,15 +54,53 @@ def normal_form(perceptron: Perceptron, inputs: Sequence[int]) -> tuple[tuple[in
     return weights, [literal for _, literal in terms], -(-threshold // factor)
 
 
-@lru_cache(maxsize=4096)
-def _as_and(perceptron: Perceptron) -> tuple[int, int, int] | None:
-    """The inversions of both inputs and the output that make a two-input gate an AND, if any do."""
-    rows = [(a, b) for a in (0, 1) for b in (0, 1)]
-    for inverted in (0, 1):
-        firing = [row for row in rows if perceptron.fires(row) != inverted]
-        if len(firing) == 1:
-            return 1 - firing[0][0], 1 - firing[0][1], inverted
-    return None
+def _peel(weights: Sequence[int], threshold: int) -> tuple[list[bool], int]:
+    """Take off the heaviest inputs while each is enough alone (True) or indispensable (False).
+
+    How far such a weight exceeds the others then makes no difference. Also gives the threshold left.
+    """
+    decisive = []
+    total = sum(weights)
+    for weight in weights:
+        if not 0 < threshold <= total or weight < threshold <= total - weight:
+            break
+        decisive.append(weight >= threshold)
+        total -= weight
+        if weight < threshold:
+            threshold -= weight
+    return decisive, threshold
+
+
+def _lower_core(logic: Logic, weights: tuple[int, ...], literals: Sequence[int], threshold: int) -> int:
+    """An inequality in which no input decides alone."""
+    if not 0 < threshold <= sum(weights):
+        return TRUE if threshold <= 0 else FALSE
+    if (factor := gcd(*weights)) > 1:
+        weights, threshold = tuple([weight // factor for weight in weights]), -(-threshold // factor)
+    # A gate and its negation are built alike, so that they hash equal.
+    if negated := min(literals) & 1:
+        literals, threshold = [literal ^ 1 for literal in literals], sum(weights) + 1 - threshold
+    if len(weights) > _DIAGRAM_FANIN:
+        gate = Inequality(weights, tuple(literals), threshold)
+        if gate not in logic.wide_gates:
+            logic.wide_gates[gate] = _by_adders(logic, *gate)
+        return logic.wide_gates[gate] ^ negated
+    template, output = _template(weights, threshold)
+    return logic.instantiate(template, literals, output) ^ negated
+
+
+def _as_sum_bit(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int | None:
+    """`a + b + c - 2 * carry >= 1` is an XOR, if the carry is the majority of the three."""
+    if weights == (2, 1, 1, 1) and threshold == 3:
+        addends = [*literals[1:]]
+    elif weights == (2, 1, 1) and threshold in (2, 3):
+        addends = [*literals[1:], TRUE if threshold == 2 else FALSE]
+    else:
+        return None
+    kind, a, b, c = logic.nodes[literals[0] >> 1]
+    # The carry is read inverted. An AND is a majority whose third operand is FALSE.
+    carried = {operand ^ literals[0] & 1 ^ 1 for operand in (a, b, c)}
+    return logic.xor(*addends) if kind in (AND, MAJ) and carried == set(addends) else None
 
 
 @lru_cache(maxsize=4096)
@@ -67,7 +108,8 @@ def _template(weights: tuple[int, ...], threshold: int) -> tuple[Logic, int]:
     """The smaller of the two constructions."""
     logic = Logic(len(weights))
     outputs = [build(logic, weights, logic.inputs, threshold) for build in (_by_diagram, _by_adders)]
-    return logic, min(outputs, key=lambda output: len(logic.cone([output])))
+    template, (output,) = logic.trimmed([min(outputs, key=lambda output: len(logic.cone([output])))])
+    return template, output
 
 
 def _by_diagram(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int:
