@@ -1,4 +1,4 @@
-"""The one exception for bad input, and the place in a file that it points to."""
+"""The errors that users see, and the place in a file that they point to."""
 
 import importlib
 from collections.abc import Iterable
@@ -39,7 +39,15 @@ class CircuitError(Exception):
 
     def at(self, place: Place) -> "CircuitError":
         """This error, placed by a caller if the code that raised it knew no file or line."""
-        return self if self.place != NOWHERE else CircuitError(self.cause, place, self.hint)
+        return self if self.place != NOWHERE else type(self)(self.cause, place, self.hint)
+
+
+class TrainingFailed(CircuitError):
+    """The file is sound, but its trained gates did not learn their target."""
+
+
+class Undecided(CircuitError):
+    """The input is sound, but the answer could not be established."""
 
 
 def did_you_mean(name: str, candidates: Iterable[str], otherwise: str = "") -> str:

@@ -14,7 +14,8 @@ Result = TypeVar("Result")
 class Node:
     """`op` is one of:
 
-    - `name` (in `text`), `number` (in `value`, spelt `text`), `slice` (`span` is high, low);
+    - `name` (in `text`), `number` (in `value`, spelt `text`);
+    - `slice` of its operand, or else of the name in `text`, where `span` is (high, low);
     - `call` of `text`, where `keywords` has a name or None for each operand;
     - `if` (then, condition, else), `neg`, `~`, `not`, `<<`, `>>`, `%`, or a comparison;
     - `+`, `*`, `&`, `^`, `|`, `and`, `xor` or `or`, over any number of operands.

@@ -22,7 +22,7 @@ class Reference(NamedTuple):
     place: Place = NOWHERE
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spec:
     """All checks that are present must hold, wherever `assume` is not 0."""
 

@@ -1,0 +1,41 @@
+"""The Verdict: what a check established, and the evidence when it failed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from circuitnn.model.display import Displayable
+from circuitnn.model.errors import NOWHERE, Place
+from circuitnn.model.evaluator import Step
+
+Status: TypeAlias = Literal["proved", "passed", "failed", "undecided"]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Displayable):
+    """Truthy when proved or passed."""
+
+    status: Status
+    method: str
+    message: str
+    # On failure: a value for each input port, and for each output port that is wrong there.
+    counterexample: Mapping[str, int] | None = None
+    expected: Mapping[str, int] | None = None
+    actual: Mapping[str, int] | None = None
+    # The gates that the wrong outputs depend on, as the plain evaluator replayed them.
+    steps: tuple[Step, ...] = ()
+    # The definition of the first wrong output.
+    place: Place = NOWHERE
+    # When undecided: the output bits that were proved in time.
+    proved_outputs: tuple[str, ...] = ()
+    # How ports were paired or a network was read, and which table columns were ignored.
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status in ("proved", "passed")
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self}>"
