@@ -40,7 +40,7 @@ def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
     select = literals[index] if inner is None else _build(logic, inner, literals)
     if low ^ high == ones:
         return logic.xor(select, _build(logic, low, literals))
-    if inner is not None and len(_support(low, width) | _support(high, width)) > 1:
+    if inner is not None and len(support(low, width) | support(high, width)) > 1:
         # The inner function stands in for one of its own inputs, which nothing else reads.
         column = input_tables(width)[index]
         return _build(
@@ -49,8 +49,8 @@ def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
     if not low & ~high or not high & ~low:
         falling = int(bool(low & ~high))
         return logic.maj(select ^ falling, _build(logic, low, literals), _build(logic, high, literals))
-    change = len(_support(low ^ high, width))
-    if change < max(sizes := [len(_support(low, width)), len(_support(high, width))]):
+    change = len(support(low ^ high, width))
+    if change < max(sizes := [len(support(low, width)), len(support(high, width))]):
         from_high = int(sizes[1] < sizes[0])
         flip = logic.and_(select ^ from_high, _build(logic, low ^ high, literals))
         return logic.xor(_build(logic, high if from_high else low, literals), flip)
@@ -63,7 +63,7 @@ def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
 @lru_cache(maxsize=1 << 16)
 def _split(table: int, width: int) -> tuple[int, int | None, int, int]:
     """What to decide on first: (an input, a function to take its place or None, the table at 0, at 1)."""
-    halves = {index: _cofactors(table, width, index) for index in sorted(_support(table, width))}
+    halves = {index: cofactors(table, width, index) for index in sorted(support(table, width))}
     ones = (1 << (1 << width)) - 1
     for index, (low, high) in halves.items():
         if {low, high, low ^ high} & {0, ones}:
@@ -75,7 +75,7 @@ def _split(table: int, width: int) -> tuple[int, int | None, int, int]:
 
     def cost(index: int) -> float:
         low, high = halves[index]
-        sizes = sorted(1 << len(_support(part, width)) for part in (low, high, low ^ high))
+        sizes = sorted(1 << len(support(part, width)) for part in (low, high, low ^ high))
         return sizes[0] + sizes[1] - (not low & ~high or not high & ~low) / 2
 
     best = min(halves, key=cost)
@@ -99,18 +99,18 @@ def _as_one_input(table: int, width: int, group: Sequence[int]) -> tuple[int, in
 def _refine(cases: dict[int, int], width: int, index: int) -> Iterator[tuple[int, int]]:
     column = input_tables(width)[index]
     for rest, condition in cases.items():
-        low, high = _cofactors(rest, width, index)
+        low, high = cofactors(rest, width, index)
         yield low, condition & ~column
         yield high, condition & column
 
 
-def _cofactors(table: int, width: int, index: int) -> tuple[int, int]:
+def cofactors(table: int, width: int, index: int) -> tuple[int, int]:
     high = table & input_tables(width)[index]
     low = table ^ high
     return low | low << (1 << index), high | high >> (1 << index)
 
 
 @lru_cache(maxsize=1 << 16)
-def _support(table: int, width: int) -> frozenset[int]:
+def support(table: int, width: int) -> frozenset[int]:
     columns = enumerate(input_tables(width))
     return frozenset([index for index, column in columns if (table ^ table << (1 << index)) & column])
