@@ -1,32 +1,54 @@
-"""The Network: a strictly layered list of sparse weights, biases and activations."""
+"""The Network, a strictly layered list of sparse weights, and the Reading that gives it bits."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from circuitnn.model.activations import ACTIVATIONS, Reals
 from circuitnn.model.display import Displayable
-from circuitnn.model.ports import Ports
+from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
+from circuitnn.model.ports import Ports, bit_names
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+# The activation of a layer whose file holds only weights. A Reading supplies it.
+UNSTATED = "unstated"
+READINGS = ("probability", "logit", "argmax")
+
+# Vectors go through in blocks whose widest layer stays in the processor's cache.
+_BLOCK_VALUES = 1 << 17
+_LEAST_BLOCK = 128
+# From this share of nonzero weights, BLAS beats a sparse product.
+_DENSE_SHARE = 0.06
+
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """`weights` is shaped (out, in). `activation` is a key of ACTIVATIONS."""
+    """`weights` is shaped (out, in), with sorted indices. `activation` is a key of ACTIVATIONS."""
 
     weights: csr_array
     bias: Reals
     activation: str
     labels: tuple[str, ...]
+    # Set if several operations of a file were folded into this layer and rounded: the size that the
+    # bias would have had if nothing had cancelled. Rounding errors grow with it.
+    gross_bias: Reals | None = None
+
+    @cached_property
+    def matrix(self) -> csr_array | Reals:
+        """The weights in the form that multiplies fastest."""
+        dense = self.weights.nnz >= _DENSE_SHARE * math.prod(self.weights.shape)
+        return self.weights.toarray() if dense else self.weights
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network(Displayable):
     """Each layer reads only the one before. Without `named_ports`, the port names are made up."""
 
@@ -37,9 +59,174 @@ class Network(Displayable):
     name: str = ""
     source: str | None = None
 
+    def __repr__(self) -> str:
+        size = f"{counted(len(self.layers), 'layer')}, {counted(sum(self.sizes[1:]), 'neuron')}"
+        return f"<Network {self.name}({self.inputs}) -> {self.outputs}: {size}>"
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of inputs, then of the neurons in each layer."""
+        return [self.inputs.width, *(len(layer.bias) for layer in self.layers)]
+
+    @property
+    def weight_count(self) -> int:
+        """The number of weights that are not zero."""
+        return sum(int(layer.weights.nnz) for layer in self.layers)
+
+    def pass_throughs(self, index: int) -> NDArray[np.bool_]:
+        """Which neurons of `layers[index]` only carry on the signal of the same label."""
+        before = self.layers[index - 1].labels if index else self.inputs.names
+        layer = self.layers[index]
+        copies: NDArray[np.bool_] = np.diff(layer.weights.indptr) == 1
+        rows = np.flatnonzero(copies)
+        sources = layer.weights.indices[layer.weights.indptr[rows]]
+        copies[rows] = [layer.labels[row] == before[at] for row, at in zip(rows, sources, strict=True)]
+        return copies
+
+    def check_activations(self) -> None:
+        if any(layer.activation == UNSTATED for layer in self.layers):
+            raise CircuitError(
+                "this file holds weights, but does not say which activations follow them",
+                Place(self.source),
+                "Give the hidden and the last one, as in --activations relu,linear; or one for each layer.",
+            )
+
     def __call__(self, values: ArrayLike) -> Reals:
-        """(vectors, inputs) to (vectors, outputs)."""
-        signals: Reals = np.asarray(values, np.float32)
-        for layer in self.layers:
-            signals = ACTIVATIONS[layer.activation](signals @ layer.weights.T + layer.bias)
-        return signals
+        """Real inputs, shaped (vectors, inputs) or (inputs,), to the values of the last layer."""
+        self.check_activations()
+        try:
+            given = np.asarray(values)
+        except ValueError:
+            given = np.array(None)
+        if given.dtype.kind not in "biuf" or given.ndim not in (1, 2) or given.shape[-1] != self.inputs.width:
+            raise CircuitError(
+                f"the network takes numbers shaped (vectors, {self.inputs.width}), "
+                f"not {given.dtype} shaped {given.shape}",
+                hint=f"Give a column for each bit of {self.inputs}.",
+            )
+        outputs = self._run(np.atleast_2d(given))
+        return outputs if given.ndim == 2 else outputs[0]
+
+    def _run(self, vectors: NDArray[Any]) -> Reals:
+        dtype = self.layers[-1].bias.dtype
+        outputs = np.empty((len(vectors), self.outputs.width), dtype)
+        block = max(_LEAST_BLOCK, _BLOCK_VALUES // max(1, *self.sizes))
+        for start in range(0, len(vectors), block):
+            # A row for each neuron, so that a weight multiplies a contiguous run of vectors.
+            signals = np.ascontiguousarray(vectors[start : start + block].T, dtype)
+            for layer in self.layers:
+                sums = layer.matrix @ signals
+                sums += layer.bias[:, None]
+                signals = ACTIVATIONS[layer.activation](sums.T).T
+            outputs[start : start + block] = signals.T
+        return outputs
+
+
+def check_activation(name: str) -> None:
+    if name not in ACTIVATIONS:
+        hint = did_you_mean(name, ACTIVATIONS, f"The activations are {', '.join(ACTIVATIONS)}.")
+        raise CircuitError(f"unknown activation '{name[:40]}'", hint=hint)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How bits enter a network and leave it. What is None takes its default from the network.
+
+    `input_levels` are the values that stand for 0 and for 1. `activations`, for a file that does not
+    store them, are one for each layer, or the hidden one and the last one.
+    """
+
+    input_levels: tuple[float, float] | None = None
+    read: str | None = None
+    activations: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        levels = self.input_levels
+        if levels is not None and not (len({*levels}) == len(levels) == 2 and np.isfinite(levels).all()):
+            raise _bad_levels()
+        if self.read not in (None, *READINGS):
+            raise CircuitError(f"unknown reading '{self.read}'", hint=f"Choose from {', '.join(READINGS)}.")
+        for name in self.activations or ():
+            check_activation(name)
+
+    @classmethod
+    def parse(cls, input_levels: str | None, read: str | None, activations: str | None = None) -> Reading:
+        """From the texts of the command's options."""
+        levels = None
+        if input_levels is not None:
+            try:
+                low, high = map(float, input_levels.split(","))
+            except ValueError:
+                raise _bad_levels() from None
+            levels = low, high
+        names = None if activations is None else tuple(activations.lower().replace(" ", "").split(","))
+        return cls(levels, read, names)
+
+    def __str__(self) -> str:
+        low, high = self.levels
+        rule = {
+            "probability": "as probabilities (1 above 0.5)",
+            "logit": "as logits (1 above 0)",
+            "argmax": "by argmax (the number of the largest)",
+            None: "as the last activation suggests",
+        }[self.read]
+        given = f"; activations {', '.join(self.activations)}" if self.activations else ""
+        return f"input levels {low:g},{high:g}; outputs read {rule}{given}"
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        return self.input_levels or (0, 1)
+
+    def completed(self, network: Network) -> Network:
+        """The network, with the activations that its file did not state."""
+        if not self.activations:
+            network.check_activations()
+            return network
+        names, count = list(self.activations), len(network.layers)
+        if len(names) == 2 and count != 2:
+            names = names[:1] * (count - 1) + names[1:]
+        if len(names) != count:
+            raise CircuitError(
+                f"{counted(len(names), 'activation')} cannot serve {counted(count, 'layer')}",
+                Place(network.source),
+                "Give one for each layer, or the hidden one and the last one.",
+            )
+        pairs = list(zip(network.layers, names, strict=True))
+        if any(layer.activation not in (UNSTATED, name) for layer, name in pairs):
+            raise CircuitError(
+                "this network states other activations", Place(network.source), "Leave out --activations."
+            )
+        return replace(network, layers=tuple(replace(layer, activation=name) for layer, name in pairs))
+
+    def resolved(self, network: Network) -> Reading:
+        """With the defaults filled in."""
+        last = self.completed(network).layers[-1].activation
+        usual = {"softmax": "argmax", "linear": "logit", "tanh": "logit", "sign": "logit"}
+        read = self.read or usual.get(last, "probability")
+        if read == "argmax" and network.outputs.width < 2:
+            # A classifier of two classes often has one output: the second class's probability or logit.
+            read = "logit" if usual.get(last) == "logit" else "probability"
+        if read == "logit" and last in ("sigmoid", "softmax"):
+            raise CircuitError(
+                f"the last layer is a {last}, whose outputs are probabilities and not logits",
+                Place(network.source),
+                "Read them with --read probability or argmax.",
+            )
+        return replace(self, input_levels=self.levels, read=read)
+
+    def outputs(self, network: Network) -> Ports:
+        """The bits that are read. Argmax gives the number of the winning class."""
+        if self.resolved(network).read != "argmax":
+            return network.outputs
+        return Ports(bit_names("class", (network.outputs.width - 1).bit_length()))
+
+    def values(self, network: Network, bits: ArrayLike) -> Reals:
+        """The real outputs for rows of input bits."""
+        low, high = self.levels
+        return self.completed(network)(bits if (low, high) == (0, 1) else np.where(bits, high, low))
+
+
+def _bad_levels() -> CircuitError:
+    return CircuitError(
+        "input levels must be two different numbers", hint="Give the values of 0 and of 1, as in -1,1."
+    )
