@@ -1,53 +1,148 @@
 """What training gives back: the circuit, and how each group of gates came by its weights."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
 
+from circuitnn.learn.examples import Examples
+from circuitnn.learn.history import MOST_FRAMES, Frame
+from circuitnn.learn.lessons import Lesson
+from circuitnn.learn.neurons import Neuron
+from circuitnn.learn.settings import Settings
 from circuitnn.model.circuit import Circuit
-
-MOST_FRAMES = 120
-
-
-class Neuron(NamedTuple):
-    """Real weights, one for each input of a gate, on inputs of 0 and 1."""
-
-    weights: tuple[float, ...]
-    bias: float
+from circuitnn.model.errors import Place, counted, listing
+from circuitnn.model.network import Network
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.verdict import Verdict
 
 
-class Frame(NamedTuple):
-    """The state after an epoch. `loss` is the smooth circuit's; `accuracy` is with hard steps, from 0 to 1."""
-
-    epoch: int
-    loss: float
-    accuracy: float
-    neurons: Mapping[str, Neuron]
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LessonResult:
-    """Gates that were learned together."""
+    """Gates that were learned together. The figures are those of the best attempt."""
 
-    gates: tuple[str, ...]
+    lesson: Lesson
+    settings: Settings
     succeeded: bool
-    message: str
+    # The learners with short, exact weights.
+    perceptrons: Mapping[str, Perceptron]
+    # The learners, and the fixed gates after them, as the sigmoid neurons that were trained.
+    neurons: Mapping[str, Neuron]
+    epochs: int
+    loss: float
+    # The share of rows that the hard steps get right.
+    accuracy: float
+    # The farthest that a smooth output is from its bit.
+    largest_error: float
+    attempts: int
+    # The accuracy of each attempt that stalled.
+    stalls: tuple[float, ...]
+    examples: Examples
+    # Why no weights could have succeeded, if that was shown.
+    obstacle: str | None
     replay: Callable[[], Sequence[Frame]]
+
+    def __repr__(self) -> str:
+        return f"<LessonResult {self.message}>"
+
+    @property
+    def name(self) -> str:
+        return listing(self.perceptrons, 4)
 
     @cached_property
     def history(self) -> Sequence[Frame]:
         return self.replay()
 
+    @property
+    def stall_summary(self) -> str:
+        """Such as `3 stalled at 50% or 75%`."""
+        commonest = sorted(accuracy for accuracy, _ in Counter(self.stalls).most_common(3))
+        if not commonest:
+            return "none stalled"
+        if len(commonest) < len(set(self.stalls)):
+            return (
+                f"{len(self.stalls):,} stalled at {percent(min(self.stalls))} to {percent(max(self.stalls))}"
+            )
+        return f"{len(self.stalls):,} stalled at {' or '.join(map(percent, commonest))}"
+
+    @property
+    def message(self) -> str:
+        if self.succeeded:
+            return f"learned {self.name} in {counted(self.epochs, 'epoch')}"
+        if self.obstacle:
+            return self.obstacle
+        return (
+            f"could not learn {self.name} in {counted(self.attempts, 'attempt')} ({self.stall_summary}): the best "
+            f"got {percent(self.accuracy)} of the rows right after {counted(self.epochs, 'epoch')}\n{self._advice()}"
+        )
+
+    def _advice(self) -> str:
+        if self.settings.init == "zeros" and not self.lesson.is_one_gate:
+            return "Hidden gates that start from zeros stay alike. Use 'init: random'."
+        if self.largest_error < 0.5:
+            return "It is right only while smooth: it leans on values between 0 and 1. Add hidden gates, or epochs."
+        if self.lesson.is_one_gate or not self.stalls:
+            return "Allow more epochs, or try another learning_rate."
+        return "Add hidden gates, allow more restarts, or try another learning_rate."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainingResult:
+    """Truthy when it succeeded. After a failure, `circuit` has the weights of the best attempt."""
+
     circuit: Circuit
-    succeeded: bool
-    message: str
     lessons: tuple[LessonResult, ...]
+    # The whole circuit against its own checks, where that was asked for.
+    verdict: Verdict | None = None
+
+    def __bool__(self) -> bool:
+        return self.succeeded
+
+    def __repr__(self) -> str:
+        return f"<TrainingResult {self.message}>"
+
+    @property
+    def succeeded(self) -> bool:
+        return self._failure is None and (self.verdict is None or bool(self.verdict))
+
+    @property
+    def message(self) -> str:
+        """What was learned, or the first reason for failure and a way out."""
+        if self._failure:
+            return self._failure.message
+        if not self.succeeded:
+            return f"the trained gates met their targets, but the circuit's check is {self.verdict}"
+        return "; ".join(lesson.message for lesson in self.lessons)
+
+    @property
+    def place(self) -> Place:
+        """The definition that `message` is about."""
+        if self._failure:
+            return self._failure.lesson.place
+        return self.circuit.place() if self.verdict is None else self.verdict.place
+
+    @property
+    def _failure(self) -> LessonResult | None:
+        return next((lesson for lesson in self.lessons if not lesson.succeeded), None)
+
+    @cached_property
+    def network(self) -> Network:
+        """The smooth network that was trained. Hand-set gates that no learner feeds are steep sigmoids."""
+        from circuitnn.learn.networks import smooth_network
+
+        joint = [each.lesson for each in self.lessons if not each.lesson.is_one_gate]
+        # A taught gate that fed a later lesson did so as a hard step.
+        fed = {gate.name for lesson in joint for gate in lesson.circuit.gates}
+        neurons = {
+            name: neuron
+            for each in self.lessons
+            for name, neuron in each.neurons.items()
+            if each.settings.optimizer != "perceptron" and not (each.lesson.is_one_gate and name in fed)
+        }
+        learners = {name: kind for each in self.lessons for name, kind in each.lesson.learners.items()}
+        return smooth_network(self.circuit, neurons, learners)
 
     @cached_property
     def history(self) -> Sequence[Frame]:
@@ -58,8 +153,15 @@ class TrainingResult:
             epochs = [epochs[at * (len(epochs) - 1) // (MOST_FRAMES - 1)] for at in range(MOST_FRAMES)]
         merged = []
         for epoch in epochs:
-            frames = [each[bisect_right(each, epoch, key=lambda frame: frame.epoch) - 1] for each in histories]
+            frames = [
+                each[bisect_right(each, epoch, key=lambda frame: frame.epoch) - 1] for each in histories
+            ]
             neurons = {name: neuron for frame in frames for name, neuron in frame.neurons.items()}
             loss, accuracy = fmean(f.loss for f in frames), fmean(f.accuracy for f in frames)
             merged.append(Frame(epoch, loss, accuracy, neurons))
         return merged
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that only all of something is 100%."""
+    return f"{int(1000 * share + 1e-9) / 10:g}%"

@@ -1,0 +1,144 @@
+"""The rows that a lesson trains on, and the search for rows that a candidate gets wrong."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from circuitnn.learn.lessons import Lesson
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.lowering import lower_into, lower_signals
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, Undecided, listing
+from circuitnn.model.ports import Bits, match_ports
+from circuitnn.model.table import DONT_CARE
+from circuitnn.prove.ladder import prove_zero
+from circuitnn.prove.patterns import simulate
+
+# Up to this many inputs, training sees every row.
+LISTED_INPUTS = 10
+_FIRST_SAMPLE = 512
+_TABLE_SAMPLE = 4096
+_SEARCH_INPUTS = 14
+_MISTAKES_AT_ONCE = 64
+_PROOF_SECONDS = 60
+
+
+class Examples:
+    """`rows` are input bits. `features` and `targets` are what the smooth gates read, and owe, on each."""
+
+    def __init__(self, lesson: Lesson, rng: np.random.Generator) -> None:
+        self._lesson = lesson
+        self._rng = rng
+        inputs = lesson.circuit.inputs
+        self.is_complete = inputs.width <= LISTED_INPUTS
+        self.counterexamples = 0
+        self.rows = np.zeros((0, inputs.width), np.uint8)
+        self._logic, demands = self._demands()
+        signals = lower_signals(self._logic, lesson.circuit, self._logic.inputs)
+        self._columns = [*demands[::2], *demands[1::2], *(signals[name] for name in lesson.features)]
+        self._add(inputs.counting_rows() if self.is_complete else self._first_sample())
+        if not len(self.rows) and not self.is_complete:
+            self._add(self._rows_where(self._logic, demands))
+        if not len(self.rows):
+            raise CircuitError(
+                f"nothing is asked of {listing(lesson.circuit.outputs.names)} on any input",
+                lesson.place,
+                "Check 'assume' and the don't-cares: training needs at least one row.",
+            )
+
+    def fit(self, candidate: Circuit) -> bool:
+        """Whether the candidate is exactly right on every example."""
+        return not _evaluate(*self._miter(candidate), self.rows).any()
+
+    def refute(self, candidate: Circuit) -> bool:
+        """Add rows that a fitting candidate gets wrong. False means a proof that there are none."""
+        if self.is_complete or not len(mistakes := self._rows_where(*self._miter(candidate))):
+            return False
+        self.counterexamples += self._add(mistakes)
+        return True
+
+    def _miter(self, candidate: Circuit) -> tuple[Logic, list[int]]:
+        """For each output, the literal that is 1 where it is wrong."""
+        logic, demands = self._demands()
+        outputs = lower_into(logic, candidate, logic.inputs)
+        return logic, [
+            logic.or_(logic.and_(one, output ^ 1), logic.and_(zero, output))
+            for output, one, zero in zip(outputs, demands[::2], demands[1::2], strict=True)
+        ]
+
+    def _demands(self) -> tuple[Logic, list[int]]:
+        """A fresh graph, with the two literals of each demand."""
+        logic = Logic(self._lesson.logic.input_count)
+        literals = [literal for demand in self._lesson.demands for literal in demand]
+        return logic, logic.include(self._lesson.logic, logic.inputs, literals)
+
+    def _add(self, rows: Bits) -> int:
+        """Keep those of the rows that are new and on which something is asked. Gives their number."""
+        before, count = len(self.rows), len(self._lesson.demands)
+        joined = np.concatenate([self.rows, rows])
+        joined = joined[list({row.tobytes(): index for index, row in enumerate(joined)}.values())]
+        columns = _evaluate(self._logic, self._columns, joined)
+        asked = columns[:, : 2 * count].any(axis=1)
+        self.rows, columns = joined[asked], columns[asked]
+        one, zero, self.features = columns[:, :count], columns[:, count : 2 * count], columns[:, 2 * count :]
+        self.targets: Bits = np.where(one | zero, one, np.uint8(DONT_CARE))
+        self.contradictions = one & zero
+        return len(self.rows) - before
+
+    def _first_sample(self) -> Bits:
+        inputs, table = self._lesson.circuit.inputs, self._lesson.table
+        sample = self._random_rows(_FIRST_SAMPLE)
+        if table is None:
+            return sample
+        cells = table.input_bits[self._rng.permutation(len(table))[:_TABLE_SAMPLE]]
+        listed = self._random_rows(len(cells))
+        for column, position in zip(cells.T, match_ports(inputs, table.inputs, "name", "input"), strict=True):
+            if position is not None:
+                listed[:, position] = np.where(column == DONT_CARE, listed[:, position], column)
+        return np.concatenate([listed, sample])
+
+    def _random_rows(self, count: int) -> Bits:
+        """Half are uniform. The others lean to 0 or to 1, which is where wide ANDs and ORs change."""
+        density = np.where(np.arange(count) % 2, self._rng.random(count), 0.5)
+        return (self._rng.random((count, self.rows.shape[1]), np.float32) < density[:, None]).view(np.uint8)
+
+    def _rows_where(self, logic: Logic, literals: Sequence[int]) -> Bits:
+        """Some rows on which a literal is 1, and perhaps their neighbours. None, if that is proved."""
+        inputs = self._lesson.circuit.inputs
+        exhaustive = inputs.width <= _SEARCH_INPUTS
+        pool = inputs.counting_rows() if exhaustive else self._likely_mistakes()
+        found = pool[_evaluate(logic, literals, pool).any(axis=1)]
+        if len(found) or exhaustive:
+            return found[self._rng.permutation(len(found))[:_MISTAKES_AT_ONCE]]
+        outcome = prove_zero(logic, literals, timeout=_PROOF_SECONDS)
+        if outcome.counterexample is not None:
+            flipped = self._rng.permutation(inputs.width)[: _MISTAKES_AT_ONCE - 1]
+            flips = np.append(-1, flipped)[:, None] == np.arange(inputs.width)
+            return np.array(outcome.counterexample, np.uint8) ^ flips.view(np.uint8)
+        if len(outcome.proved) < len(literals):
+            raise Undecided(
+                f"the learned weights could be neither proved nor refuted in {_PROOF_SECONDS} s",
+                self._lesson.place,
+                "Train smaller parts, each in a file of its own.",
+            )
+        return found
+
+    def _likely_mistakes(self) -> Bits:
+        """Random rows, and rows a few bits away from the latest examples."""
+        width = self.rows.shape[1]
+        count = max(64, min(8192, (1 << 20) // width))
+        if not len(self.rows):
+            return self._random_rows(count)
+        recent = self.rows[-4 * _MISTAKES_AT_ONCE :]
+        flips = self._rng.random((count, width), np.float32) < 2 / width
+        near = recent[self._rng.integers(len(recent), size=count)] ^ flips.view(np.uint8)
+        return np.concatenate([self._random_rows(count), near])
+
+
+def _evaluate(logic: Logic, literals: Sequence[int], rows: Bits) -> Bits:
+    """(rows, inputs) to (rows, literals). For so few rows, Python's integers beat starting the engine."""
+    packed = np.packbits(rows.T, axis=1, bitorder="little")
+    values = simulate(logic, [int.from_bytes(column.tobytes(), "little") for column in packed], len(rows))
+    size = -(-len(rows) // 8)
+    data = np.frombuffer(b"".join(values[literal].to_bytes(size, "little") for literal in literals), np.uint8)
+    return np.unpackbits(data.reshape(len(literals), size), axis=1, count=len(rows), bitorder="little").T

@@ -1,0 +1,58 @@
+"""The course of training, kept in bounded memory and scored only if it is asked for."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from circuitnn.learn.descent import Objective
+from circuitnn.learn.neurons import Neuron
+from circuitnn.model.activations import Reals
+
+MOST_FRAMES = 120
+# An attempt that diverged still gets finite weights to show.
+_LARGEST_WEIGHT = 1e30
+
+
+class Frame(NamedTuple):
+    """The state after an epoch. `loss` is the smooth circuit's; `accuracy` is with hard steps, from 0 to 1."""
+
+    epoch: int
+    loss: float
+    accuracy: float
+    neurons: Mapping[str, Neuron]
+
+
+class Snapshots:
+    """Parameters at evenly spaced epochs. The spacing doubles whenever there are too many."""
+
+    def __init__(self) -> None:
+        self._by_epoch: dict[int, Reals] = {}
+        self._spacing = 1
+
+    def offer(self, epoch: int, parameters: Reals) -> None:
+        if epoch % self._spacing == 0:
+            self._by_epoch[epoch] = parameters
+            if len(self._by_epoch) == MOST_FRAMES:
+                self._spacing *= 2
+                self._by_epoch = dict(list(self._by_epoch.items())[::2])
+
+    def close(self, epoch: int, parameters: Reals, lane: int) -> None:
+        """Take the last snapshot, and keep only one attempt of the batch."""
+        batches = {**self._by_epoch, epoch: parameters}
+        kept = np.nan_to_num([batch[lane] for batch in batches.values()]).clip(
+            -_LARGEST_WEIGHT, _LARGEST_WEIGHT
+        )
+        self._by_epoch = dict(zip(batches, kept, strict=True))
+
+    @property
+    def last(self) -> Reals:
+        return next(reversed(self._by_epoch.values()))
+
+    def frames(self, objective: Objective, gates: Sequence[str]) -> list[Frame]:
+        frames = []
+        for epoch, parameters in self._by_epoch.items():
+            [loss], _, [accuracy] = objective.scores(parameters[None])
+            neurons = objective.smooth.neurons(parameters)
+            frames.append(Frame(epoch, float(loss), float(accuracy), {name: neurons[name] for name in gates}))
+        return frames

@@ -1,0 +1,111 @@
+"""A trained circuit as a strictly layered, smooth Network."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from circuitnn.learn.neurons import Neuron, small_integer_form
+from circuitnn.model import limits
+from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.errors import CircuitError
+from circuitnn.model.network import Layer, Network
+
+# A logit this far from zero gives a bit, as far as float32 can tell.
+_STEEP = 17.0
+_BIT_COPY = Neuron((2 * _STEEP,), -_STEEP)
+# Near zero a sigmoid is straight, so a shallow neuron carries a real value with an error under 0.0001.
+_SHALLOW = 1 / 16
+_REAL_COPY = Neuron((_SHALLOW,), -_SHALLOW / 2)
+_MOST_TOTAL_WEIGHT = 1 << 18
+
+
+class _Unit(NamedTuple):
+    """A sigmoid neuron of a layer. The signal is `scale * sigmoid + offset`."""
+
+    label: str
+    signal: str
+    inputs: tuple[str, ...]
+    neuron: Neuron
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+def smooth_network(
+    circuit: Circuit, neurons: Mapping[str, Neuron], activations: Mapping[str, str], real_inputs: bool = False
+) -> Network:
+    """Gates that are not in `neurons` become steep sigmoids. A hidden layer of tanh learners is a tanh layer.
+
+    With `real_inputs`, inputs that skip a layer may lie between 0 and 1.
+    """
+    gates = {gate.name: gate for gate in circuit.cone()}
+
+    def computed(label: str, signal: str) -> _Unit:
+        if signal not in gates:
+            return _Unit(label, signal, (signal,), _BIT_COPY)
+        gate = gates[signal]
+        return _Unit(label, signal, gate.inputs, neurons.get(signal) or _steep(gate, circuit))
+
+    def carried(signal: str) -> _Unit:
+        if signal in neurons or (real_inputs and signal not in gates):
+            return _Unit(signal, signal, (signal,), _REAL_COPY, 4 / _SHALLOW, 0.5 - 2 / _SHALLOW)
+        return _Unit(signal, signal, (signal,), _BIT_COPY)
+
+    # Every output is computed in the last layer. Each earlier layer holds what the next one reads.
+    rows = [list(map(computed, circuit.outputs.names, circuit.drivers))]
+    count = 0
+    for level in reversed(range(1, circuit.depth)):
+        read = dict.fromkeys(signal for unit in rows[-1] for signal in unit.inputs)
+        rows.append(
+            [computed(name, name) if circuit.levels[name] == level else carried(name) for name in read]
+        )
+        limits.check_gate_count(count := count + len(read), circuit.place())
+    layers = []
+    held = {name: (index, 1.0, 0.0) for index, name in enumerate(circuit.inputs.names)}
+    for units in reversed(rows):
+        kinds = {activations.get(unit.signal) for unit in units if unit.inputs != (unit.signal,)} - {None}
+        is_tanh = kinds == {"tanh"} and units is not rows[0]
+        layers.append(_layer(units, held, is_tanh))
+        # sigmoid(z) = (tanh(z / 2) + 1) / 2
+        held = {
+            unit.signal: (index, unit.scale / 2, unit.offset + unit.scale / 2)
+            if is_tanh
+            else (index, unit.scale, unit.offset)
+            for index, unit in enumerate(units)
+        }
+    return Network(circuit.inputs, circuit.outputs, tuple(layers), name=circuit.name)
+
+
+def _layer(units: Sequence[_Unit], held: Mapping[str, tuple[int, float, float]], is_tanh: bool) -> Layer:
+    """`held` gives each signal's place in the layer before, and the scale and offset that recover it."""
+    rows, columns, weights = [], [], []
+    bias = np.array([unit.neuron.bias for unit in units])
+    for row, unit in enumerate(units):
+        for signal, weight in zip(unit.inputs, unit.neuron.weights, strict=True):
+            column, scale, offset = held[signal]
+            rows.append(row)
+            columns.append(column)
+            weights.append(weight * scale)
+            bias[row] += weight * offset
+    factor = 0.5 if is_tanh else 1.0
+    matrix = coo_array((factor * np.array(weights), (rows, columns)), shape=(len(units), len(held)))
+    return Layer(
+        matrix.tocsr().astype(np.float32),
+        (factor * bias).astype(np.float32),
+        "tanh" if is_tanh else "sigmoid",
+        tuple(unit.label for unit in units),
+    )
+
+
+def _steep(gate: Gate, circuit: Circuit) -> Neuron:
+    weights, threshold = small_integer_form(gate.perceptron)
+    total = sum(map(abs, weights))
+    if total > _MOST_TOTAL_WEIGHT:
+        raise CircuitError(
+            f"the weights of '{gate.name}' are too far apart for one float32 neuron",
+            circuit.place(gate.name),
+            "Write the trained circuit as .yaml, and compile that with --activation sigmoid.",
+        )
+    return Neuron(weights, 0.5 - threshold).times(2 * (_STEEP + math.log1p(total)))

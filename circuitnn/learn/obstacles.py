@@ -1,0 +1,83 @@
+"""Reasons why no weights at all can meet a lesson's demands."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from circuitnn.learn.examples import Examples
+from circuitnn.learn.lessons import Lesson
+from circuitnn.model.errors import listing
+from circuitnn.model.table import DONT_CARE
+
+_MOST_ROWS_SHOWN = 16
+
+
+def find_obstacle(lesson: Lesson, examples: Examples) -> str | None:
+    """An explanation with the rows that show it, if the examples rule out every choice of weights."""
+    for column, output in enumerate(lesson.circuit.drivers):
+        for reason in (_contradiction, _blindness, _inseparability):
+            if explanation := reason(lesson, examples, output, column):
+                return explanation
+    return None
+
+
+def _contradiction(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
+    rows = examples.rows[examples.contradictions[:, column] == 1]
+    if not len(rows):
+        return None
+    table = _table(lesson.circuit.inputs.names, output, [(rows[0], "0"), (rows[0], "1")])
+    return f"'{output}' is asked to be both 0 and 1 on one row:\n{table}\nMake the checks agree."
+
+
+def _blindness(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
+    """Two rows with different targets, on which everything that the learners can see is the same."""
+    smooth = {gate.name for gate in lesson.smooth_gates}
+    read = {
+        signal for gate in lesson.circuit.cone((output,)) if gate.name in smooth for signal in gate.inputs
+    }
+    seen = {name: index for index, name in enumerate(lesson.features) if name in read}
+    targets = examples.targets[:, column]
+    features = examples.features[:, list(seen.values())]
+    first: dict[bytes, int] = {}
+    for row in np.flatnonzero(targets != DONT_CARE).tolist():
+        twin = first.setdefault(features[row].tobytes(), row)
+        if targets[twin] != targets[row]:
+            rows = [(examples.rows[each], str(targets[each])) for each in (twin, row)]
+            return (
+                f"'{output}' must tell these rows apart, but it sees only {listing(seen) or 'constants'}, "
+                f"the same on both:\n{_table(lesson.circuit.inputs.names, output, rows)}\n"
+                "Give a trained gate an input on which they differ."
+            )
+    return None
+
+
+def _inseparability(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
+    gate = next(gate for gate in lesson.smooth_gates if gate.name == output)
+    inputs = list(dict.fromkeys(gate.inputs))
+    position = {name: index for index, name in enumerate(lesson.features)}
+    if not position.keys() >= set(inputs):
+        return None
+    from circuitnn.synthesis.separability import Inseparable, separate
+
+    answer = separate(examples.features[:, [position[name] for name in inputs]], examples.targets[:, column])
+    if not isinstance(answer, Inseparable):
+        return None
+    rows = [
+        (bits, f"{target}  (counted {multiplier} times)" if multiplier > 1 else str(target))
+        for _, bits, target, multiplier in answer.witnesses
+    ]
+    return (
+        f"one gate cannot learn '{output}': no line separates these rows:\n{_table(inputs, output, rows)}\n"
+        "Those that must give 1 add up to the same inputs as those that must give 0, so any weights give\n"
+        "both groups the same total. Put a hidden layer in front: h: {inputs: [...], width: 2, train: true}"
+    )
+
+
+def _table(inputs: Sequence[str], output: str, rows: Sequence[tuple[Iterable[int], str]]) -> str:
+    lines = [f"{' '.join(inputs)} | {output}"]
+    for bits, target in rows[:_MOST_ROWS_SHOWN]:
+        cells = (str(bit).ljust(len(name)) for name, bit in zip(inputs, bits, strict=True))
+        lines.append(f"{' '.join(cells)} | {target}")
+    if len(rows) > _MOST_ROWS_SHOWN:
+        lines.append(f"and {len(rows) - _MOST_ROWS_SHOWN} more")
+    return "\n".join(f"  {line}" for line in lines)
