@@ -1,0 +1,105 @@
+"""An and-inverter graph as a circuit: one perceptron a node, with inversions folded into its weights.
+
+Literals are AIGER's: twice the variable, plus 1 if inverted. Variable 0 is the constant 0.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from circuitnn.model.builder import CircuitBuilder
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.standard_gates import conjunction, standard_gate
+
+_NODES = [conjunction((left, right)) for left in (False, True) for right in (False, True)]
+_NEGATED_NODES = [node.negated() for node in _NODES]
+
+
+class Terminal(NamedTuple):
+    """An input or an output."""
+
+    name: str
+    literal: int
+    line: int = 0
+
+
+def and_graph_circuit(
+    inputs: Sequence[Terminal],
+    outputs: Sequence[Terminal],
+    nodes: Sequence[tuple[int, int, int, int]],
+    name: str,
+    source: str | None,
+) -> Circuit:
+    """Nodes are (literal, left, right, line), in any order. Ports that repeat a name get a suffix."""
+    builder = CircuitBuilder(source)
+    builder.reserve(port.name for port in [*inputs, *outputs])
+    signals: dict[int, str] = {}
+    for port in inputs:
+        signals[port.literal >> 1] = (
+            builder.fresh_name(port.name) if port.name in builder.lines else port.name
+        )
+        builder.add_input(signals[port.literal >> 1], port.line)
+    outputs = _named_apart(outputs, signals, builder)
+    _check_defined(inputs, outputs, nodes, source)
+
+    # A node takes the name and the polarity of its first output, which then costs no gate.
+    flipped: set[int] = set()
+    for port in outputs:
+        if port.literal > 1 and port.literal >> 1 not in signals:
+            signals[port.literal >> 1] = port.name
+            if port.literal & 1:
+                flipped.add(port.literal >> 1)
+    for literal, _, _, _ in nodes:
+        if literal >> 1 not in signals:
+            signals[literal >> 1] = builder.fresh_name(f"n{literal >> 1}")
+    signals[0] = builder.fresh_name("zero")
+    if any(left < 2 or right < 2 for _, left, right, _ in nodes):
+        builder.add_wire(signals[0], 0)
+
+    for literal, left, right, line in nodes:
+        shape = 2 * (left & 1 ^ (left >> 1 in flipped)) + (right & 1 ^ (right >> 1 in flipped))
+        perceptron = _NEGATED_NODES[shape] if literal >> 1 in flipped else _NODES[shape]
+        builder.add_gate(signals[literal >> 1], (signals[left >> 1], signals[right >> 1]), perceptron, line)
+    for output, literal, line in outputs:
+        builder.add_output(output, line)
+        if literal < 2:
+            builder.add_wire(output, literal, line)
+        elif literal & 1 ^ (literal >> 1 in flipped):
+            builder.add_gate(output, [signals[literal >> 1]], standard_gate("NOT", 1), line)
+        elif output != signals[literal >> 1]:
+            builder.add_wire(output, signals[literal >> 1], line)
+    return builder.build(name)
+
+
+def _named_apart(
+    outputs: Sequence[Terminal], inputs: dict[int, str], builder: CircuitBuilder
+) -> list[Terminal]:
+    """An output keeps an input's name only if it is that input."""
+    named: dict[str, Terminal] = {}
+    for port in outputs:
+        is_that_input = not port.literal & 1 and inputs.get(port.literal >> 1) == port.name
+        if port.name in named or (port.name in builder.lines and not is_that_input):
+            port = port._replace(name=builder.fresh_name(port.name))
+            builder.reserve([port.name])
+        named[port.name] = port
+    return list(named.values())
+
+
+def _check_defined(
+    inputs: Sequence[Terminal],
+    outputs: Sequence[Terminal],
+    nodes: Sequence[tuple[int, int, int, int]],
+    source: str | None,
+) -> None:
+    defined = {0}
+    for literal, line in [*[port[1:] for port in inputs], *[node[::3] for node in nodes]]:
+        if literal & 1 or literal >> 1 in defined:
+            reason = "is odd" if literal & 1 else "is defined twice" if literal else "is the constant"
+            hint = "Each input and AND defines an even literal of its own, from 2 up."
+            raise CircuitError(f"literal {literal} {reason}", Place(source, line or None), hint)
+        defined.add(literal >> 1)
+    for _, left, right, line in [*nodes, *[(0, port.literal, 0, port.line) for port in outputs]]:
+        if left >> 1 not in defined or right >> 1 not in defined:
+            literal = right if left >> 1 in defined else left
+            hint = "Define it as an input or an AND."
+            raise CircuitError(f"literal {literal} is never defined", Place(source, line or None), hint)

@@ -1,0 +1,80 @@
+"""Names that a format cannot spell are percent-encoded, as in a URL: `carry in` becomes `carry%20in`.
+
+A file that holds such names says so in a comment. Only then does a reader decode them, so a `%` in
+another tool's file is left alone.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from urllib.parse import unquote
+
+from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.ports import Ports
+
+NOTICE = "circuitnn: names are percent-encoded"
+# Decodes to nothing. It gives a name a second spelling.
+NOTHING = "%_"
+
+# Characters that no text format can hold in a name.
+_CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]"
+
+
+def _percent_encoded(text: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in text.encode(errors="surrogatepass"))
+
+
+def decoded(name: str) -> str:
+    try:
+        return unquote(name.removesuffix(NOTHING), errors="surrogatepass")
+    except UnicodeDecodeError:
+        return name
+
+
+def encoder(names: Iterable[str], forbidden: str) -> Callable[[str], str] | None:
+    """What encodes each match of the forbidden pattern, or None if none of these names has one."""
+    pattern = f"{_CONTROL}|{forbidden}"
+    if not any(map(re.compile(pattern).search, names)):
+        return None
+    with_percent = re.compile(f"%|{pattern}")
+    return lambda name: with_percent.sub(lambda match: _percent_encoded(match[0]), name)
+
+
+def signal_names(circuit: Circuit) -> list[str]:
+    return [*circuit.inputs.names, *circuit.outputs.names, *[gate.name for gate in circuit.gates]]
+
+
+def escaped(circuit: Circuit, forbidden: str, comment: str = "# ") -> tuple[Circuit, list[str]]:
+    """The circuit under names that a format can spell, and the comment lines that its file needs."""
+    names = signal_names(circuit) + (signal_names(circuit.dont_care) if circuit.dont_care else [])
+    encode = encoder(names, forbidden)
+    return (renamed(circuit, encode), [comment + NOTICE]) if encode else (circuit, [])
+
+
+def unescaped(circuit: Circuit, data: bytes) -> Circuit:
+    """The circuit that was read from these bytes, under the names that its writer was given."""
+    if NOTICE.encode() not in data:
+        return circuit
+    restored = renamed(circuit, decoded)
+    signals = {*restored.inputs.names, *[gate.name for gate in restored.gates]}
+    outputs = dict(zip(restored.outputs.names, restored.drivers, strict=True))
+    # In a file that was edited since, two spellings may decode to one name.
+    distinct = len(signals) + len(outputs) == circuit.inputs.width + len(circuit.gates) + len(circuit.drivers)
+    return restored if distinct and all(outputs[name] == name for name in signals & set(outputs)) else circuit
+
+
+def renamed(circuit: Circuit, rename: Callable[[str], str]) -> Circuit:
+    return replace(
+        circuit,
+        inputs=Ports(map(rename, circuit.inputs.names)),
+        outputs=Ports(map(rename, circuit.outputs.names)),
+        gates=tuple(Gate(rename(name), tuple(map(rename, read)), rule) for name, read, rule in circuit.gates),
+        drivers=tuple(map(rename, circuit.drivers)),
+        dont_care=circuit.dont_care and renamed(circuit.dont_care, rename),
+        lines={rename(name): line for name, line in circuit.lines.items()},
+    )
+
+
+def model_name(circuit: Circuit, stem: str) -> str:
+    """A plain word to call the circuit by, in a file of that stem."""
+    return re.sub(r"\W", "_", circuit.name or stem, flags=re.ASCII) or "circuit"

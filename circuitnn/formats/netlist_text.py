@@ -1,0 +1,70 @@
+"""What the line-based netlist formats share: lines, words, and the errors that all of them give."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import BinaryIO
+
+from circuitnn.formats.files import decode
+from circuitnn.model.errors import CircuitError, Place
+
+_LINES_PER_WRITE = 1 << 14
+
+
+def text_lines(data: bytes, source: str | None) -> list[str]:
+    """The lines, whichever system ended them. A file with nothing in it is an error."""
+    text = decode(data, source)
+    if not text or text.isspace():
+        raise CircuitError("the file is empty", Place(source), "Check that it was saved completely.")
+    return re.split(r"\r*\n|\r", text) if "\r" in text else text.split("\n")
+
+
+def statements(lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
+    """Each statement's line and words. `#` starts a comment, and a final backslash joins the next line."""
+    held: list[str] = []
+    start = 0
+    for number, line in enumerate(lines, first_line):
+        if "#" in line:
+            line = line[: line.index("#")]
+        if "\\" in line and line.rstrip().endswith("\\"):
+            held += line.rstrip()[:-1].split()
+            start = start or number
+        elif held:
+            yield start, held + line.split()
+            held, start = [], 0
+        elif words := line.split():
+            yield number, words
+            start = 0
+    if held:
+        yield start, held
+
+
+def write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
+    remaining = iter(lines)
+    while batch := list(islice(remaining, _LINES_PER_WRITE)):
+        stream.write("\n".join([*batch, ""]).encode())
+
+
+def excerpt(text: str) -> str:
+    """A piece of a file, made short and printable for a message."""
+    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text.strip()[:60])
+    return f"'{shown}...'" if len(text.strip()) > 60 else f"'{shown}'"
+
+
+def sequential_error(register: str, place: Place) -> CircuitError:
+    return CircuitError(
+        f"this circuit is sequential: it has a {register}",
+        place,
+        "Only combinational circuits are supported. Make each register's output an input of the circuit,"
+        " and its input an output.",
+    )
+
+
+def no_outputs_error(source: str | None, example: str) -> CircuitError:
+    return CircuitError("the file declares no outputs", Place(source), f"Add a line such as: {example}")
+
+
+def numbered_names(stem: str, count: int) -> list[str]:
+    """Names for ports that have none. They are padded as ABC pads them, so that the two agree."""
+    digits = len(str(max(count - 1, 0)))
+    return [f"{stem}{index:0{digits}}" for index in range(count)]
