@@ -1,37 +1,159 @@
-"""Evaluates some literals of a Logic on many vectors at once."""
+"""Evaluates some literals of a Logic on many vectors at once.
 
+There are three back ends, each faster than the last and dearer to set up: Python integers, a tape, and
+straight-line code. An engine moves up when the work that it has been given makes that worth while.
+"""
+
+import threading
 from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from circuitnn.logic.graph import AND, LEAF, XOR, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
-from circuitnn.simulate.packing import Words, pack, unpack
+from circuitnn.simulate.cone import Cone
+from circuitnn.simulate.integers import IntegerBackend
+from circuitnn.simulate.packing import Words, aligned_bytes
+from circuitnn.simulate.threads import run_parts, thread_count
+
+_INTEGERS, _TAPE, _UNROLLED = range(3)
+
+# Work is counted in operations on one vector. On integers, 30 of them take about a nanosecond, and:
+_CALL_VECTORS = 1 << 12  # a call costs as much as this many vectors,
+_BYTE_WORK = 32  # packing a byte costs this much,
+_TAPE_VECTORS = 1 << 16  # laying out the tape costs as much as this many vectors,
+_LLVM_WORK = 1 << 31  # and starting LLVM costs this much.
+# Larger code would no longer stay in any cache.
+_MOST_UNROLLED = 1 << 20
+
+# A thread takes about a millisecond of work at a time, in whole blocks of the native back ends.
+_PART_WORK = 1 << 31
+_PART_STEP = 1 << 12
+_PAGE_BYTES = 1 << 12
+_HUGE_PAGE_BYTES = 1 << 21
+
+
+class Backend(Protocol):
+    """Arrays are contiguous along their last axis, and bits along both. Any thread may call."""
+
+    def run_words(self, words: Words, results: Words) -> None: ...
+
+    def run_bits(self, bits: Bits, results: Bits) -> bool:
+        """Also tells whether every byte was 0 or 1."""
+
+    def first_hit(self, start: int, stop: int) -> int | None: ...
 
 
 class Engine:
-    def __init__(self, logic: Logic, outputs: Sequence[int], threads: int | None = None) -> None:
-        self.input_count = logic.input_count
-        self.outputs = list(outputs)
-        self._steps = [(node, *logic.nodes[node]) for node in logic.cone(outputs)]
+    """Safe to share among threads, and to pickle. By default it unrolls where that just earns its cost."""
 
-    def run(self, bits: Bits) -> Bits:
-        return unpack(self.run_packed(pack(bits)), len(bits))
+    def __init__(
+        self, logic: Logic, outputs: Sequence[int], threads: int | None = None, unroll_after: int = 1 << 23
+    ) -> None:
+        thread_count(threads)
+        self.__setstate__((Cone.of(logic, outputs), threads, unroll_after))
+
+    def __getstate__(self) -> tuple[Cone, int | None, int]:
+        return self.cone, self._threads, self._unroll_after
+
+    def __setstate__(self, state: tuple[Cone, int | None, int]) -> None:
+        self.cone, self._threads, self._unroll_after = state
+        self._backend: Backend = IntegerBackend(self.cone)
+        self._level = _INTEGERS
+        self._vectors = self._work = 0
+        self._lock = threading.Lock()
+
+    @property
+    def input_count(self) -> int:
+        return self.cone.input_count
+
+    @property
+    def outputs(self) -> tuple[int, ...]:
+        return self.cone.outputs
+
+    @property
+    def threads(self) -> int:
+        """Integers hold the GIL, so they get one."""
+        return 1 if self._level == _INTEGERS else thread_count(self._threads)
+
+    def run(self, bits: NDArray[Any]) -> Bits:
+        """(vectors, inputs) of 0/1, of any real type and layout, to (vectors, outputs)."""
+        _check_inputs(bits.shape[1], self.input_count)
+        backend = self.backend_for(len(bits), _BYTE_WORK * self.cone.port_count * len(bits))
+        results = aligned_bytes(len(bits) * len(self.outputs)).reshape(len(bits), len(self.outputs))
+        step = self.part_vectors(port_work=512)
+
+        def run_part(start: int) -> int | None:
+            part = _as_bytes(bits[start : start + step])
+            return None if backend.run_bits(part, results[start : start + step]) else start
+
+        if (start := run_parts(run_part, range(0, len(bits), step), self.threads)) is not None:
+            vector, column = np.argwhere(_as_bytes(bits[start : start + step]) > 1)[0]
+            raise CircuitError(
+                f"bits[{start + vector}, {column}] is {bits[start + vector, column]}, not 0 or 1",
+                hint="Give each bit of a bus a column of its own.",
+            )
+        return results
 
     def run_packed(self, words: Words) -> Words:
-        results = np.empty((len(self.outputs), words.shape[1]), np.uint64)
-        step = max(1, (1 << 24) // (len(self._steps) + 1))
-        for start in range(0, words.shape[1], step):
+        """(inputs, n) words, of any layout, to (outputs, n)."""
+        rows, n = words.shape
+        _check_inputs(rows, self.input_count)
+        backend = self.backend_for(64 * n)
+        memory = aligned_bytes(8 * n * len(self.outputs))
+        self._touch_pages(memory)
+        results = memory.view(np.uint64).reshape(len(self.outputs), n)
+        step = self.part_vectors(port_work=16) // 64
+
+        def run_part(start: int) -> None:
             part = words[:, start : start + step]
-            ones = (1 << 64 * part.shape[1]) - 1
-            values = {0: 0}
-            for node, kind, a, b, c in self._steps:
-                if kind == LEAF:
-                    values[node] = int.from_bytes(part[node - 1].tobytes(), "little")
-                    continue
-                x, y, z = (values[k >> 1] ^ ones if k & 1 else values[k >> 1] for k in (a, b, c))
-                values[node] = x & y if kind == AND else x ^ y ^ z if kind == XOR else x & y | z & (x ^ y)
-            for row, k in zip(results, self.outputs, strict=True):
-                value = values[k >> 1] ^ ones * (k & 1)
-                row[start : start + step] = np.frombuffer(value.to_bytes(8 * part.shape[1], "little"), "<u8")
+            if part.strides[1] != 8 or part.dtype != np.uint64:
+                part = np.ascontiguousarray(part, np.uint64)
+            backend.run_words(part, results[:, start : start + step])
+
+        run_parts(run_part, range(0, n, step), self.threads)
         return results
+
+    def backend_for(self, vectors: int, other_work: int = 0) -> Backend:
+        """Count a job towards the total so far, and give the back end that the total deserves."""
+        size = self.cone.size
+        with self._lock:
+            self._vectors += vectors
+            self._work += size * (vectors + _CALL_VECTORS) + other_work
+            if self._work > _LLVM_WORK + size * _TAPE_VECTORS:
+                long = self._vectors >= self._unroll_after and size <= _MOST_UNROLLED
+                if (level := _UNROLLED if long else _TAPE) > self._level:
+                    from circuitnn.simulate.native import native_backend
+
+                    self._backend = native_backend(self.cone, unrolled=long)
+                    self._level = level
+            return self._backend
+
+    def part_vectors(self, port_work: int) -> int:
+        """How many vectors a thread takes at a time, if moving one input or output costs this much."""
+        work = self.cone.size + port_work * self.cone.port_count
+        return _PART_STEP * max(1, _PART_WORK // work // _PART_STEP)
+
+    def _touch_pages(self, memory: NDArray[np.uint8]) -> None:
+        """Every part writes to every row, so threads would otherwise race to clear the same fresh pages."""
+        step = 4 * _HUGE_PAGE_BYTES
+        if len(memory) > step and self.threads > 1:
+            parts = range(0, len(memory), step)
+            run_parts(lambda start: memory[start : start + step : _PAGE_BYTES].fill(0), parts, self.threads)
+
+
+def _check_inputs(given: int, needed: int) -> None:
+    """Native code trusts the count, so a caller's mistake must stop here."""
+    if given != needed:
+        raise ValueError(f"{given} inputs were given for {needed}")
+
+
+def _as_bytes(bits: NDArray[Any]) -> Bits:
+    """Contiguous bytes, in which what was neither 0 nor 1 is still neither."""
+    if bits.dtype.itemsize == 1:
+        return np.ascontiguousarray(bits).view(np.uint8)
+    nonzero = (bits != 0).view(np.uint8)
+    return np.ascontiguousarray(nonzero + nonzero - (bits == 1))

@@ -1,0 +1,183 @@
+"""Native loops that feed a kernel block after block, so that Python is not called in between.
+
+Each takes (kernel, tape, frame, input count, output count), and then arguments of its own.
+"""
+
+from functools import cache
+
+from llvmlite import ir
+
+from circuitnn.simulate.frame import (
+    BLOCK_BYTES,
+    BLOCK_VECTORS,
+    BLOCK_WORDS,
+    FIRST_INPUT_ROW,
+    LINE_BYTES,
+    ROW_BYTES,
+)
+from circuitnn.simulate.jit import BYTE, HALF_WORD, POINTER, WORD, Builder, Function, Simd
+
+# Bytes are packed a group of vectors at a time: one cache line of each row.
+GROUP_VECTORS = 8 * LINE_BYTES
+# They are transposed in square tiles, which may reach this many rows past the last input or output.
+TILE = 16
+# Inputs from this one up are the same throughout a block of a sweep.
+FIRST_STEADY_INPUT = BLOCK_VECTORS.bit_length() - 1
+
+_LINE = ir.VectorType(WORD, LINE_BYTES // 8)
+_LOW_BITS = 0x0101_0101_0101_0101
+
+
+class _Driver(Builder):
+    def __init__(self, *parameters: ir.Type) -> None:
+        kernel = ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer()
+        super().__init__(kernel, POINTER, POINTER, WORD, WORD, *parameters)
+        self._kernel, self._tape, self._frame, self.input_count, self.output_count, *self.own = self.arguments
+        self.inputs = self.at(self._frame, FIRST_INPUT_ROW, ROW_BYTES)
+        self.outputs = self.at(self.inputs, self.input_count, ROW_BYTES)
+
+    def run_kernel(self) -> None:
+        self.call(self._kernel, [self._frame, self._tape])
+
+
+@cache
+def word_driver(simd: Simd) -> Function:
+    """(source, its bytes from row to row, target, its bytes from row to row, words in each row)."""
+    code = _Driver(POINTER, WORD, POINTER, WORD, WORD)
+    source, source_stride, target, target_stride, count = code.own
+    with code.loop(0, count, BLOCK_WORDS) as start:
+        words = code.lesser(code.sub(count, start), BLOCK_WORDS)
+        with code.loop(0, code.input_count) as row:
+            given = code.at(code.at(source, start, 8), row, source_stride)
+            _copy(code, given, code.at(code.inputs, row, ROW_BYTES), words)
+        code.run_kernel()
+        with code.loop(0, code.output_count) as row:
+            wanted = code.at(code.at(target, start, 8), row, target_stride)
+            _copy(code, code.at(code.outputs, row, ROW_BYTES), wanted, words)
+    code.ret(WORD(0))
+    return Function(code, simd)
+
+
+def _copy(code: Builder, source: ir.Value, target: ir.Value, words: ir.Value) -> None:
+    with code.if_else(code.icmp_signed("==", words, WORD(BLOCK_WORDS))) as (whole, partial):
+        with whole:
+            for offset in range(0, BLOCK_BYTES, LINE_BYTES):
+                code.write(code.read(_LINE, code.at(source, offset)), code.at(target, offset))
+        with partial, code.loop(0, words) as index:
+            code.write(code.read(WORD, code.at(source, index, 8)), code.at(target, index, 8))
+
+
+@cache
+def sweep_driver(simd: Simd) -> Function:
+    """(first block, stop block), with the first one's inputs in the frame.
+
+    Stops at the first block in which an output has a 1, and returns its number, or else the stop.
+    """
+    code = _Driver(WORD, WORD)
+    first, stop = code.own
+    lines = range(0, BLOCK_BYTES, LINE_BYTES)
+    with code.loop(first, stop) as block:
+        code.run_kernel()
+        hits = code.variable(_LINE(None))
+        with code.loop(0, code.output_count) as index:
+            row, seen = code.at(code.outputs, index, ROW_BYTES), code.load(hits)
+            for offset in lines:
+                seen = code.or_(seen, code.read(_LINE, code.at(row, offset)))
+            code.store(seen, hits)
+        with code.if_then(code.is_nonzero(code.load(hits))):
+            code.ret(block)
+        # Counting up flips the trailing ones and the zero above them.
+        flips = code.ctpop(code.xor(block, code.add(block, WORD(1))))
+        last = code.lesser(code.add(flips, WORD(FIRST_STEADY_INPUT)), code.input_count)
+        with code.loop(FIRST_STEADY_INPUT, last) as index:
+            row = code.at(code.inputs, index, ROW_BYTES)
+            flipped = code.xor(code.read(_LINE, row), _LINE([-1] * _LINE.count))
+            for offset in lines:
+                code.write(flipped, code.at(row, offset))
+    code.ret(stop)
+    return Function(code, simd)
+
+
+@cache
+def byte_driver(simd: Simd) -> Function:
+    """(source, target, groups, a buffer of a line for each input or output and one more).
+
+    Source and target are (vectors, signals) of 0 and 1. Returns nonzero if the source held anything else.
+
+    Nobody sees the order of vectors within a row, so the cheapest serves: a group is eight slabs of
+    64 vectors, and slab k becomes bit k of each byte. That leaves an eighth of the bytes to transpose.
+    """
+    code = _Driver(POINTER, POINTER, WORD, POINTER)
+    source, target, count, buffer = code.own
+    seen = code.variable(_LINE(None))
+    with code.loop(0, count, BLOCK_VECTORS // GROUP_VECTORS) as start:
+        groups = code.lesser(code.sub(count, start), BLOCK_VECTORS // GROUP_VECTORS)
+        with code.loop(0, groups) as group:
+            first = code.mul(code.add(start, group), WORD(GROUP_VECTORS))
+            _fold(code, code.at(source, first, code.input_count), buffer, code.input_count, seen)
+            _to_rows(code, buffer, code.at(code.inputs, group, LINE_BYTES), code.input_count)
+        code.run_kernel()
+        with code.loop(0, groups) as group:
+            first = code.mul(code.add(start, group), WORD(GROUP_VECTORS))
+            _from_rows(code, code.at(code.outputs, group, LINE_BYTES), buffer, code.output_count)
+            _unfold(code, buffer, code.at(target, first, code.output_count), code.output_count)
+    stray = code.and_(code.load(seen), _LINE([~_LOW_BITS] * _LINE.count))
+    code.ret(code.zext(code.is_nonzero(stray), WORD))
+    return Function(code, simd)
+
+
+def _fold(code: Builder, slabs: ir.Value, buffer: ir.Value, signals: ir.Value, seen: ir.Value) -> None:
+    size = code.mul(signals, WORD(LINE_BYTES))
+    with code.loop(0, size, LINE_BYTES) as offset:
+        folded, union = _LINE(None), code.load(seen)
+        for bit in range(8):
+            line = code.read(_LINE, code.at(code.at(slabs, bit, size), offset))
+            folded = code.or_(folded, code.shl(line, _LINE([bit] * _LINE.count)))
+            union = code.or_(union, line)
+        code.write(folded, code.at(buffer, offset))
+        code.store(union, seen)
+
+
+def _unfold(code: Builder, buffer: ir.Value, slabs: ir.Value, signals: ir.Value) -> None:
+    size = code.mul(signals, WORD(LINE_BYTES))
+    with code.loop(0, 8) as bit:
+        shift, slab = code.repeated(bit, _LINE.count), code.at(slabs, bit, size)
+        with code.loop(0, size, LINE_BYTES) as offset:
+            line = code.lshr(code.read(_LINE, code.at(buffer, offset)), shift)
+            code.write(code.and_(line, _LINE([_LOW_BITS] * _LINE.count)), code.at(slab, offset))
+
+
+def _to_rows(code: Builder, buffer: ir.Value, rows: ir.Value, signals: ir.Value) -> None:
+    with code.loop(0, signals, TILE) as signal, code.loop(0, LINE_BYTES, TILE) as byte:
+        source = code.at(code.at(buffer, byte, signals), signal)
+        _transpose_tile(code, source, signals, code.at(code.at(rows, signal, ROW_BYTES), byte), ROW_BYTES)
+
+
+def _from_rows(code: Builder, rows: ir.Value, buffer: ir.Value, signals: ir.Value) -> None:
+    # The last tile runs over into the next vector's bytes, so it goes first and is overwritten.
+    last = code.and_(code.sub(signals, WORD(1)), WORD(-TILE))
+    with code.loop(0, signals, TILE) as back, code.loop(0, LINE_BYTES, TILE) as byte:
+        signal = code.sub(last, back)
+        target = code.at(code.at(buffer, byte, signals), signal)
+        _transpose_tile(code, code.at(code.at(rows, signal, ROW_BYTES), byte), ROW_BYTES, target, signals)
+
+
+def _transpose_tile(
+    code: Builder,
+    source: ir.Value,
+    source_stride: ir.Value | int,
+    target: ir.Value,
+    target_stride: ir.Value | int,
+) -> None:
+    """Four perfect shuffles of 256 bytes swap the two halves of each byte's index."""
+    half = TILE // 2
+    interleavings = [
+        ir.VectorType(HALF_WORD, TILE)([start + lane // 2 + lane % 2 * TILE for lane in range(TILE)])
+        for start in (0, half)
+    ]
+    rows = [code.read(ir.VectorType(BYTE, TILE), code.at(source, row, source_stride)) for row in range(TILE)]
+    for _ in range(4):
+        pairs = zip(rows[:half], rows[half:], strict=True)
+        rows = [code.shuffle_vector(upper, lower, lanes) for upper, lower in pairs for lanes in interleavings]
+    for row, value in enumerate(rows):
+        code.write(value, code.at(target, row, target_stride))

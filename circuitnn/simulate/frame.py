@@ -1,0 +1,47 @@
+"""The frame: the memory in which one thread computes one block of vectors.
+
+It is rows of one block each: all ones, all zeros, the inputs, the outputs, and then the kernel's own
+scratch space. A kernel is a function `(frame, tape)` that fills the outputs and keeps the inputs.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.simulate.cone import Cone
+from circuitnn.simulate.jit import Function
+
+BLOCK_WORDS = 64
+BLOCK_BYTES = 8 * BLOCK_WORDS
+BLOCK_VECTORS = 64 * BLOCK_WORDS
+LINE_BYTES = 64
+# An odd number of cache lines, so that the same column of many rows spreads over the whole cache.
+ROW_BYTES = BLOCK_BYTES + LINE_BYTES
+
+ONES_ROW, ZEROS_ROW, FIRST_INPUT_ROW = range(3)
+
+
+class Kernel(NamedTuple):
+    function: Function
+    tape: NDArray[np.uint32]
+    scratch_rows: int
+
+
+def leaf_rows(cone: Cone) -> dict[int, int]:
+    """The rows of the constant node and of the inputs."""
+    return {node: ZEROS_ROW + node for node in range(cone.input_count + 1)}
+
+
+def output_rows(input_count: int, outputs: Sequence[int]) -> dict[int, list[tuple[int, int]]]:
+    """For each node that drives outputs: their rows, and whether each is inverted."""
+    rows = defaultdict(list)
+    for row, literal in enumerate(outputs, FIRST_INPUT_ROW + input_count):
+        rows[literal >> 1].append((row, literal & 1))
+    return dict(rows)
+
+
+def first_scratch_row(cone: Cone) -> int:
+    return FIRST_INPUT_ROW + cone.port_count

@@ -1,0 +1,55 @@
+"""The back end for small jobs: Python integers as rows of bits. It needs no set-up at all."""
+
+from collections.abc import Sequence
+
+from circuitnn.logic.graph import AND, XOR
+from circuitnn.model.ports import Bits
+from circuitnn.simulate.cone import Cone
+from circuitnn.simulate.counting import counting_inputs, lowest_hit
+from circuitnn.simulate.packing import Words, as_integers, as_words, pack, unpack
+
+_MOST_VECTORS = 1 << 16
+_MOST_BITS = 1 << 27
+
+
+class IntegerBackend:
+    def __init__(self, cone: Cone) -> None:
+        self._cone = cone
+        # Every value of a batch is kept, so a large circuit takes fewer vectors at a time.
+        self._batch = max(64, min(_MOST_VECTORS, 1 << (_MOST_BITS // cone.size).bit_length()))
+
+    def run_words(self, words: Words, results: Words) -> None:
+        step = self._batch // 64
+        for start in range(0, words.shape[1], step):
+            part = words[:, start : start + step]
+            outputs = self._evaluate(as_integers(part), 64 * part.shape[1])
+            results[:, start : start + step] = as_words(outputs, part.shape[1])
+
+    def run_bits(self, bits: Bits, results: Bits) -> bool:
+        for start in range(0, len(bits), self._batch):
+            part = bits[start : start + self._batch]
+            words = pack(part)
+            outputs = self._evaluate(as_integers(words), len(part))
+            results[start : start + self._batch] = unpack(as_words(outputs, words.shape[1]), len(part))
+        return bool(bits.max(initial=0) <= 1)
+
+    def first_hit(self, start: int, stop: int) -> int | None:
+        count = min(self._batch, 1 << (stop - start - 1).bit_length())
+        for base in range(start - start % count, stop, count):
+            outputs = self._evaluate(counting_inputs(self._cone.input_count, base, count), count)
+            if (hit := lowest_hit(outputs, base, start, stop)) is not None:
+                return hit
+        return None
+
+    def _evaluate(self, inputs: Sequence[int], count: int) -> list[int]:
+        ones = (1 << count) - 1
+        values = dict(enumerate([0, *inputs]))
+        for node, (kind, a, b, c) in self._cone.nodes.items():
+            x = values[a >> 1] ^ ones if a & 1 else values[a >> 1]
+            y = values[b >> 1] ^ ones if b & 1 else values[b >> 1]
+            if kind == AND:
+                values[node] = x & y
+            else:
+                z = values[c >> 1] ^ ones if c & 1 else values[c >> 1]
+                values[node] = x ^ y ^ z if kind == XOR else x & y | z & (x | y)
+        return [values[k >> 1] ^ ones if k & 1 else values[k >> 1] for k in self._cone.outputs]
