@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from circuitnn.model.display import Displayable
 from circuitnn.model.errors import Place, counted
-from circuitnn.model.evaluator import evaluate
+from circuitnn.model.evaluator import output_bits
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 
 if TYPE_CHECKING:
     import networkx
 
+    from circuitnn.model.design import Untrained
     from circuitnn.model.spec import Spec
 
 
@@ -50,13 +51,14 @@ class Circuit(Displayable):
     dont_care: Circuit | None = field(default=None, compare=False)
     # Sub-circuit instance: what it is a copy of. Its gates are named `instance.gate`.
     instances: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # If gates were trained: the circuit before that, so that it can be trained again.
+    untrained: Untrained | None = field(default=None, compare=False)
     source: str | None = field(default=None, compare=False)
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)
 
     def __call__(self, values: Mapping[str, int] | None = None, /, **named: int) -> dict[str, int]:
         """The outputs for one value of each input port."""
-        signals = evaluate(self, self.inputs.flatten({**(values or {}), **named}))
-        return self.outputs.gather([signals[driver] for driver in self.drivers])
+        return self.outputs.gather(output_bits(self, self.inputs.flatten({**(values or {}), **named})))
 
     def __repr__(self) -> str:
         return f"<Circuit {self.name}({self.inputs}) -> {self.outputs}: {counted(len(self.gates), 'gate')}>"

@@ -1,6 +1,6 @@
 """The Design: a circuit file as parsed, before its expressions, sub-circuits and training are resolved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -77,7 +77,8 @@ class Design:
     # None for a file without `gates`, which is a spec.
     definitions: tuple[Definition, ...] | None
     uses: Mapping[str, Link] = field(default_factory=dict)
-    table: Table | Link | None = None
+    # A table in the file itself is read on demand, since `--against` sets a file's checks aside.
+    table: Callable[[], Table] | Link | None = None
     spec: tuple[Formula, ...] = ()
     reference: Link | None = None
     assume: Formula | None = None

@@ -6,10 +6,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from circuitnn.model.activations import sigmoid
+import numpy as np
+
+from circuitnn.model.activations import Reals, sigmoid
 
 if TYPE_CHECKING:
     from circuitnn.model.circuit import Circuit, Gate
+
+# A file may hold weights past the range of a float.
+_HUGE = Fraction(10**200)
 
 
 class Step(NamedTuple):
@@ -29,6 +34,11 @@ def evaluate(circuit: Circuit, bits: Sequence[int]) -> dict[str, int]:
     return signals
 
 
+def output_bits(circuit: Circuit, bits: Sequence[int]) -> list[int]:
+    signals = evaluate(circuit, bits)
+    return [signals[driver] for driver in circuit.drivers]
+
+
 def trace(circuit: Circuit, bits: Sequence[int]) -> list[Step]:
     """Every gate's exact sum."""
     signals = evaluate(circuit, bits)
@@ -40,15 +50,29 @@ def trace(circuit: Circuit, bits: Sequence[int]) -> list[Step]:
     return steps
 
 
+def sigmoid_view(circuit: Circuit, values: Reals) -> tuple[dict[str, Reals], dict[str, Reals]]:
+    """The same weights with a sigmoid in place of each step, on real (vectors, inputs).
+
+    Gives every signal's values, and every gate's sums.
+    """
+    signals = dict(zip(circuit.inputs.names, values.T, strict=True))
+    sums = {}
+    for name, inputs, perceptron in circuit.gates:
+        weights = map(_real, perceptron.written_weights)
+        terms = (weight * signals[signal] for weight, signal in zip(weights, inputs, strict=True))
+        sums[name] = sum(terms, np.full(len(values), _real(perceptron.written_bias)))
+        signals[name] = sigmoid(sums[name])
+    return signals, sums
+
+
 def trace_sigmoid(circuit: Circuit, values: Sequence[float]) -> list[Step]:
-    """The same weights with a sigmoid in place of each step. Inputs may be any real numbers."""
-    signals = dict(zip(circuit.inputs.names, map(float, values), strict=True))
-    steps = []
-    for gate in circuit.gates:
-        seen = tuple(signals[signal] for signal in gate.inputs)
-        weights, bias, scale = gate.perceptron
-        exact = sum((w * Fraction(x) for w, x in zip(weights, seen, strict=True)), Fraction(bias)) / scale
-        total = float(exact) if abs(exact) < 1e300 else 1e300 if exact > 0 else -1e300
-        signals[gate.name] = float(sigmoid(total))
-        steps.append(Step(gate, seen, total, signals[gate.name]))
-    return steps
+    signals, sums = sigmoid_view(circuit, np.array([values], float))
+    one = {name: float(column[0]) for name, column in signals.items()}
+    return [
+        Step(gate, tuple(one[signal] for signal in gate.inputs), float(sums[gate.name][0]), one[gate.name])
+        for gate in circuit.gates
+    ]
+
+
+def _real(number: Fraction) -> float:
+    return float(max(-_HUGE, min(number, _HUGE)))

@@ -3,6 +3,7 @@
 from circuitnn.model.errors import NOWHERE, CircuitError, Place
 
 YAML_NESTING = 32
+ALIAS_VALUES = 5_000_000
 EXPRESSION_NESTING = 200
 FILE_NESTING = 100
 NUMBER_DIGITS = 400

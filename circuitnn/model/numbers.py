@@ -61,6 +61,11 @@ def format_number(value: Fraction | int) -> str:
     return f"{exact:f}" if abs(exponent) <= 24 else f"{'-' * sign}{significant}e{exponent}"
 
 
+def format_value(value: int) -> str:
+    """A port's value: decimal, or hex once that is the easier to read."""
+    return f"{value:#x}" if value >> 32 else str(value)
+
+
 def parse_bus_value(text: str, width: int) -> int:
     """A port's value: binary at exactly full width or as `0b…`, hex as `0x…`, otherwise decimal."""
     if len(text) == width and not text.strip("01"):

@@ -4,12 +4,14 @@ import operator
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
+from circuitnn.model.numbers import format_value
 
 Bits: TypeAlias = NDArray[np.uint8]
 Match: TypeAlias = Literal["name", "position"]
@@ -135,6 +137,12 @@ class Ports:
         rows = np.zeros((len(counts), self.width), np.uint8)
         rows[:, least_first[:64]] = digits[:, : self.width]
         return rows
+
+
+def describe_values(values: Mapping[str, int], most: int = 12) -> str:
+    """`a=1 b=200`, for a message."""
+    shown = [f"{name}={format_value(value)}" for name, value in islice(values.items(), most)]
+    return " ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
 def _port_value(port: Port, given: int) -> int:

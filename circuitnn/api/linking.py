@@ -1,0 +1,201 @@
+"""Follows the paths in a design: its sub-circuits, its table and its reference."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from os.path import realpath
+from pathlib import Path
+
+from circuitnn.api.reading import circuit_of, no_gates, read_file
+from circuitnn.formats.registry import Context, format_of
+from circuitnn.language.elaboration import elaborate
+from circuitnn.language.entries import Census, Entry, check_primitive, parse_entries, take_census
+from circuitnn.language.parser import parse_expression
+from circuitnn.language.specs import assumption_circuit, spec_circuit
+from circuitnn.model import limits
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.design import Design, Link, Untrained
+from circuitnn.model.errors import CircuitError, Place, TrainingFailed, did_you_mean
+from circuitnn.model.network import Network
+from circuitnn.model.progress import Progress, silent
+from circuitnn.model.spec import Reference, Spec
+from circuitnn.model.table import Table
+
+_PRIMITIVE_SUFFIXES = (".yaml", ".yml", ".th")
+
+
+class Linker:
+    """Serves one load. Each file is read and built once, however often it is used."""
+
+    def __init__(self, progress: Progress = silent, primitive: bool = False) -> None:
+        self._progress = progress
+        self._primitive = primitive
+        self._contents: dict[Path, Design | Circuit | Table | Network] = {}
+        self._parsed: dict[Design, tuple[list[Entry], Census]] = {}
+        self._built: dict[Design, Circuit] = {}
+        self._open: list[Design] = []
+
+    @property
+    def files(self) -> list[Path]:
+        """The real path of every circuit file read so far."""
+        return list(self._contents)
+
+    def read(self, path: Path, context: Context) -> Design | Circuit | Table | Network:
+        key = Path(realpath(path)) if "\0" not in str(path) else path
+        if key not in self._contents:
+            self._contents[key] = read_file(path, context)
+        if self._primitive and path.suffix.lower() not in _PRIMITIVE_SUFFIXES:
+            cause = "this is not primitive: the format has no gates with explicit weights"
+            raise CircuitError(cause, Place(str(path)), "Write the circuit as YAML, with weights and biases.")
+        return self._contents[key]
+
+    def untrained(self, design: Design, with_spec: bool = True) -> Untrained:
+        """Without `with_spec`, the design's checks are only read if training needs them."""
+        if design.definitions is None:
+            raise no_gates(design.source)
+        self._least_gates(design, {})
+        with self._visiting(design):
+            uses = {}
+            for name, link in design.uses.items():
+                uses[name] = self._linked_circuit(design, link)
+                # The size of what was just built may show that the whole is past the limit.
+                self._check_outermost_size()
+            untrained = elaborate(design, self._entries(design)[0], uses)
+        if with_spec or untrained.learners:
+            spec = self.spec(design)
+            spec_if_any = spec if spec.has_checks or spec.assume else None
+            return untrained._replace(circuit=replace(untrained.circuit, spec=spec_if_any))
+        return untrained
+
+    def circuit(self, design: Design, with_spec: bool = True) -> Circuit:
+        untrained = self.untrained(design, with_spec)
+        if not untrained.learners:
+            return untrained.circuit
+        from circuitnn.learn.trainer import train_circuit
+
+        result = train_circuit(untrained, self._progress)
+        if not result.succeeded:
+            place = design.place(untrained.learners[0].definition.line)
+            hint = "'circuitnn train' reports the attempt, and plots it with --plot."
+            raise TrainingFailed(result.message, place, hint)
+        return result.circuit
+
+    def spec(self, design: Design) -> Spec:
+        with self._visiting(design):
+            reference = design.reference and self._reference(design, design.reference)
+        spec = Spec(
+            design.inputs,
+            design.outputs,
+            self._table(design),
+            {each.target: parse_expression(each.text, design.place(each.line)) for each in design.spec},
+            reference,
+            design.assume and parse_expression(design.assume.text, design.place(design.assume.line)),
+            design.name,
+            design.description,
+            design.source,
+        )
+        # Building the expressions finds their mistakes now.
+        spec_circuit(spec)
+        if spec.assume:
+            assumption_circuit(spec, spec.assume)
+        return spec
+
+    def _table(self, design: Design) -> Table | None:
+        if not isinstance(design.table, Link):
+            return design.table() if design.table else None
+        path = _linked_path(design, design.table)
+        table = format_of(path).holds == "table" and read_file(
+            path, Context(path, inputs=design.inputs, outputs=design.outputs)
+        )
+        if not isinstance(table, Table):
+            hint = "Name another circuit under 'reference'."
+            raise CircuitError(f"'{path.name}' is not a table", design.place(design.table.line), hint)
+        return table
+
+    def _reference(self, design: Design, link: Link) -> Reference:
+        primitive, self._primitive = self._primitive, False
+        content = self._content(design, link)
+        circuit = self._linked_circuit(design, link)
+        self._primitive = primitive
+        unnamed = isinstance(content, Network) and not content.named_ports
+        path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
+        return Reference(circuit, "position" if unnamed else "name", path, design.place(link.line))
+
+    def _content(self, design: Design, link: Link) -> Design | Circuit | Table | Network:
+        if isinstance(link.target, Circuit):
+            return link.target
+        path = _linked_path(design, link)
+        content = self.read(path, Context(path))
+        if content in self._open:
+            names = [Path(each.source or "").name for each in self._open[self._open.index(content) :]]
+            raise CircuitError(
+                f"this file uses itself: {' -> '.join([*names, names[0]])}",
+                design.place(link.line),
+                "A circuit cannot contain or be checked against itself. Break the loop.",
+            )
+        return content
+
+    def _linked_circuit(self, design: Design, link: Link) -> Circuit:
+        content = self._content(design, link)
+        if not isinstance(content, Design):
+            return circuit_of(content)
+        if content not in self._built:
+            self._built[content] = self.circuit(content, with_spec=False)
+        return self._built[content]
+
+    def _entries(self, design: Design) -> tuple[list[Entry], Census]:
+        if design not in self._parsed:
+            entries = parse_entries(design)
+            if self._primitive:
+                check_primitive(design, entries)
+            self._parsed[design] = entries, take_census(design, entries)
+        return self._parsed[design]
+
+    def _check_outermost_size(self) -> None:
+        chain, self._open = self._open, []
+        self._least_gates(chain[0], {})
+        self._open = chain
+
+    def _least_gates(self, design: Design, known: dict[Design, int]) -> int:
+        """Refuses a design past the limit before it is expanded. A copy counts as a gate itself."""
+        if design in self._built:
+            return len(self._built[design].gates) + len(self._built[design].instances)
+        if design not in known:
+            gates, copies = self._entries(design)[1]
+            limits.check_gate_count(gates, design.place())
+            with self._visiting(design):
+                for name, count in copies.items():
+                    content = self._content(design, design.uses[name])
+                    size = len(content.gates) if isinstance(content, Circuit) else 0
+                    size = self._least_gates(content, known) if isinstance(content, Design) else size
+                    gates += count * (1 + size)
+                    limits.check_gate_count(gates, design.place(design.uses[name].line))
+            known[design] = gates
+        return known[design]
+
+    @contextmanager
+    def _visiting(self, design: Design) -> Iterator[None]:
+        if len(self._open) >= limits.FILE_NESTING:
+            cause = f"files use each other past the limit of {limits.FILE_NESTING} levels"
+            raise CircuitError(cause, design.place(), "Flatten some with 'circuitnn convert'.")
+        self._open.append(design)
+        try:
+            yield
+        finally:
+            del self._open[-1:]
+
+
+def _linked_path(design: Design, link: Link) -> Path:
+    # Files typed on Windows name their neighbours with backslashes.
+    path = Path(design.source or "").parent / str(link.target).replace("\\", "/")
+    try:
+        format_of(path)
+        if path.is_file():
+            return path
+        hint = did_you_mean(path.name, (entry.name for entry in path.parent.glob("*")))
+    except CircuitError as error:
+        raise CircuitError(error.cause, design.place(link.line), error.hint) from None
+    except OSError:
+        hint = ""
+    hint = hint or "A path is relative to the file that names it."
+    raise CircuitError(f"there is no file '{link.target}'", design.place(link.line), hint)

@@ -1,0 +1,42 @@
+"""Anything that can be loaded, written to a file of any format that can hold it."""
+
+from circuitnn.api.loading import PathLike, as_path
+from circuitnn.api.reading import Thing, circuit_of, collector_paused
+from circuitnn.formats.files import atomic_file
+from circuitnn.formats.registry import YAML, Context, Format, format_of
+from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.network import Network
+from circuitnn.model.spec import Spec
+from circuitnn.model.table import Table
+
+
+def save(thing: Thing, path: PathLike) -> None:
+    """Write atomically, in the format of the extension.
+
+    A circuit saved as a table gives its truth table, and saved as a network is compiled first.
+    """
+    if not isinstance(thing, Thing):
+        raise CircuitError(f"cannot save a {type(thing).__name__}", hint="Write save(circuit, path).")
+    target = as_path(path)
+    format = format_of(target)
+    try:
+        with collector_paused():
+            content = _held_by(format, thing)
+            with atomic_file(target) as stream:
+                format.module.write(content, stream, Context(target))
+    except CircuitError as error:
+        raise error.at(Place(str(target))) from None
+
+
+def _held_by(format: Format, thing: Thing) -> Thing:
+    if format.holds == "table" and not isinstance(thing, Table):
+        from circuitnn.prove.tabulation import truth_table
+
+        return truth_table(circuit_of(thing))
+    if format.holds == "network" and not isinstance(thing, Network):
+        from circuitnn.neural.compiler import compile_circuit
+
+        return compile_circuit(circuit_of(thing))
+    if format.holds == "circuit" and not (format is YAML and isinstance(thing, Spec)):
+        return circuit_of(thing)
+    return thing

@@ -1,0 +1,112 @@
+"""`verify_files`: many files and folders, going on past the broken ones."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from circuitnn.api.loading import PathLike, Source, as_path
+from circuitnn.api.verifying import Checker
+from circuitnn.formats.registry import FORMATS
+from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.network import Reading
+from circuitnn.model.ports import Match
+from circuitnn.model.progress import Progress, silent
+from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verification import DEFAULT_TIMEOUT
+
+# On an executor, files travel in batches, so that small ones are not swamped by the cost of a task.
+_MOST_BATCHES = 256
+_LEAST_BATCH = 4
+
+
+class FileResult(NamedTuple):
+    file: str
+    outcome: Verdict | CircuitError
+    seconds: float
+
+    @property
+    def status(self) -> str:
+        return self.outcome.status if isinstance(self.outcome, Verdict) else "error"
+
+
+def verify_files(
+    paths: PathLike | Iterable[PathLike],
+    against: Source | None = None,
+    *,
+    match: Match = "name",
+    timeout: float = DEFAULT_TIMEOUT,
+    primitive: bool = False,
+    executor: Any = None,
+    progress: Progress = silent,
+) -> list[FileResult]:
+    """A verdict or an error for each file, and each circuit file under a folder, in order."""
+    checker = Checker.prepare(against, match, timeout, Reading(), primitive)
+    files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, checker)
+    return list(check_files(files, checker, progress, executor))
+
+
+def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
+    """Under a folder, hidden entries and the file that is checked against are passed over."""
+    key = checker.key if isinstance(checker.key, Path | None) else checker.key.source
+    kinds = ("circuit",) if checker.key is None else ("circuit", "network")
+    suffixes = {suffix for suffix, format in FORMATS.items() if format.holds in kinds}
+    files: list[Path] = []
+    for path in map(as_path, paths):
+        if not os.path.isdir(path):
+            files.append(path)
+            continue
+        found = [file for file in _walk(path) if file.suffix.lower() in suffixes]
+        found = [file for file in found if not key or os.path.realpath(file) != os.path.realpath(key)]
+        if not found:
+            hint = f"Circuit files end in {' '.join(sorted(suffixes))}."
+            raise CircuitError("there is no circuit file in this folder", Place(str(path)), hint)
+        files += sorted(found)
+    if not files:
+        raise CircuitError("there are no files to check", hint="Name some files or folders.")
+    return list(dict.fromkeys(files))
+
+
+def check_files(
+    files: Sequence[Path], checker: Checker, progress: Progress = silent, executor: Any = None
+) -> Iterator[FileResult]:
+    """An executor's workers must see the files under the same paths. A lone file's proof is split instead."""
+    if executor is None or len(files) == 1:
+        for file in files:
+            yield check_file(checker, file, progress, executor)
+        return
+    from circuitnn.prove.cluster import as_executor
+
+    size = max(len(files) // _MOST_BATCHES, min(len(files) // 16, _LEAST_BATCH), 1)
+    batches = [files[start : start + size] for start in range(0, len(files), size)]
+    with closing(as_executor(executor).map(partial(_check_batch, checker), batches)) as results:  # type: ignore[type-var]
+        for batch in results:
+            yield from batch
+
+
+def check_file(checker: Checker, file: Path, progress: Progress = silent, executor: Any = None) -> FileResult:
+    start = perf_counter()
+    outcome: Verdict | CircuitError
+    try:
+        outcome = checker.check(file, progress, executor)
+    except CircuitError as error:
+        outcome = error.with_traceback(None)
+    return FileResult(str(file), outcome, perf_counter() - start)
+
+
+def _check_batch(checker: Checker, files: Sequence[Path]) -> list[FileResult]:
+    return [check_file(checker, file) for file in files]
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise CircuitError(
+            f"cannot list this: {error.strerror}", Place(error.filename), "Check its permissions."
+        )
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__MACOSX"]
+        yield from (Path(parent, name) for name in names if not name.startswith("."))

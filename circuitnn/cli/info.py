@@ -1,0 +1,33 @@
+"""`circuitnn info`"""
+
+from circuitnn.api.reading import circuit_of
+from circuitnn.api.summarizing import info
+from circuitnn.cli import options
+from circuitnn.cli.output import print_columns, print_json, styled
+from circuitnn.model.errors import counted
+
+
+def command(
+    file: options.File,
+    format: options.Format = options.Report.text,
+    top: options.Top = None,
+    outputs: options.OutputColumns = None,
+) -> None:
+    """Show a circuit's ports, its size, and how much error its weights can take."""
+    circuit = circuit_of(options.load_file(file, top, outputs))
+    facts = info(circuit)
+    if format is options.Report.json:
+        print_json(facts)
+        return
+    rows = {
+        "name": circuit.name,
+        "description": " ".join(circuit.description.split()),
+        "inputs": f"{circuit.inputs} ({counted(circuit.inputs.width, 'bit')})",
+        "outputs": f"{circuit.outputs} ({counted(circuit.outputs.width, 'bit')})",
+        "gates": f"{facts['gates']:,}",
+        "depth": f"{facts['depth']:,}",
+        "max fan-in": f"{facts['max_fanin']:,}",
+        "max weight": f"{facts['max_weight']:,}",
+        "weight tolerance": f"{100 * facts['weight_tolerance']:.4g}% in every weight and bias changes no gate",
+    }
+    print_columns([styled(title, "dim"), value] for title, value in rows.items() if value)

@@ -1,0 +1,104 @@
+"""The entry point: it finds the command, and turns every way of ending into an exit status."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated
+
+import typer
+
+import circuitnn
+from circuitnn.cli.output import EXIT_STATUS, complain, say
+from circuitnn.model.errors import CircuitError, TrainingFailed, Undecided
+
+COMMANDS = ("run", "verify", "compile", "train", "explain", "synth", "convert", "draw", "info", "examples")
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main() -> None:
+    # The widest bus has 19,729 decimal digits.
+    sys.set_int_max_str_digits(0)
+    for stream in (sys.stdout, sys.stderr):
+        if stream is not None:
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = execute(sys.argv[1:])
+    if status in (EXIT_STATUS["error"], _PIPE_CLOSED):
+        # What could not be written must not be tried again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)
+
+
+def execute(arguments: Sequence[str]) -> int:
+    try:
+        _application(arguments)(list(arguments), prog_name="circuitnn")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        return _output_failure(error)
+    return 0
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    application = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown" if sys.stdout and sys.stdout.isatty() else None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    application.callback()(_options)
+    # Importing only the command that was asked for keeps start-up short.
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        application.command(name)(_guarded(importlib.import_module(f"circuitnn.cli.{name}").command))
+    return application
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"circuitnn {circuitnn.__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Simulate, prove, train and compile circuits whose gates are perceptrons.
+
+    Exit status: 0 proved or passed, 1 failed, 2 bad input, 3 undecided.
+    """
+
+
+def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**options: object) -> None:
+        try:
+            try:
+                status = command(**options)
+            finally:
+                if sys.stdout is not None:
+                    sys.stdout.flush()
+        except CircuitError as error:
+            kind = {TrainingFailed: "failed", Undecided: "undecided"}.get(type(error), "error")
+            complain(kind, str(error))
+            status = EXIT_STATUS[kind]
+        except MemoryError:
+            complain("error", "there is not enough memory for this job")
+            status = EXIT_STATUS["error"]
+        except OSError as error:
+            status = _output_failure(error)
+        raise typer.Exit(status or 0)
+
+    return run
+
+
+def _output_failure(error: OSError) -> int:
+    if isinstance(error, BrokenPipeError):
+        return _PIPE_CLOSED
+    complain("error", f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+    return EXIT_STATUS["error"]

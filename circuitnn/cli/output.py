@@ -1,0 +1,73 @@
+"""Printing. Results go to stdout and everything else to stderr, in colour only on a terminal."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+import typer
+
+EXIT_STATUS = {"proved": 0, "passed": 0, "failed": 1, "error": 2, "undecided": 3}
+_COLOURS = {"proved": "green", "passed": "cyan", "failed": "red", "error": "red", "undecided": "yellow"}
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+class Styled(str):
+    """Text whose escape codes are our own."""
+
+
+def printable(text: str) -> str:
+    """A name in a file must not be able to steer the terminal."""
+    return text if isinstance(text, Styled) else _CONTROLS.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return text if isinstance(text, Styled) else printable(text).replace("\n", "\\n")
+
+
+def is_colourful(stream: TextIO | None) -> bool:
+    wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return wanted and stream is not None and stream.isatty()
+
+
+def styled(text: str, style: str, stream: TextIO | None = None) -> str:
+    """`style` is `bold`, `dim`, or a status, which has its colour."""
+    if not is_colourful(stream or sys.stdout):
+        return text
+    bold, dim = (None, True) if style == "dim" else (True, None)
+    return Styled(typer.style(printable(text), fg=_COLOURS.get(style), bold=bold, dim=dim))
+
+
+def say(*parts: str) -> None:
+    """One line of results. The parts are joined as they are."""
+    print("".join(map(printable, parts)))
+
+
+def note(*parts: str) -> None:
+    """One line that is not a result."""
+    if sys.stdout is not None and sys.stdout.isatty():
+        sys.stdout.flush()
+    print("".join(map(printable, parts)), file=sys.stderr)
+
+
+def complain(status: str, message: str) -> None:
+    note(styled(f"{status}:", status, sys.stderr), " ", message)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def print_columns(rows: Iterable[Sequence[str]], indent: str = "") -> None:
+    """Left-aligned columns. A cell may be `styled`."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    lengths = [[len(typer.unstyle(cell)) for cell in row] for row in cells]
+    widths = [min(max(column), 60) for column in zip(*lengths, strict=True)]
+    for row, row_lengths in zip(cells, lengths, strict=True):
+        padded = (
+            cell + " " * (width - length)
+            for cell, length, width in zip(row, row_lengths, widths, strict=True)
+        )
+        print((indent + "  ".join(padded)).rstrip())

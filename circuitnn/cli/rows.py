@@ -1,0 +1,113 @@
+"""Evaluated rows as a text table, as CSV or as JSON."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.cli.output import is_colourful, one_line, print_columns, say, styled
+from circuitnn.cli.traces import print_steps, steps_json
+from circuitnn.formats.table_text import csv_header, csv_rows
+from circuitnn.model.evaluator import Step
+from circuitnn.model.ports import Port, Ports
+
+Tracer = Callable[[Sequence[Any]], list[Step]]
+
+
+class Batch(NamedTuple):
+    """(rows, flat bits) on each side. The smooth view has real numbers, in place of uint8."""
+
+    inputs: NDArray[Any]
+    outputs: NDArray[Any]
+
+
+class Rows:
+    """In the smooth view, each bit is a column of its own. Otherwise a bus is one column."""
+
+    def __init__(self, inputs: Ports, outputs: Ports, batches: Iterable[Batch], smooth: bool) -> None:
+        self._inputs, self._outputs = (
+            _Unbundled(each.names) if smooth else each for each in (inputs, outputs)
+        )
+        self._batches = batches
+        self._smooth = smooth
+
+    def print_csv(self) -> None:
+        sys.stdout.flush()
+        header = csv_header(self._inputs, self._outputs)
+        for batch in self._batches:
+            # The header waits for the first rows, so that a bad file of vectors prints nothing.
+            sys.stdout.buffer.write(header)
+            sys.stdout.buffer.write(self._csv(batch, ".6g"))
+            header = b""
+        sys.stdout.buffer.write(header)
+
+    def print_table(self, tracer: Tracer | None) -> None:
+        names = [one_line(port.name) for ports in (self._inputs, self._outputs) for port in ports]
+        split = len(self._inputs.by_name)
+        digits = [
+            len(str((1 << port.width) - 1)) for ports in (self._inputs, self._outputs) for port in ports
+        ]
+        digits[split:] = [6] * len(digits[split:]) if self._smooth else digits[split:]
+        fields = [f"%{max(len(name), width)}s" for name, width in zip(names, digits, strict=True)]
+        bar = "│" if is_colourful(sys.stdout) else "|"
+        template = " ".join([*fields[:split], bar, *fields[split:]])
+        header = template % tuple(names)
+        for batch, lines in self._cells(".4f"):
+            if header:
+                say(styled(header, "bold"))
+                header = ""
+            if tracer is None:
+                sys.stdout.write("".join([template % tuple(cells) + "\n" for cells in lines]))
+                continue
+            for row, cells in zip(batch.inputs, lines, strict=True):
+                say(template % tuple(cells))
+                print_steps(tracer(row.tolist()), "    ")
+
+    def print_values(self, tracer: Tracer | None) -> None:
+        """The outputs of a single row, one to a line."""
+        [(batch, [cells])] = self._cells(".4f")
+        if tracer:
+            print_steps(tracer(batch.inputs[0].tolist()), "")
+            say()
+        values = zip(self._outputs, cells[len(self._inputs.by_name) :], strict=True)
+        for port, text in values:
+            in_hex = styled(f"(0x{int(text):0{-(-port.width // 4)}x})", "dim") if port.width > 4 else ""
+            print_columns([[f"{port.name} = {text}", in_hex]])
+
+    def print_json(self, tracer: Tracer | None, more: dict[str, Any]) -> None:
+        """One object. Its rows are streamed, and `more` holds the members that follow them."""
+        inputs, outputs = (
+            ", ".join(json.dumps(port.name).replace("%", "%%") + ": %s" for port in ports)
+            for ports in (self._inputs, self._outputs)
+        )
+        template = f'    {{"inputs": {{{inputs}}}, "outputs": {{{outputs}}}%s}}'
+        opening = '{\n  "rows": ['
+        for batch, lines in self._cells(".17g"):
+            for row, cells in zip(batch.inputs, lines, strict=True):
+                trace = f', "trace": {json.dumps(steps_json(tracer(row.tolist())))}' if tracer else ""
+                sys.stdout.write(f"{opening}\n{template % (*cells, trace)}")
+                opening = ","
+        members = "".join(f",\n  {json.dumps(key)}: {json.dumps(value)}" for key, value in more.items())
+        print(f"{opening.strip(',')}\n  ]{members}\n}}")
+
+    def _cells(self, real_format: str) -> Iterator[tuple[Batch, list[list[str]]]]:
+        for batch in self._batches:
+            lines = bytes(self._csv(batch, real_format)).decode().splitlines()
+            yield batch, [line.split(",") if line else [] for line in lines]
+
+    def _csv(self, batch: Batch, real_format: str) -> bytes:
+        if not self._smooth:
+            return csv_rows(self._inputs, self._outputs, batch.inputs, batch.outputs)
+        line = ",".join(["%.15g"] * self._inputs.width + [f"%{real_format}"] * self._outputs.width) + "\n"
+        return (line * len(batch.inputs) % tuple(np.hstack(batch).ravel().tolist())).encode()
+
+
+class _Unbundled(Ports):
+    """Ports in which no bits form a bus."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__(names)
+        self.by_name = {name: Port(name, (position,)) for position, name in enumerate(names)}

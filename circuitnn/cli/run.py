@@ -1,0 +1,186 @@
+"""`circuitnn run`"""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+
+from circuitnn.api.reading import circuit_of
+from circuitnn.api.verifying import verify
+from circuitnn.api.verifying_files import FileResult
+from circuitnn.cli import options, vectors
+from circuitnn.cli.output import EXIT_STATUS, note, one_line, say, styled
+from circuitnn.cli.progress import progress_bar
+from circuitnn.cli.rows import Batch, Rows, Tracer
+from circuitnn.cli.verdicts import print_verdict, result_json
+from circuitnn.model import evaluator
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, counted
+from circuitnn.model.network import Network, Reading
+from circuitnn.model.verdict import Verdict
+from circuitnn.neural.layering import layer_sizes
+from circuitnn.prove.verification import DEFAULT_TIMEOUT
+from circuitnn.simulate.simulator import Simulator
+
+_MOST_TABLE_INPUTS = 16
+_SAMPLE_ROWS = 16
+_MOST_LAYERS_SHOWN = 12
+# The smooth view holds a float for every gate and row.
+_SMOOTH_CELLS = 1 << 23
+
+
+class Style(StrEnum):
+    text = "text"
+    csv = "csv"
+    json = "json"
+
+
+class View(StrEnum):
+    step = "step"
+    sigmoid = "sigmoid"
+
+
+def command(
+    file: options.File,
+    assignments: options.Assignments = None,
+    table: Annotated[
+        Path | None, typer.Option("--vectors", metavar="TABLE", help="Evaluate its rows.")
+    ] = None,
+    random: Annotated[int | None, typer.Option(metavar="N", min=0, help="Evaluate N random inputs.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of random inputs.")] = 0,
+    every_row: Annotated[
+        bool, typer.Option("--all", help="Print every row, even past 16 input bits.")
+    ] = False,
+    trace: Annotated[bool, typer.Option("--trace", help="Show each gate's sum.")] = False,
+    activation: Annotated[
+        View, typer.Option(case_sensitive=False, help="sigmoid shows smooth values, and takes real inputs.")
+    ] = View.step,
+    format: Annotated[
+        Style, typer.Option(case_sensitive=False, help="csv is a header and rows only.")
+    ] = Style.text,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    top: options.Top = None,
+    outputs: options.OutputColumns = None,
+) -> int:
+    """Print a circuit's truth table, verdict and network, or evaluate the inputs that you give."""
+    choices = [bool(assignments), table is not None, random is not None, every_row]
+    if sum(choices) > 1:
+        raise CircuitError(
+            "inputs are given in two ways", hint="Use one of name=value, --vectors, --random, --all."
+        )
+    if trace and format is Style.csv:
+        raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
+    loaded = options.load_file(file, top, outputs)
+    thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
+    reading, smooth = options.reading_of(input_levels, read), activation is View.sigmoid
+    if isinstance(thing, Network):
+        reading = reading.resolved(thing)
+        note(f"the network is read with {reading}")
+
+    is_overview = not any(choices[:3])
+    is_sample = is_overview and not every_row and thing.inputs.width > _MOST_TABLE_INPUTS
+    batch = vectors.batch_rows(thing.inputs, thing.outputs)
+    inputs: Iterable[NDArray[Any]]
+    if assignments:
+        inputs = [vectors.assigned_row(thing.inputs, assignments, smooth)]
+    elif table:
+        inputs = vectors.table_rows(thing.inputs, thing.outputs, table)
+    elif is_overview and not is_sample:
+        inputs = vectors.all_rows(thing.inputs, batch)
+    else:
+        inputs = vectors.random_rows(thing.inputs, batch, _SAMPLE_ROWS if random is None else random, seed)
+    if is_sample:
+        label = (
+            f"A random sample of {_SAMPLE_ROWS} of the 2^{thing.inputs.width} rows; --all prints every row."
+        )
+        say(styled(label, "dim")) if format is Style.text else note(label)
+
+    evaluate = _evaluator(thing, reading, smooth, is_one_row=bool(assignments))
+    rows = Rows(thing.inputs, thing.outputs, (Batch(each, evaluate(each)) for each in inputs), smooth)
+    tracer = _tracer(thing, reading, smooth) if trace else None
+    if format is Style.csv:
+        rows.print_csv()
+        return 0
+    result = _checked(file, thing, timeout) if is_overview else None
+    if format is Style.json:
+        summary = (
+            {"sample": is_sample, "verdict": result and result_json(result), "network": _shape(thing)}
+            if is_overview
+            else {}
+        )
+        rows.print_json(tracer, summary)
+    elif assignments:
+        rows.print_values(tracer)
+    else:
+        rows.print_table(tracer)
+        if is_overview:
+            _print_summary(result, _shape(thing))
+    return EXIT_STATUS[result.status] if result else 0
+
+
+def _evaluator(
+    thing: Circuit | Network, reading: Reading, smooth: bool, is_one_row: bool
+) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    if isinstance(thing, Network):
+        from circuitnn.neural.hardening import output_bits
+
+        low, high = reading.input_levels or (0, 1)
+        # Values on the command line reach the network as they are typed.
+        if smooth:
+            return thing if is_one_row else lambda bits: thing(np.where(bits, high, low))
+        return partial(output_bits, thing, reading)
+    if smooth:
+        return partial(_smooth_outputs, thing)
+    if is_one_row:
+        return lambda bits: np.array([evaluator.output_bits(thing, bits[0].tolist())], np.uint8)
+    return Simulator(thing).run
+
+
+def _smooth_outputs(circuit: Circuit, values: NDArray[Any]) -> NDArray[Any]:
+    outputs = np.empty((len(values), circuit.outputs.width))
+    step = max(1, _SMOOTH_CELLS // (1 + len(circuit.gates)))
+    for start in range(0, len(values), step):
+        signals, _ = evaluator.sigmoid_view(circuit, values[start : start + step].astype(float))
+        for position, driver in enumerate(circuit.drivers):
+            outputs[start : start + step, position] = signals[driver]
+    return outputs
+
+
+def _tracer(thing: Circuit | Network, reading: Reading, smooth: bool) -> Tracer:
+    if smooth and isinstance(thing, Network):
+        raise CircuitError("a network is traced as its exact circuit", hint="Leave out --activation sigmoid.")
+    return partial(evaluator.trace_sigmoid if smooth else evaluator.trace, circuit_of(thing, reading))
+
+
+def _checked(file: Path, thing: Circuit | Network, timeout: float) -> FileResult | None:
+    if isinstance(thing, Network) or not (thing.spec and thing.spec.has_checks):
+        return None
+    with progress_bar() as progress:
+        return FileResult(str(file), verify(thing, timeout=timeout, progress=progress), 0)
+
+
+def _shape(thing: Circuit | Network) -> list[int]:
+    """The width of the input, and then of each layer."""
+    if isinstance(thing, Network):
+        return [thing.inputs.width, *(len(layer.bias) for layer in thing.layers)]
+    return layer_sizes(thing)
+
+
+def _print_summary(result: FileResult | None, shape: list[int]) -> None:
+    say()
+    if result and isinstance(result.outcome, Verdict):
+        print_verdict(result, result.outcome)
+        if not result.outcome:
+            say()
+    sizes = [str(size) for size in shape]
+    if len(sizes) > _MOST_LAYERS_SHOWN:
+        sizes[_MOST_LAYERS_SHOWN - 4 : -3] = ["..."]
+    totals = f"{counted(len(shape) - 1, 'layer')}, {counted(sum(shape[1:]), 'neuron')}"
+    say(styled("network", "bold"), " ", one_line(f"{'-'.join(sizes)} ({totals})"))

@@ -1,0 +1,71 @@
+"""The input rows that `run` evaluates, in batches, so that memory stays bounded."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from circuitnn.cli.options import port_value, real_number, split_assignments
+from circuitnn.cli.output import note
+from circuitnn.formats.registry import Context, format_of
+from circuitnn.model.activations import Reals
+from circuitnn.model.errors import CircuitError, Place, listing
+from circuitnn.model.ports import Bits, Ports
+from circuitnn.model.table import DONT_CARE
+from circuitnn.prove.pairing import pair
+
+_BATCH_CELLS = 1 << 22
+_MOST_LISTED_INPUTS = 40
+
+
+def batch_rows(inputs: Ports, outputs: Ports) -> int:
+    """A power of two, so that it fills whole words."""
+    return 1 << max(6, (_BATCH_CELLS // (1 + inputs.width + outputs.width)).bit_length() - 1)
+
+
+def all_rows(inputs: Ports, batch: int) -> Iterator[Bits]:
+    if inputs.width > _MOST_LISTED_INPUTS:
+        cause = f"2^{inputs.width} rows are past the limit of 2^{_MOST_LISTED_INPUTS}"
+        raise CircuitError(cause, hint="Take a sample with --random N.")
+    count = 1 << inputs.width
+    return (inputs.counting_rows(start, min(start + batch, count)) for start in range(0, count, batch))
+
+
+def random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bits]:
+    rng = np.random.default_rng(seed)
+    for start in range(0, count, batch):
+        rows = min(batch, count - start)
+        packed = np.frombuffer(rng.bytes(-(-rows * inputs.width // 8)), np.uint8)
+        yield np.unpackbits(packed, count=rows * inputs.width).reshape(rows, inputs.width)
+
+
+def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
+    from circuitnn.formats.tables import read_chunks
+
+    if format_of(path).holds != "table":
+        raise CircuitError(
+            "--vectors takes a table", Place(str(path)), "Name a .csv, .tsv, .md or .txt file."
+        )
+    for number, table in enumerate(read_chunks(path, Context(path, inputs=inputs, outputs=outputs))):
+        if number == 0 and table.ignored_columns:
+            note(f"{path}: these columns match no port: {listing(table.ignored_columns)}")
+        if table.input_bits.max(initial=0) == DONT_CARE:
+            row = int(np.argmax((table.input_bits == DONT_CARE).any(axis=1)))
+            raise CircuitError("a vector's input is a don't-care", table.place(row), "Give it 0 or 1.")
+        positions = pair((inputs, outputs), (table.inputs, Ports(())), "name", table.place()).inputs
+        yield table.input_bits if table.inputs == inputs else table.input_bits[:, np.argsort(positions)]
+
+
+def assigned_row(inputs: Ports, assignments: Sequence[str], smooth: bool) -> Bits | Reals:
+    """In the smooth view, a single bit may take any real value."""
+    texts = split_assignments(assignments)
+    reals = {
+        name: real_number(text)
+        for name, text in texts.items()
+        if smooth and inputs.require(name, "input").width == 1
+    }
+    values = {name: 0 if name in reals else port_value(name, text, inputs) for name, text in texts.items()}
+    row = np.array([inputs.flatten(values)], float if smooth else np.uint8)
+    for name, real in reals.items():
+        row[0, inputs.require(name, "input").positions[0]] = real
+    return row

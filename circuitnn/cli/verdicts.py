@@ -1,0 +1,77 @@
+"""Verdicts, for people and as JSON."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from circuitnn.api.verifying_files import FileResult
+from circuitnn.cli.output import one_line, print_columns, say, styled
+from circuitnn.cli.traces import print_steps, steps_json
+from circuitnn.model.errors import counted
+from circuitnn.model.numbers import format_value
+from circuitnn.model.verdict import Verdict
+
+_MOST_STEPS = 24
+_MOST_OUTPUTS = 12
+
+
+def headline(outcome: Verdict) -> str:
+    return outcome.message if outcome.status == "failed" else f"{outcome.message} ({outcome.method})"
+
+
+def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence[str] = ()) -> None:
+    """All that is known about one file."""
+    place = verdict.place if verdict.place.line else result.file
+    say(styled(verdict.status, verdict.status), " ", one_line(f"{place}: {headline(verdict)}"))
+    for text in verdict.notes:
+        say("  ", one_line(text))
+    if verdict.counterexample is None or verdict.expected is None or verdict.actual is None:
+        return
+    wrong = [
+        [name, format_value(value), format_value(verdict.actual[name])]
+        for name, value in verdict.expected.items()
+    ]
+    say()
+    print_columns(
+        [[styled(title, "dim") for title in ("output", "expected", "actual")], *wrong[:_MOST_OUTPUTS]], "  "
+    )
+    if verdict.steps:
+        last = f"last {_MOST_STEPS} of the " if len(verdict.steps) > _MOST_STEPS else ""
+        say("\n  ", styled(f"Sums of the {last}{counted(len(verdict.steps), 'gate')} behind this:", "dim"))
+        print_steps(verdict.steps[-_MOST_STEPS:], "    ")
+    say(
+        "\n  ",
+        styled("Replay it:", "dim"),
+        " ",
+        one_line(replay_command(result.file, verdict, replay_options)),
+    )
+
+
+def replay_command(file: str, verdict: Verdict, options: Sequence[str] = ()) -> str:
+    words = [
+        file,
+        *(f"{name}={format_value(value)}" for name, value in (verdict.counterexample or {}).items()),
+    ]
+    if any(word.startswith("-") for word in words):
+        return shlex.join(["circuitnn", "run", "--trace", *options, "--", *words])
+    return shlex.join(["circuitnn", "run", *words, *options, "--trace"])
+
+
+def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[str, Any]:
+    outcome = result.outcome
+    report: dict[str, Any] = {"file": result.file, "status": result.status}
+    if not isinstance(outcome, Verdict):
+        return report | {"method": None, "message": str(outcome), "line": outcome.place.line}
+    report |= {"method": outcome.method, "message": outcome.message}
+    if outcome.counterexample is not None:
+        report |= {
+            "line": outcome.place.line,
+            "counterexample": outcome.counterexample,
+            "expected": outcome.expected,
+            "actual": outcome.actual,
+            "trace": steps_json(outcome.steps[-_MOST_STEPS:]),
+            "replay": replay_command(result.file, outcome, replay_options),
+        }
+    if outcome.status == "undecided":
+        report["proved_outputs"] = outcome.proved_outputs
+    return report | ({"notes": outcome.notes} if outcome.notes else {})

@@ -1,0 +1,118 @@
+"""`circuitnn verify`"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circuitnn.api.verifying import Checker
+from circuitnn.api.verifying_files import FileResult, check_files, find_files
+from circuitnn.cli import options
+from circuitnn.cli.ci_reports import annotation, write_junit
+from circuitnn.cli.output import EXIT_STATUS, complain, note, one_line, print_json, say, styled
+from circuitnn.cli.progress import ProgressDisplay
+from circuitnn.cli.verdicts import headline, print_verdict, result_json
+from circuitnn.model.errors import counted
+from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verification import DEFAULT_TIMEOUT
+
+_WORST_FIRST = ("error", "failed", "undecided", "passed", "proved")
+
+
+class Pairing(StrEnum):
+    by_name = "name"
+    by_position = "position"
+
+
+def command(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Circuit files, or folders of them.", show_default=False),
+    ],
+    against: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check against its spec, or else its gates, instead.")
+    ] = None,
+    match: Annotated[
+        Pairing, typer.Option(case_sensitive=False, help="How ports pair with those of --against.")
+    ] = Pairing.by_name,
+    primitive: Annotated[
+        bool, typer.Option("--primitive", help="Admit only gates with explicit weights.")
+    ] = False,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    format: options.Format = options.Report.text,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    top: options.Top = None,
+    outputs: options.OutputColumns = None,
+) -> int:
+    """Prove circuits against their checks, or find an input where they are wrong."""
+    reading, columns = options.reading_of(input_levels, read), options.column_names(outputs)
+    checker = Checker.prepare(against, match.value, timeout, reading, primitive, top, columns)
+    files = find_files(paths, checker)
+    given = {"--top": top, "--outputs": outputs, "--input-levels": input_levels, "--read": read}
+    replay_options = [f"{option}={value}" for option, value in given.items() if value]
+    as_json, in_detail = format is options.Report.json, files == paths and len(files) == 1
+
+    results = []
+    for result in _results(files, checker, scheduler):
+        results.append(result)
+        if not as_json:
+            _print_in_detail(result, replay_options) if in_detail else _print_line(result)
+        if marker := annotation(result):
+            (note if as_json else say)(marker)
+    statuses = Counter(result.status for result in results)
+    if as_json:
+        print_json([result_json(result, replay_options) for result in results])
+    elif not in_detail:
+        tally = ", ".join(
+            f"{statuses[status]:,} {status}" for status in _WORST_FIRST[::-1] if statuses[status]
+        )
+        say("\n", styled(f"{counted(len(results), 'file')}: {tally}", "bold"))
+    if junit:
+        write_junit(results, junit)
+    return EXIT_STATUS[min(statuses, key=_WORST_FIRST.index)]
+
+
+def _results(files: Sequence[Path], checker: Checker, scheduler: str | None) -> Iterator[FileResult]:
+    cluster: AbstractContextManager[Any] = nullcontext()
+    if scheduler:
+        from circuitnn.prove.cluster import connect
+
+        cluster = connect(scheduler)
+    progress = ProgressDisplay()
+    try:
+        with cluster as executor:
+            for result in check_files(files, checker, progress, executor):
+                progress.clear()
+                yield result
+    finally:
+        progress.clear()
+
+
+def _print_in_detail(result: FileResult, replay_options: Sequence[str]) -> None:
+    if isinstance(result.outcome, Verdict):
+        print_verdict(result, result.outcome, replay_options)
+    else:
+        complain("error", str(result.outcome))
+
+
+def _print_line(result: FileResult) -> None:
+    outcome, place = result.outcome, result.outcome.place
+    if isinstance(outcome, Verdict):
+        message = "; ".join([headline(outcome), *outcome.notes])
+    else:
+        # A hint's last line is its advice; any before it are an excerpt.
+        advice = outcome.hint.rpartition("\n")[2].strip()
+        message = f"{outcome.cause}. {advice}" if advice else outcome.cause
+    where = (
+        str(place) if place.file == result.file else f"{result.file}: {place}" if place.file else result.file
+    )
+    say(styled(f"{result.status:9}", result.status), " ", one_line(f"{where}: {message}"))

@@ -1,0 +1,196 @@
+"""A Design becomes a Circuit: every definition is expanded to perceptrons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from circuitnn.language.arithmetic import bits_of
+from circuitnn.language.drafts import Bit, Drafts
+from circuitnn.language.entries import Entry
+from circuitnn.language.instances import Instances
+from circuitnn.language.learners import add_learners, check_learners
+from circuitnn.language.scope import Scope
+from circuitnn.language.targets import SLICE, Target
+from circuitnn.language.translation import BUILT_INS, GATE_FUNCTIONS, Translator, fitted
+from circuitnn.language.values import Value, bits_needed
+from circuitnn.model import limits
+from circuitnn.model.builder import CircuitBuilder, cycle_error
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.design import Design, Learner, TrainedGate, Untrained, WeightedGate
+from circuitnn.model.errors import CircuitError, counted
+from circuitnn.model.expression import Node
+from circuitnn.model.ordering import dependency_order
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import bit_names
+from circuitnn.model.standard_gates import STANDARD_GATES, standard_gate
+
+
+def elaborate(design: Design, entries: Sequence[Entry], uses: Mapping[str, Circuit]) -> Untrained:
+    """Expand a design that has gates, given its parsed entries and its sub-circuits."""
+    elaborator = _Elaborator(design, uses)
+    try:
+        return elaborator.run(entries)
+    except CircuitError as error:
+        raise error.at(design.place(elaborator.line)) from None
+
+
+class _Elaborator:
+    def __init__(self, design: Design, uses: Mapping[str, Circuit]) -> None:
+        self.line = 0
+        self._design = design
+        self._uses = uses
+        self._builder = CircuitBuilder(design.source)
+        self._scope = Scope("Declare it under 'inputs', or define it under 'gates'.")
+        self._instances = Instances(self._builder, uses)
+        self._learners: list[Learner] = []
+        # Definitions whose width is only known once they are built, and where each stands.
+        self._unsized: dict[str, int] = {}
+
+    def run(self, entries: Sequence[Entry]) -> Untrained:
+        self._declare_ports()
+        for entry in self._in_order([self._declare(index, entry) for index, entry in enumerate(entries)]):
+            self.line = entry.definition.line
+            if not self._build_directly(entry):
+                self._build(entry)
+        circuit = self._builder.build(self._design.name)
+        circuit = replace(circuit, description=self._design.description, instances=self._instances.kinds)
+        check_learners(self._builder, circuit, self._learners)
+        return Untrained(circuit, tuple(self._learners), self._design.training)
+
+    def _declare_ports(self) -> None:
+        design = self._design
+        for name, link in design.uses.items():
+            if name.upper() in BUILT_INS:
+                self.line = link.line
+                raise CircuitError(f"'{name}' is a built-in gate", hint=f"Call this one, say, '{name}_gate'.")
+        for name in design.inputs.names:
+            self._builder.add_input(name, design.input_lines.get(name, 0))
+        for name in design.outputs.names:
+            self._builder.add_output(name, design.output_lines.get(name, 0))
+        self._scope.declare(design.inputs.names + design.outputs.names)
+
+    def _declare(self, index: int, entry: Entry) -> Entry:
+        definition, (name, bits), root = entry
+        self.line = definition.line
+        inputs = self._design.inputs
+        if name in inputs.position or (bits is None and name in inputs.by_name):
+            raise CircuitError(f"'{name}' is an input, so it cannot be defined", hint="Rename the gate.")
+        if self._names_instance(entry):
+            bits = self._declare_instance(name, bits, root.text)
+        elif bits is None and isinstance(definition, TrainedGate) and definition.width:
+            bits = [f"{name}[{unit}]" for unit in range(definition.width)]
+        elif bits is None and root.op == "call" and root.text.upper() in ("", *GATE_FUNCTIONS):
+            bits = [name]
+        if bits is None:
+            self._unsized[name] = index
+        self._scope.declare(bits or ())
+        self._builder.reserve(bits or [name])
+        return Entry(definition, Target(name, bits), root)
+
+    def _names_instance(self, entry: Entry) -> bool:
+        is_copy = entry.root.op == "call" and entry.root.text in self._uses
+        return is_copy and not SLICE.fullmatch(entry.definition.target)
+
+    def _declare_instance(self, name: str, bits: list[str] | None, kind: str) -> list[str]:
+        """Gives the bits of the name itself, which stands for the output if there is only one."""
+        outputs = self._uses[kind].outputs
+        self._scope.declare(self._instances.place(name, kind, self.line))
+        self._scope.declare_instance(name, list(outputs.by_name))
+        if len(outputs.by_name) == 1 or self._design.outputs.find(name):
+            return bits or bit_names(name, outputs.width)
+        return []
+
+    def _in_order(self, entries: list[Entry]) -> list[Entry]:
+        if not self._unsized:
+            return entries
+        needs = {
+            index: [
+                self._unsized[node.text]
+                for node in entry.root.walk()
+                if node.op in ("name", "slice") and node.text in self._unsized
+            ]
+            for index, entry in enumerate(entries)
+        }
+
+        def report(path: list[int]) -> CircuitError:
+            place = self._design.place(entries[path[0]].definition.line)
+            return cycle_error([entries[index].target.name for index in path], place)
+
+        return [entries[index] for index in dependency_order(needs, report)]
+
+    def _build_directly(self, entry: Entry) -> bool:
+        """One perceptron on single bits, which is all that a large netlist holds, needs no drafts."""
+        definition, (_, bits), root = entry
+        if root.op != "call" or not bits or len(bits) != 1:
+            return False
+        signals = [_bit_name(operand) for operand in root.operands]
+        if not self._scope.signals.issuperset(signals):
+            return False
+        if isinstance(definition, WeightedGate):
+            perceptron = _checked_weights(definition.perceptron, len(signals))
+        elif root.text.upper() in STANDARD_GATES and not any(root.keywords):
+            perceptron = standard_gate(root.text.upper(), len(signals))
+        else:
+            return False
+        self._builder.add_gate(bits[0], signals, perceptron, self.line)
+        return True
+
+    def _build(self, entry: Entry) -> None:
+        definition, target, root = entry
+        drafts = Drafts(self._builder, target.name, self.line)
+        translator = Translator(self._scope, drafts, self._uses, partial(self._nested_copy, drafts))
+        if isinstance(definition, TrainedGate | WeightedGate):
+            inputs = translator.spread([translator.value(operand) for operand in root.operands])
+            if isinstance(definition, TrainedGate):
+                self._learners += add_learners(self._builder, definition, target.bits or [], inputs)
+            else:
+                gate = drafts.gate("gate", inputs, _checked_weights(definition.perceptron, len(inputs)))
+                self._assign(drafts, target, Value.unsigned([gate]))
+        elif self._names_instance(entry):
+            arguments = [translator.value(operand) for operand in root.operands]
+            self._instances.connect(drafts, target.name, root, arguments)
+            if target.bits:
+                self._assign(drafts, target, self._instances.only_output(target.name))
+        else:
+            self._assign(drafts, target, translator.value(root))
+        drafts.commit()
+
+    def _nested_copy(self, drafts: Drafts, call: Node, arguments: list[Value]) -> Value:
+        instance = self._instances.fresh_name(f"{drafts.stem}.{call.text}")
+        self._instances.place(instance, call.text, self.line)
+        self._instances.connect(drafts, instance, call, arguments)
+        return self._instances.only_output(instance)
+
+    def _assign(self, drafts: Drafts, target: Target, value: Value) -> None:
+        if target.bits is None:
+            self._assign_unsized(drafts, target.name, value)
+            return
+        for name, bit in zip(target.bits, fitted(drafts, value, target.name, len(target.bits)), strict=True):
+            drafts.name(name, bit)
+
+    def _assign_unsized(self, drafts: Drafts, name: str, value: Value) -> None:
+        if self._scope.is_bus(name):
+            raise CircuitError(f"'{name}' is defined both whole and by its bits", hint="Keep one of the two.")
+        low, high = value.integer_range()
+        width = max(value.width or 1, bits_needed(low, high))
+        limits.check_bus_width(width)
+        names = bit_names(name, width)
+        for signal, bit in zip(names, bits_of(drafts, value, width), strict=True):
+            drafts.name(signal, bit)
+        word = [Bit(signal) for signal in names]
+        self._scope.bind(name, Value.within(word, low, high, width if low >= 0 else None), word)
+
+
+def _bit_name(operand: Node) -> str:
+    if operand.op == "slice" and not operand.operands and operand.span[0] == operand.span[1]:
+        return f"{operand.text}[{operand.span[0]}]"
+    return operand.text if operand.op == "name" else ""
+
+
+def _checked_weights(perceptron: Perceptron, fanin: int) -> Perceptron:
+    if len(perceptron.weights) != fanin:
+        raise CircuitError(
+            f"the gate has {counted(fanin, 'input')} but {counted(len(perceptron.weights), 'weight')}",
+            hint="Give one weight for each input bit. The bias goes under 'bias'.",
+        )
+    return perceptron

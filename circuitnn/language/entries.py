@@ -1,0 +1,84 @@
+"""A design's definitions, parsed, and what can be told about them before any gate is built."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from circuitnn.language.parser import parse_expression
+from circuitnn.language.printing import unquote_name
+from circuitnn.language.targets import SLICE, Target, resolve_target
+from circuitnn.model.design import Definition, Design, Formula, TrainedGate, TypedGate
+from circuitnn.model.errors import CircuitError
+from circuitnn.model.expression import Node
+
+
+class Entry(NamedTuple):
+    definition: Definition
+    target: Target
+    # A gate with weights, given or to be learned, is held as a nameless call of its inputs.
+    root: Node
+
+
+class Census(NamedTuple):
+    """A lower bound on a design's size: its own gates, and its copies of each sub-circuit."""
+
+    gates: int
+    copies: Counter[str]
+
+
+def parse_entries(design: Design) -> list[Entry]:
+    definitions = design.definitions or ()
+    known = {*design.inputs.names, *design.outputs.names}
+    known.update(unquote_name(each.target) for each in definitions if not SLICE.fullmatch(each.target))
+
+    def operand(text: str) -> Node:
+        # An exact name wins, so netlists can keep names such as `22` or `6GAT(3)`.
+        return Node("name", [], text) if text in known else parse_expression(text).root
+
+    entries = []
+    for definition in definitions:
+        try:
+            if isinstance(definition, Formula):
+                root = operand(definition.text)
+            else:
+                kind = definition.kind if isinstance(definition, TypedGate) else ""
+                inputs = [operand(text) for text in definition.inputs]
+                _check_plain_inputs(inputs, definition.inputs)
+                root = Node("call", inputs, kind, keywords=(None,) * len(inputs))
+            entries.append(Entry(definition, resolve_target(definition.target, design.outputs), root))
+        except CircuitError as error:
+            raise error.at(design.place(definition.line)) from None
+    return entries
+
+
+def take_census(design: Design, entries: Sequence[Entry]) -> Census:
+    layers = (entry.definition.width or 1 for entry in entries if isinstance(entry.definition, TrainedGate))
+    nodes = (node for entry in entries for node in entry.root.walk()) if design.uses else ()
+    copies = Counter(node.text for node in nodes if node.op == "call" and node.text in design.uses)
+    return Census(sum(layers), copies)
+
+
+def check_primitive(design: Design, entries: Sequence[Entry]) -> None:
+    """Admit only explicit weights, sub-circuits and wiring."""
+    for definition, target, root in entries:
+        calls_allowed = {*design.uses, *([] if isinstance(definition, TrainedGate) else [""])}
+        for node in root.walk():
+            if not (_is_wiring(node) or (node.op == "call" and node.text in calls_allowed)):
+                raise CircuitError(
+                    f"'{target.name}' is not primitive: only gates with explicit weights are admitted",
+                    design.place(definition.line),
+                    "Write it as {inputs: [a, b], weights: [1, 1], bias: -1.5}.",
+                )
+
+
+def _is_wiring(node: Node) -> bool:
+    return not node.operands and node.op != "call"
+
+
+def _check_plain_inputs(inputs: Sequence[Node], texts: Sequence[str]) -> None:
+    for node, text in zip(inputs, texts, strict=True):
+        if not _is_wiring(node):
+            raise CircuitError(
+                f"'{text[:40]}' is an expression, but a gate's inputs are names, bits or slices",
+                hint="Define it as a gate of its own, and list that gate's name.",
+            )

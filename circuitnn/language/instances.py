@@ -1,0 +1,74 @@
+"""Copies of sub-circuits. A copy's signals are named `instance.signal`."""
+
+from collections.abc import Mapping, Sequence
+
+from circuitnn.language.drafts import Bit, Drafts
+from circuitnn.language.translation import fitted
+from circuitnn.language.values import Value
+from circuitnn.model.builder import CircuitBuilder
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, counted
+from circuitnn.model.expression import Node
+
+
+class Instances:
+    """A copy's inputs are wires, so two copies may feed each other as long as no bit loops."""
+
+    def __init__(self, builder: CircuitBuilder, uses: Mapping[str, Circuit]) -> None:
+        self.kinds: dict[str, str] = {}
+        self._builder = builder
+        self._uses = uses
+        self._count = 0
+
+    def place(self, instance: str, kind: str, line: int) -> list[str]:
+        """Add the gates of a copy, and give its output signals."""
+        circuit, prefix = self._uses[kind], f"{instance}."
+        self.kinds[instance] = kind
+        self.kinds.update((prefix + inner, inner_kind) for inner, inner_kind in circuit.instances.items())
+        for name, inputs, perceptron in circuit.gates:
+            self._builder.add_gate(prefix + name, [prefix + signal for signal in inputs], perceptron, line)
+        self._builder.reserve(prefix + name for name in circuit.inputs.names)
+        for output, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
+            if output != driver:
+                self._builder.add_wire(prefix + output, prefix + driver, line)
+        return [prefix + output for output in circuit.outputs.names]
+
+    def fresh_name(self, stem: str) -> str:
+        name = stem
+        while name in self.kinds:
+            self._count += 1
+            name = f"{stem}_{self._count + 1}"
+        return name
+
+    def connect(self, drafts: Drafts, instance: str, call: Node, arguments: Sequence[Value]) -> None:
+        """Bind arguments, by position or by name, to a copy's inputs."""
+        inputs = self._uses[call.text].inputs
+        ports = list(inputs)
+        usage = f"Its inputs are {inputs}."
+        if len(arguments) > inputs.width or call.keywords.count(None) > len(ports):
+            raise CircuitError(
+                f"'{call.text}' takes {counted(len(ports), 'input')}, not {len(arguments)}", hint=usage
+            )
+        given: set[int] = set()
+        for index, (keyword, value) in enumerate(zip(call.keywords, arguments, strict=True)):
+            if keyword is None and index and call.keywords[index - 1]:
+                raise CircuitError("an argument by position follows one by name", hint="Name it too.")
+            port = ports[index] if keyword is None else inputs.require(keyword, "input")
+            if not given.isdisjoint(port.positions):
+                raise CircuitError(f"input '{port.name}' of '{call.text}' is given twice", hint=usage)
+            given.update(port.positions)
+            bits = fitted(drafts, value, f"{call.text}.{port.name}", port.width)
+            for position, bit in zip(port.positions, bits, strict=True):
+                drafts.connect(f"{instance}.{inputs.names[position]}", bit)
+        inputs.check_all_given(given)
+
+    def only_output(self, instance: str) -> Value:
+        """A copy with one output port stands for that port."""
+        outputs = self._uses[self.kinds[instance]].outputs
+        if len(outputs.by_name) != 1:
+            raise CircuitError(
+                f"'{self.kinds[instance]}' has the outputs {outputs}, so it is not one value",
+                hint="Give the call a name of its own, then pick an output, as in low.sum.",
+            )
+        [port] = outputs
+        return Value.unsigned([Bit(f"{instance}.{outputs.names[position]}") for position in port.positions])

@@ -1,0 +1,31 @@
+"""Text to Expression. Nothing is ever passed to `eval`."""
+
+import re
+
+from circuitnn.language.printing import NAME
+from circuitnn.model.errors import NOWHERE, CircuitError, Place
+from circuitnn.model.expression import Expression, Node
+
+_SIMPLE = rf"({NAME})(?:\[(0|[1-9][0-9]{{0,3}})\])?"
+_SIMPLE_OPERAND = re.compile(_SIMPLE)
+_SIMPLE_CALL = re.compile(rf"({NAME})\(({_SIMPLE}(?:, ?{_SIMPLE})*)\)")
+
+
+def parse_expression(text: str, place: Place = NOWHERE) -> Expression:
+    # Large netlists are all `GATE(names)`, which a pattern reads fifty times faster than the grammar.
+    if simple := _SIMPLE_OPERAND.fullmatch(text):
+        return Expression(text, _operand(simple[1], simple[2]), place)
+    if call := _SIMPLE_CALL.fullmatch(text):
+        operands = [_operand(*parts) for parts in _SIMPLE_OPERAND.findall(call[2])]
+        return Expression(text, Node("call", operands, call[1], keywords=(None,) * len(operands)), place)
+
+    from circuitnn.language.grammar import parse_tree
+
+    try:
+        return Expression(text, parse_tree(text), place)
+    except CircuitError as error:
+        raise error.at(place) from None
+
+
+def _operand(name: str, index: str | None) -> Node:
+    return Node("slice", [], name, span=(int(index), int(index))) if index else Node("name", [], name)

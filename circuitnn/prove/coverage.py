@@ -1,0 +1,65 @@
+"""What a spec leaves out, which is the difference between passed and proved."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from circuitnn.language.specs import spec_circuit
+from circuitnn.logic.graph import Logic
+from circuitnn.model.errors import counted
+from circuitnn.model.ports import Bits, describe_values
+from circuitnn.model.spec import Spec
+from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.ladder import Outcome
+from circuitnn.prove.requirements import assumption, reference_pairing, row_literals, table_pairing
+
+_ROWS_NAMED = 4
+
+
+def checked_outputs(spec: Spec) -> tuple[set[int], set[int]]:
+    """The output positions that are given for every input, and those given only by a table's rows."""
+    whole = {spec.outputs.position[name] for name in spec_circuit(spec).outputs.names}
+    if spec.reference:
+        whole.update(reference_pairing(spec, spec.reference).outputs)
+    if spec.table is None:
+        return whole, set()
+    listed = set(table_pairing(spec, spec.table).outputs)
+    return (whole | listed, set()) if spec.table.unlisted == "zero" else (whole, listed - whole)
+
+
+def rows_left_out(spec: Spec, table: Table, prove_zero: Callable[[Logic, Sequence[int]], Outcome]) -> str:
+    """Which inputs no row covers, in words. Empty if there are none."""
+    is_cube = (table.input_bits == DONT_CARE).any(axis=1)
+    listed = set(_row_keys(table.input_bits[~is_cube]))
+    missing = (1 << table.inputs.width) - len(listed)
+    if not missing:
+        return ""
+    if not spec.assume and not is_cube.any():
+        rows = table.inputs.counting_rows(0, len(listed) + min(missing, _ROWS_NAMED))
+        absent = [row for row, key in zip(rows, _row_keys(rows), strict=True) if key not in listed]
+        named = "; ".join(describe_values(table.inputs.gather(row)) for row in absent[:_ROWS_NAMED])
+        amount = counted(missing, "row") if missing < 10**15 else "most rows"
+        return f"the table leaves out {amount}{':' if missing <= _ROWS_NAMED else ', such as'} {named}"
+
+    logic = Logic(spec.inputs.width)
+    positions = table_pairing(spec, table).inputs
+    uncovered = assumption(logic, spec, logic.inputs)
+    # A list of test vectors is long and covers next to nothing, so it only becomes logic if it matters.
+    for rows in (table.input_bits[is_cube], table.input_bits[~is_cube]):
+        covered = logic.any_of(row_literals(logic, rows, [logic.inputs[each] for each in positions]))
+        uncovered = logic.and_(uncovered, covered ^ 1)
+        outcome = prove_zero(logic, [uncovered])
+        if outcome.proved:
+            return ""
+        if outcome.counterexample is None:
+            break
+        if bytes(outcome.counterexample[each] for each in positions) not in listed:
+            return f"the table leaves out rows, such as {describe_values(spec.inputs.gather(outcome.counterexample))}"
+    return "there was no time to show that the table covers every input"
+
+
+def _row_keys(rows: Bits) -> list[bytes]:
+    if not rows.shape[1]:
+        return [b""] * len(rows)
+    keys: list[bytes] = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}").ravel().tolist()
+    return keys

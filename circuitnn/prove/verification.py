@@ -1,0 +1,210 @@
+"""A circuit against a spec: one miter, and the verdict on it."""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+
+import numpy as np
+
+from circuitnn.logic.graph import TRUE, Logic
+from circuitnn.logic.lowering import lower_into
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, counted, listing
+from circuitnn.model.ports import Match
+from circuitnn.model.progress import Progress, silent
+from circuitnn.model.spec import Reference, Spec
+from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.model.verdict import Verdict
+from circuitnn.prove.coverage import checked_outputs, rows_left_out
+from circuitnn.prove.failures import replay
+from circuitnn.prove.ladder import Outcome, prove_zero
+from circuitnn.prove.pairing import describe_pairing, pair
+from circuitnn.prove.requirements import assumption, demands, table_pairing
+from circuitnn.simulate.engine import Engine
+
+DEFAULT_TIMEOUT = 120.0
+# Spot checks run on the plain evaluator, so large circuits get fewer.
+_SPOT_CHECK_GATES = 100_000
+_MOST_RANDOM_SPOT_CHECKS = 16
+
+
+def verify(
+    circuit: Circuit,
+    spec: Spec,
+    *,
+    match: Match = "name",
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+) -> Verdict:
+    if not spec.has_checks:
+        raise nothing_to_check(circuit)
+    verdict = _Verification(circuit, spec, match, timeout, progress, executor).verdict()
+    notes = list(_notes(circuit, spec, match))
+    return replace(verdict, notes=tuple(notes)) if notes else verdict
+
+
+def equivalent(
+    ours: Circuit, theirs: Circuit, *, timeout: float = DEFAULT_TIMEOUT, progress: Progress = silent
+) -> Verdict:
+    """Whether two circuits agree on every input, with their flat bits paired in order."""
+    spec = Spec(theirs.inputs, theirs.outputs, reference=Reference(replace(theirs, dont_care=None)))
+    return _Verification(ours, spec, "position", timeout, progress, None).verdict()
+
+
+def nothing_to_check(circuit: Circuit) -> CircuitError:
+    hint = "Give it a 'truth_table', a 'spec' or a 'reference', or name a file with --against."
+    return CircuitError("there is nothing to check the circuit against", circuit.place(), hint)
+
+
+class _Verification:
+    def __init__(
+        self,
+        circuit: Circuit,
+        spec: Spec,
+        match: Match,
+        timeout: float,
+        progress: Progress,
+        executor: Executor | None,
+    ) -> None:
+        self._deadline = time.monotonic() + timeout
+        self._circuit, self._spec = circuit, spec
+        self._progress, self._executor = progress, executor
+        self._pairing = pair(
+            (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place()
+        )
+        self._logic = Logic(circuit.inputs.width)
+        actual = lower_into(self._logic, circuit, self._logic.inputs)
+        # The circuit's literals, in the order of the spec's ports.
+        self._inputs = [self._logic.inputs[position] for position in self._pairing.inputs]
+        self._outputs = [actual[position] for position in self._pairing.outputs]
+
+    def verdict(self) -> Verdict:
+        vectors, rest = _split_off_vectors(self._spec)
+        wrong_row, any_row_counts = (None, False) if vectors is None else self._simulate(vectors)
+        if wrong_row is not None:
+            return self._refutation(wrong_row, "table rows")
+
+        logic = self._logic
+        wanted = demands(logic, rest, self._inputs)
+        wrong = [logic.and_(care, logic.xor(self._outputs[at], value)) for at, value, care in wanted]
+        outcome = self._prove_zero(logic, wrong) if wrong else Outcome(frozenset(), None, "table rows")
+        if outcome.counterexample is not None:
+            return self._refutation(outcome.counterexample, outcome.method)
+        if len(outcome.proved) < len(wrong):
+            open_positions = {
+                each.position for index, each in enumerate(wanted) if index not in outcome.proved
+            }
+            return self._undecided(open_positions, outcome.method)
+
+        if not any_row_counts and all(demand.care != TRUE for demand in wanted):
+            cares = self._prove_zero(logic, [logic.any_of(demand.care for demand in wanted)])
+            if cares.proved:
+                raise self._vacuous()
+            if cares.counterexample is None:
+                return Verdict(
+                    "undecided", cares.method, "out of time, before any input was found that counts"
+                )
+        for bits in self._spot_checks():
+            failure = replay(self._circuit, self._spec, self._pairing, bits, "spot check")
+            if failure is not None:
+                return failure
+        return self._success(outcome.method)
+
+    def _prove_zero(self, logic: Logic, outputs: Sequence[int]) -> Outcome:
+        # Even past the deadline, what takes no time to settle is settled.
+        timeout = max(self._deadline - time.monotonic(), 0.05)
+        return prove_zero(logic, outputs, timeout=timeout, progress=self._progress, executor=self._executor)
+
+    def _simulate(self, vectors: Table) -> tuple[list[int] | None, bool]:
+        """The circuit's input bits on the first wrong row, and whether any row checks anything."""
+        pairing = table_pairing(self._spec, vectors)
+        bits = np.empty_like(vectors.input_bits)
+        bits[:, [self._pairing.inputs[position] for position in pairing.inputs]] = vectors.input_bits
+        literals = [self._outputs[position] for position in pairing.outputs]
+        results = Engine(self._logic, [assumption(self._logic, self._spec, self._inputs), *literals]).run(
+            bits
+        )
+        counts = (vectors.output_bits != DONT_CARE) & (results[:, :1] == 1)
+        wrong = np.flatnonzero((counts & (vectors.output_bits != results[:, 1:])).any(axis=1))
+        return bits[wrong[0]].tolist() if len(wrong) else None, bool(counts.any())
+
+    def _refutation(self, bits: Sequence[int], method: str) -> Verdict:
+        failure = replay(self._circuit, self._spec, self._pairing, bits, method)
+        if failure is None:
+            return Verdict(
+                "undecided", method, "a counterexample did not replay, which is a fault in circuitnn"
+            )
+        return failure
+
+    def _spot_checks(self) -> Iterator[list[int]]:
+        width, rng = self._circuit.inputs.width, random.Random(0)
+        yield from ([0] * width, [1] * width)
+        affordable = _SPOT_CHECK_GATES // len(self._logic.nodes)
+        for _ in range(max(1, min(width - 1, affordable, _MOST_RANDOM_SPOT_CHECKS))):
+            yield rng.choices((0, 1), k=width)
+
+    def _names(self, positions: set[int]) -> list[str]:
+        """The circuit's names for some of the spec's output bits."""
+        return [self._circuit.outputs.names[self._pairing.outputs[each]] for each in sorted(positions)]
+
+    def _undecided(self, open_positions: set[int], method: str) -> Verdict:
+        proved = self._names(checked_outputs(self._spec)[0] - open_positions)
+        message = (
+            f"out of time, with no counterexample found; still open: {listing(self._names(open_positions))}"
+        )
+        message += f"; proved: {listing(proved)}" if proved else "; no output was proved"
+        return Verdict("undecided", method, message, proved_outputs=tuple(proved))
+
+    def _vacuous(self) -> CircuitError:
+        spec = self._spec
+        if spec.assume:
+            cause = "nothing is checked: 'assume' is never true where an output is given"
+            return CircuitError(cause, spec.assume.place, "Loosen the assumption, or remove it.")
+        place = self._circuit.place() if spec.table is None else spec.table.place()
+        return CircuitError(
+            "nothing is checked: no output is given for any input", place, "Fill in some rows."
+        )
+
+    def _success(self, method: str) -> Verdict:
+        spec, outputs = self._spec, self._circuit.outputs
+        whole, listed = checked_outputs(spec)
+        gaps = []
+        if listed and spec.table is not None and (rows := rows_left_out(spec, spec.table, self._prove_zero)):
+            gaps.append(rows)
+        checked = set(self._names(whole | listed))
+        if unchecked := [name for name in outputs.names if name not in checked]:
+            gaps.append(f"nothing checks {listing(unchecked)}")
+        if gaps:
+            return Verdict("passed", method, f"right on all that was given, but {', and '.join(gaps)}")
+        width = spec.inputs.width
+        inputs = f"all {counted(1 << width, 'input')}" if width <= 32 else f"all 2^{width} inputs"
+        message = f"right on every input where {spec.assume.text}" if spec.assume else f"right on {inputs}"
+        return Verdict("proved", "exhaustive" if method == "table rows" else method, message)
+
+
+def _split_off_vectors(spec: Spec) -> tuple[Table | None, Spec]:
+    """Rows that give every input are simulated, which is far cheaper than making logic of them."""
+    table = spec.table
+    if table is None or table.unlisted == "zero":
+        return None, spec
+    is_cube = (table.input_bits == DONT_CARE).any(axis=1)
+    if not is_cube.any():
+        return table, replace(spec, table=None)
+    vectors, cubes = (
+        replace(table, input_bits=table.input_bits[rows], output_bits=table.output_bits[rows], lines=None)
+        for rows in (~is_cube, is_cube)
+    )
+    return vectors, replace(spec, table=cubes)
+
+
+def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:
+    ours, theirs = (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs)
+    if match == "position":
+        yield describe_pairing(ours, theirs)
+    if spec.reference and spec.reference.match == "position":
+        yield describe_pairing(theirs, (spec.reference.circuit.inputs, spec.reference.circuit.outputs))
+    if spec.table is not None and spec.table.ignored_columns:
+        yield f"these columns of the table match no port: {listing(spec.table.ignored_columns)}"

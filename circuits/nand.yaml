@@ -1,0 +1,12 @@
+# AND with every sign changed.
+name: nand
+inputs: [x1, x2]
+outputs: [y]
+gates:
+  y: {inputs: [x1, x2], weights: [-0.5, -0.5], bias: 0.7}
+truth_table: |
+  x1 x2 | y
+  0  0  | 1
+  0  1  | 1
+  1  0  | 1
+  1  1  | 0

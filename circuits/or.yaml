@@ -1,0 +1,12 @@
+# The weights of AND with a smaller bias: now one input is enough.
+name: or
+inputs: [x1, x2]
+outputs: [y]
+gates:
+  y: {inputs: [x1, x2], weights: [0.5, 0.5], bias: -0.3}
+truth_table: |
+  x1 x2 | y
+  0  0  | 0
+  0  1  | 1
+  1  0  | 1
+  1  1  | 1
