@@ -15,6 +15,8 @@ FALSE, TRUE = 0, 1
 LEAF, AND, XOR, MAJ = range(4)
 
 Node: TypeAlias = tuple[int, int, int, int]
+# For nodes of one graph, the literals that stand for them in another.
+Copies: TypeAlias = dict[int, int]
 
 
 class Inequality(NamedTuple):
@@ -24,12 +26,16 @@ class Inequality(NamedTuple):
     literals: tuple[int, ...]
     threshold: int
 
+    def through(self, copies: "Copies") -> "Inequality":
+        """The same inequality, over the copies of its literals."""
+        return self._replace(literals=tuple(copied(copies, self.literals)))
+
 
 class Logic:
     def __init__(self, input_count: int) -> None:
         self.input_count = input_count
         self.nodes: list[Node] = [(LEAF, 0, 0, 0)] * (input_count + 1)
-        # The literal of each wide perceptron that was lowered here. `include` does not copy these.
+        # A literal that equals each wide perceptron, so that a proof can reason on its weights.
         self.wide_gates: dict[Inequality, int] = {}
         self._literals: dict[Node, int] = {}
 
@@ -107,16 +113,25 @@ class Logic:
                     pending.append(operand >> 1)
         return sorted(found - {0})
 
+    def copy_node(self, node: Node, copies: Copies) -> int:
+        """Add an operation of another graph, on the copies of its operands."""
+        kind, a, b, c = node
+        return self.apply(kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1)
+
+    def copy_wide_gates(self, other: "Logic", copies: Copies) -> None:
+        """Take over the record of each wide perceptron whose output and inputs were copied."""
+        for gate, output in other.wide_gates.items():
+            if all(literal >> 1 in copies for literal in (output, *gate.literals)):
+                self.wide_gates[gate.through(copies)] = copies[output >> 1] ^ output & 1
+
     def include(self, other: "Logic", inputs: Sequence[int], outputs: Sequence[int]) -> list[int]:
         """Copy what some outputs of another graph need, on the given inputs. Gives their literals here."""
         copies = dict(enumerate([FALSE, *inputs]))
         for node in other.cone(outputs):
-            kind, a, b, c = other.nodes[node]
-            if kind != LEAF:
-                copies[node] = self.apply(
-                    kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
-                )
-        return [copies[output >> 1] ^ output & 1 for output in outputs]
+            if node > other.input_count:
+                copies[node] = self.copy_node(other.nodes[node], copies)
+        self.copy_wide_gates(other, copies)
+        return copied(copies, outputs)
 
     def instantiate(self, template: "Logic", inputs: Sequence[int], output: int) -> int:
         """`include` for a small graph that holds nothing but this output's cone."""
@@ -131,6 +146,10 @@ class Logic:
         """A graph with the same inputs and only what these outputs need, and their literals in it."""
         logic = Logic(self.input_count)
         return logic, logic.include(self, logic.inputs, outputs)
+
+
+def copied(copies: Copies, literals: Iterable[int]) -> list[int]:
+    return [copies[literal >> 1] ^ literal & 1 for literal in literals]
 
 
 def _balanced(combine: Callable[[int, int], int], literals: list[int]) -> int:

@@ -1,17 +1,21 @@
-"""Proves that outputs are 0 on every input."""
+"""Proves that outputs are 0 on every input, or finds an input on which one is 1."""
 
-import random
-import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import NamedTuple
 
-from circuitnn.logic.graph import AND, FALSE, XOR, Logic
+from circuitnn.logic.graph import FALSE, TRUE, Logic
 from circuitnn.model.progress import Progress, silent
-from circuitnn.prove.patterns import every_assignment, lowest_bit, simulate
+from circuitnn.simulate.engine import Engine
+from circuitnn.simulate.sweep import first_hit
+
+# So many node evaluations take less time than starting any other method.
+_TINY_EVALUATIONS = 1 << 28
 
 
 class Outcome(NamedTuple):
+    """Undecided when there is no counterexample, and `proved` lacks the index of some output."""
+
     proved: frozenset[int]
     counterexample: tuple[int, ...] | None
     method: str
@@ -25,45 +29,26 @@ def prove_zero(
     progress: Progress = silent,
     executor: Executor | None = None,
 ) -> Outcome:
-    deadline = time.monotonic() + timeout
-    proved = {index for index, output in enumerate(outputs) if output == FALSE}
-    if len(proved) == len(outputs):
-        return Outcome(frozenset(proved), None, "structural")
-    width = logic.input_count
-    complete = width <= 16
-    rng = random.Random(0)
-    inputs = every_assignment(width) if complete else [rng.getrandbits(4096) for _ in range(width)]
-    values = simulate(logic, inputs, 1 << width if complete else 4096)
-    hits = [lowest_bit(values[output]) for output in outputs if values[output]]
-    if hits:
-        bits = tuple(value >> min(hits) & 1 for value in inputs)
-        return Outcome(frozenset(proved), bits, "exhaustive" if complete else "random")
-    if complete:
-        return Outcome(frozenset(range(len(outputs))), None, "exhaustive")
-    from pysat.solvers import Cadical195
+    """The graph is not changed. `progress` is called on the calling thread."""
+    width, everything = logic.input_count, frozenset(range(len(outputs)))
+    hashed = frozenset(index for index in everything if outputs[index] == FALSE)
+    if hashed == everything or TRUE in outputs:
+        return Outcome(hashed, (0,) * width if TRUE in outputs else None, "structural")
+    if len(logic.nodes) << width <= _TINY_EVALUATIONS:
+        hit = first_hit(Engine(logic, outputs, threads=1), 0, 1 << width)
+        if hit is None:
+            return Outcome(everything, None, "exhaustive")
+        return Outcome(hashed, tuple(hit >> bit & 1 for bit in range(width)), "exhaustive")
 
-    def signed(literal: int) -> int:
-        return -(literal >> 1) - 1 if literal & 1 else (literal >> 1) + 1
+    from circuitnn.prove.clock import Clock, OutOfTime
+    from circuitnn.prove.miter import Miter, Refuted
+    from circuitnn.prove.schedule import take_turns
 
-    with Cadical195() as solver:
-        solver.add_clause([-1])
-        for node in logic.cone(outputs):
-            kind, *operands = logic.nodes[node]
-            if node <= width:
-                continue
-            for row in range(8):
-                x, y, z = (row >> i & 1 for i in range(3))
-                value = x & y if kind == AND else x ^ y ^ z if kind == XOR else int(x + y + z > 1)
-                clause = [signed(operand ^ row >> i & 1) for i, operand in enumerate(operands)]
-                solver.add_clause([*clause, signed(2 * node + 1 - value)])
-        for index, output in enumerate(outputs):
-            answer = None
-            while answer is None and time.monotonic() < deadline:
-                solver.conf_budget(2000)
-                answer = solver.solve_limited([signed(output)])
-            if answer:
-                model = set(solver.get_model())
-                return Outcome(frozenset(proved), tuple(int(i + 2 in model) for i in range(width)), "sat")
-            if answer is False:
-                proved.add(index)
-    return Outcome(frozenset(proved), None, "sat")
+    miter, clock = Miter(logic, outputs), Clock(timeout)
+    try:
+        clock.supervise(lambda: take_turns(miter, clock, executor), progress)
+    except Refuted as refuted:
+        return Outcome(everything.difference(miter.open), refuted.bits, refuted.method)
+    except OutOfTime:
+        pass
+    return Outcome(everything.difference(miter.open), None, ", ".join(miter.methods) or "none")

@@ -1,0 +1,57 @@
+"""The order in which methods are tried, and how long each gets.
+
+No method wins everywhere, so they take turns. A turn is a share of the time used so far, which keeps
+what the wrong methods waste within a small factor of what the right one needs.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import partial
+from itertools import count
+from math import inf
+from typing import TypeAlias
+
+import numpy as np
+
+from circuitnn.prove.clock import Clock
+from circuitnn.prove.diagrams import build_diagrams
+from circuitnn.prove.exhaustion import Exhaustion
+from circuitnn.prove.inequalities import compare_gates, wide_gates
+from circuitnn.prove.miter import Miter
+from circuitnn.prove.sampling import sample
+from circuitnn.prove.solving import solve
+from circuitnn.prove.sweeping import sweep
+
+_SHORT_SECONDS = 0.1
+_EFFORT_GROWTH = 4
+# Exhaustion is sure to finish, so the other methods get only this share of its time to do better.
+_HEAD_START = 0.25
+
+# A method, and the seconds that it is given.
+_Turn: TypeAlias = tuple[Callable[[float], None], float]
+
+
+def take_turns(miter: Miter, clock: Clock, executor: Executor | None) -> None:
+    """Returns when no output is open. Raises Refuted or OutOfTime."""
+    rng = np.random.default_rng(0)
+    sample(miter, clock, rng, 0)
+    for attempt in count():
+        plan = Exhaustion(miter, clock, executor)
+        due = inf if plan.seconds == inf else _HEAD_START * min(plan.seconds, clock.elapsed + clock.remaining)
+        plan.run(inf if clock.elapsed + _SHORT_SECONDS > due else clock.elapsed / 16)
+        for method, seconds in _round(miter, clock, rng, attempt):
+            if not miter.open:
+                return
+            if clock.elapsed < due:
+                method(min(seconds, due - clock.elapsed))
+
+
+def _round(miter: Miter, clock: Clock, rng: np.random.Generator, attempt: int) -> Iterator[_Turn]:
+    """Each turn's length is worked out when the turn comes. One pass takes time in step with the graph."""
+    yield partial(compare_gates, miter, clock, rng), max(clock.elapsed, 2 + 2e-5 * len(miter.cone))
+    yield partial(build_diagrams, miter, clock, attempt=attempt), max(clock.elapsed / 8, _SHORT_SECONDS)
+    # SAT is at its worst on the adders inside wide perceptrons, so luck gets more time there.
+    yield partial(sample, miter, clock, rng), clock.elapsed * (1 if wide_gates(miter) else 1 / 32)
+    pass_seconds = max(2 * clock.elapsed, 1 + 2e-4 * len(miter.cone))
+    yield partial(sweep, miter, clock, rng, effort=_EFFORT_GROWTH**attempt), pass_seconds
+    yield partial(solve, miter, clock), clock.elapsed / 8
