@@ -1,0 +1,79 @@
+"""Draws a circuit or a network, as a still picture or as the interactive page."""
+
+from collections.abc import Mapping, Sequence
+
+from circuitnn.api.loading import PathLike, Source, as_circuit, as_path, resolve
+from circuitnn.formats.files import atomic_file
+from circuitnn.learn.history import Frame
+from circuitnn.learn.results import TrainingResult
+from circuitnn.learn.trainer import train_circuit
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra
+from circuitnn.model.network import Network
+from circuitnn.neural.compiler import compile_circuit
+from circuitnn.render.page import draw_page
+from circuitnn.render.picture import FORMATS, Picture
+from circuitnn.render.still import draw_circuit, draw_network
+
+
+def draw(
+    source: Source | TrainingResult,
+    path: PathLike | None = None,
+    values: Mapping[str, int] | None = None,
+    *,
+    cone: str | Sequence[str] = (),
+    depth: int | None = None,
+    network: bool = False,
+    format: str | None = None,
+) -> Picture:
+    """A picture, which is written to `path` if there is one, and shows itself in a notebook.
+
+    `format` is svg, png, dot or html; by default it is the path's extension, or svg. `values` gives each
+    input port a value, and lights the active wires. `cone` keeps only the gates behind some outputs or
+    gates, and `depth` only that many levels of them. `network` draws the compiled network instead.
+    """
+    kind = picture_format(path, format)
+    names = (cone,) if isinstance(cone, str) else tuple(cone)
+    thing = source.circuit if isinstance(source, TrainingResult) else resolve(source)
+    if kind == "html":
+        circuit = as_circuit(thing)
+        history = source.history if isinstance(source, TrainingResult) else _history(circuit)
+        picture = draw_page(circuit, values, names, depth, history, network)
+    elif network or isinstance(thing, Network):
+        if names or depth is not None:
+            raise CircuitError(
+                "a network is drawn whole, so it takes no cone or depth", hint="Leave them out."
+            )
+        picture = draw_network(
+            thing if isinstance(thing, Network) else compile_circuit(as_circuit(thing)), kind, values
+        )
+    else:
+        picture = draw_circuit(as_circuit(thing), kind, values, names, depth)
+    if path is not None:
+        with atomic_file(as_path(path)) as stream:
+            stream.write(picture.data)
+    return picture
+
+
+def picture_format(path: PathLike | None, format: str | None = None) -> str:
+    """Refuses what cannot be drawn before any time goes into loading."""
+    named = format or ("svg" if path is None else as_path(path).suffix)
+    kind = named.lower().removeprefix(".")
+    kind = {"htm": "html", "gv": "dot"}.get(kind, kind)
+    if kind not in FORMATS:
+        raise CircuitError(
+            f"'{named}' is not a picture format" if named else "the name has no extension",
+            NOWHERE if format else Place(str(path)),
+            "Use .svg, .png or .dot, or .html for the interactive page.",
+        )
+    if kind != "dot":
+        import_extra("pygraphviz", "draw")
+    return kind
+
+
+def _history(circuit: Circuit) -> Sequence[Frame]:
+    """Training is repeatable, so running it again shows how a circuit came by its weights."""
+    if circuit.untrained is None:
+        return ()
+    result = train_circuit(circuit.untrained)
+    return result.history if result.circuit == circuit else ()

@@ -1,0 +1,43 @@
+"""A circuit as a diagram: gates between its ports, and a box around each sub-circuit."""
+
+from collections.abc import Mapping, Sequence
+
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.evaluator import trace
+from circuitnn.neural.naming import function_name
+from circuitnn.render.diagram import Box, Diagram, Node, Wire
+
+
+def circuit_diagram(circuit: Circuit, note: str, bits: Sequence[int] | None = None) -> Diagram:
+    """Nodes are the inputs, the gates and then the outputs, each in the circuit's order."""
+    values = [None] * circuit.inputs.width if bits is None else bits
+    steps = [None] * len(circuit.gates) if bits is None else trace(circuit, bits)
+    nodes = [Node("input", name, value=bit) for name, bit in zip(circuit.inputs.names, values, strict=True)]
+    index = dict(circuit.inputs.position)
+    for (name, inputs, perceptron), step in zip(circuit.gates, steps, strict=True):
+        wires = tuple(map(Wire, map(index.__getitem__, inputs), perceptron.written_weights))
+        box = _instance_around(name, circuit.instances)
+        node = Node("gate", name, wires, function_name(perceptron), perceptron.written_bias, box)
+        index[name] = len(nodes)
+        nodes.append(node._replace(value=step.output, total=step.total) if step else node)
+    for name, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
+        nodes.append(Node("output", name, (Wire(index[driver]),), value=nodes[index[driver]].value))
+    return Diagram(circuit.name, note, tuple(nodes), _boxes(nodes, circuit.instances))
+
+
+def _instance_around(name: str, instances: Mapping[str, str]) -> str | None:
+    while "." in name:
+        name = name.rpartition(".")[0]
+        if name in instances:
+            return name
+    return None
+
+
+def _boxes(nodes: list[Node], instances: Mapping[str, str]) -> dict[str, Box]:
+    boxes: dict[str, Box] = {}
+    for node in nodes:
+        instance = node.box
+        while instance is not None and instance not in boxes:
+            boxes[instance] = Box(f"{instance}: {instances[instance]}", _instance_around(instance, instances))
+            instance = boxes[instance].parent
+    return boxes

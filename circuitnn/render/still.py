@@ -1,0 +1,48 @@
+"""Still pictures of circuits and networks."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.network import Network
+from circuitnn.render.circuit_diagram import circuit_diagram
+from circuitnn.render.diagram import Diagram
+from circuitnn.render.dot import DotWriter
+from circuitnn.render.excerpt import excerpt, input_bits
+from circuitnn.render.graphviz import run_dot
+from circuitnn.render.network_diagram import network_diagram, network_summary
+from circuitnn.render.picture import Picture
+
+# A PNG has twice the pixels of a screen, until a side would pass about 6,000.
+_PNG = {"dpi": 192, "size": "31,31"}
+# Graphviz titles each shape with its id, which a browser would show as a tooltip.
+_IDS = re.compile(rb"<title>[^<]*</title>\n|<!--.*?-->\n|<!DOCTYPE[^>]*>\n", re.DOTALL)
+
+
+def draw_circuit(
+    circuit: Circuit,
+    format: str,
+    values: Mapping[str, int] | None = None,
+    cone: Sequence[str] = (),
+    depth: int | None = None,
+) -> Picture:
+    part = excerpt(circuit, cone, depth)
+    bits = input_bits(part, circuit, values) if values else None
+    diagram = circuit_diagram(part.circuit, part.note, bits)
+    return Picture(_rendered(diagram, format), format, part.note, part.whole)
+
+
+def draw_network(network: Network, format: str, values: Mapping[str, int] | None = None) -> Picture:
+    """Every neuron if they fit, and otherwise one box for each layer."""
+    neurons = network_diagram(network, network.inputs.flatten(values) if values else None)
+    diagram = neurons or network_summary(network)
+    return Picture(_rendered(diagram, format), format, diagram.note, whole=neurons is not None)
+
+
+def _rendered(diagram: Diagram, format: str) -> bytes:
+    if format == "dot":
+        # Other programs expect one node a gate and one edge a wire.
+        return DotWriter(diagram, weights="labels").text().encode()
+    if format == "png":
+        return run_dot(DotWriter(diagram).text(**_PNG), "png")
+    return _IDS.sub(b"", run_dot(DotWriter(diagram).text(), "svg"))
