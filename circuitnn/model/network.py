@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # The activation of a layer whose file holds only weights. A Reading supplies it.
 UNSTATED = "unstated"
 READINGS = ("probability", "logit", "argmax")
+# The most roundings, beyond those of its sums, that may be folded into one layer.
+FOLDED_ROUNDINGS = 20
 
 # Vectors go through in blocks whose widest layer stays in the processor's cache.
 _BLOCK_VALUES = 1 << 17
@@ -37,8 +39,8 @@ class Layer:
     bias: Reals
     activation: str
     labels: tuple[str, ...]
-    # Set if several operations of a file were folded into this layer and rounded: the size that the
-    # bias would have had if nothing had cancelled. Rounding errors grow with it.
+    # Set if several operations of a file were folded into this layer: the size that the bias would
+    # have had if nothing had cancelled. The file's rounding errors grow with that.
     gross_bias: Reals | None = None
 
     @cached_property
@@ -58,6 +60,8 @@ class Network(Displayable):
     named_ports: bool = True
     name: str = ""
     source: str | None = None
+    # One of READINGS, if the file itself goes on to decide that way, as with an ArgMax.
+    read: str | None = None
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.layers), 'layer')}, {counted(sum(self.sizes[1:]), 'neuron')}"
@@ -202,7 +206,7 @@ class Reading:
         """With the defaults filled in."""
         last = self.completed(network).layers[-1].activation
         usual = {"softmax": "argmax", "linear": "logit", "tanh": "logit", "sign": "logit"}
-        read = self.read or usual.get(last, "probability")
+        read = self.read or network.read or usual.get(last, "probability")
         if read == "argmax" and network.outputs.width < 2:
             # A classifier of two classes often has one output: the second class's probability or logit.
             read = "logit" if usual.get(last) == "logit" else "probability"

@@ -37,10 +37,9 @@ def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims
         signals, inverted = claims.rows % max(1, rows.signal_count), claims.inverted
         yield layer
     tolerance = SIGMOID_TOLERANCE if layer.activation == "sigmoid" else 0
-    is_bit = (levels.low == 0) & (levels.span == 1) & (levels.peak <= 1) & (levels.error <= tolerance)
     if signals.tolist() != netlist.drivers:
         raise CertificateError("the last layer does not hold the outputs")
-    _require(is_bit & ~inverted, layer, "is not near enough to 0 or 1")
+    _require(levels.are_bits(tolerance) & ~inverted, layer, "is not near enough to 0 or 1")
 
 
 def _is_exact(layer: Layer) -> Mask:

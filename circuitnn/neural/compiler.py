@@ -9,6 +9,7 @@ from circuitnn.neural.certificate import certified
 from circuitnn.neural.layering import earliest_layers, spans
 from circuitnn.neural.netlist import Netlist
 from circuitnn.neural.ranges import FITS, within_range
+from circuitnn.neural.running import AcceleratedNetwork
 
 
 def compile_circuit(
@@ -26,4 +27,6 @@ def compile_circuit(
     for layer in certified(netlist, rows, assemble(netlist, rows, forms, placed, activation)):
         layers.append(layer)
         progress("Building and certifying layers", len(layers) / placed.depth)
-    return Network(circuit.inputs, circuit.outputs, tuple(layers), name=circuit.name, source=circuit.source)
+    return AcceleratedNetwork(
+        circuit.inputs, circuit.outputs, tuple(layers), name=circuit.name, source=circuit.source
+    )

@@ -7,6 +7,8 @@ from math import gcd
 from operator import lt
 from typing import NamedTuple
 
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
 
@@ -95,6 +97,14 @@ class Netlist:
 
     def numbered(self) -> Iterable[tuple[int, Threshold]]:
         return enumerate(self.gates, self.input_count)
+
+    def lowered(self, logic: Logic) -> list[int]:
+        """Add every gate to a graph with the same inputs. Gives the literal of each signal."""
+        literals = list(logic.inputs)
+        for gate in self.gates:
+            operands = [literals[source] for source in gate.sources]
+            literals.append(lower_perceptron(logic, Perceptron(gate.weights, 1 - gate.threshold), operands))
+        return literals
 
 
 def perceptron_gate(perceptron: Perceptron, sources: Sequence[int]) -> Threshold:

@@ -46,6 +46,11 @@ class Levels(NamedTuple):
         peak = ones * max(abs(low), abs(high))
         return cls(ones * low, ones * (high - low), ones * error, peak, np.zeros(count, bool))
 
+    def are_bits(self, tolerance: float) -> Mask:
+        """Which values are this near to the bit itself."""
+        near: Mask = (self.low == 0) & (self.span == 1) & (self.peak <= 1) & (self.error <= tolerance)
+        return near
+
 
 class Gates(NamedTuple):
     """Neuron `owners[k]` gives `weights[k]` to the bit of neuron `columns[k]` of the layer before."""

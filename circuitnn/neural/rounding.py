@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.model.network import Layer
+from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
 
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -44,12 +44,12 @@ class Rounding:
         self._digits = 53 if layer.bias.dtype == np.float64 else 24
         # A float64 network is run here in the same precision, so both runs may err.
         unit = 2.0**-self._digits * (2.01 if self._digits == 53 else 1)
-        steps = (np.diff(indptr) + (1 if layer.gross_bias is None else 6)) * unit
+        steps = (np.diff(indptr) + (1 if layer.gross_bias is None else FOLDED_ROUNDINGS)) * unit
         self._share = np.where(steps < 0.5, steps / (1 - np.minimum(steps, 0.5)) * (1 + 1e-6), 1e30)
         self._bias = np.abs(layer.bias if layer.gross_bias is None else layer.gross_bias).astype(np.float64)
         self._weight_grain = reduce_rows(np.minimum, grains(layer.weights.data), indptr, np.inf)
         self._bias_grain = grains(layer.bias)
-        self._rounded_already = layer.gross_bias is not None
+        self._folded = layer.gross_bias is not None
 
     def error(self, products: Floats, inherited: Floats, grain: float, sums: Floats | None = None) -> Floats:
         """The error of each sum, given Σ|w x|, Σ|w| * error, and a power of two that divides exact inputs.
@@ -61,7 +61,7 @@ class Rounding:
         reach = size if sums is None else (size + np.abs(sums)) / 2
         step = np.minimum(self._weight_grain * grain, self._bias_grain)
         whole = (reach <= step * 2.0**self._digits) & (step >= _TINY) | (products == 0)
-        exact = whole & (inherited == 0) & (not self._rounded_already)
+        exact = whole & (inherited == 0) & (not self._folded)
         error: Floats = np.where(exact, 0, inherited + self._share * (size + inherited) + _TINY)
         # Near the end of the range, a sum may overflow.
         return np.where(size < 2.0 ** (127 if self._digits == 24 else 1023), error, np.inf)
