@@ -4,6 +4,8 @@ import importlib.util
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -29,9 +31,9 @@ def _draw(source: str, format: str) -> bytes:
 
 @cache
 def _load_fonts() -> None:
-    """The Linux wheel has no fonts, and its old Fontconfig warns about today's system settings.
+    """The wheel has no fonts, and a Linux container may have none either, so add Matplotlib's.
 
-    So it gets settings of our own, which add Matplotlib's fonts. It reads them once, on first use.
+    The wheel's Fontconfig reads its settings once, on first use.
     """
     if sys.platform != "linux" or "FONTCONFIG_FILE" in os.environ:
         return
@@ -44,6 +46,20 @@ def _load_fonts() -> None:
         settings.flush()
         os.environ["FONTCONFIG_FILE"] = settings.name
         try:
-            _draw("digraph { text }", "png")
+            with _stderr_muted():
+                _draw("digraph { text }", "png")
         finally:
             del os.environ["FONTCONFIG_FILE"]
+
+
+@contextmanager
+def _stderr_muted() -> Iterator[None]:
+    """That Fontconfig is old, and warns about sample settings of newer systems that it does not use."""
+    with Path(os.devnull).open("wb") as nowhere:
+        saved = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)

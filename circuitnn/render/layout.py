@@ -20,14 +20,19 @@ _ARROW_LENGTH, _ARROW_HALF_WIDTH = 9, 4.5
 def page_layout(diagram: Diagram, tall: bool) -> dict[str, Any]:
     """Boxes are [x, y, width, height] about their centres. A `tall` layout runs from top to bottom."""
     direction = {"rankdir": "TB", "ranksep": "0.26"} if tall else {}
-    placed = _Placed(json.loads(run_dot(DotWriter(diagram, live=True).text(**direction), "json0")))
+    writer = DotWriter(diagram, "live")
+    placed = _Placed(json.loads(run_dot(writer.text(**direction), "json0")))
     return {
         "width": placed.width + 2 * _MARGIN,
         "height": placed.height + 2 * _MARGIN,
         "nodes": [placed.node(f"n{index}") for index in range(len(diagram.nodes))],
         "wires": [
-            [placed.wire(wire.source, index, at) for at, wire in enumerate(node.wires)]
+            [placed.wire(writer.stops(index, at)) for at in range(len(node.wires))]
             for index, node in enumerate(diagram.nodes)
+        ],
+        "junctions": [
+            {"source": source, "box": placed.node(name), "path": placed.path([f"n{source}", name])}
+            for (_, source), name in writer.junctions.items()
         ],
         "boxes": [
             {"title": box.title, **placed.cluster(f"cluster{number}")}
@@ -58,18 +63,23 @@ class _Placed:
         box = [(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]
         return {"box": [round(number, 1) for number in box], "label": self._point(cluster["lp"])}
 
-    def wire(self, source: int, target: int, position: int) -> dict[str, Any]:
-        """One path, which runs on under the wire's badge if it has one."""
-        badge = f"n{target}w{position}"
-        stops = [f"n{source}", *([badge] if badge in self._objects else []), f"n{target}"]
-        path = ""
+    def wire(self, stops: list[str]) -> dict[str, Any]:
+        tip, *_, base = self._splines[stops[-2], stops[-1]].split()
+        return {
+            "path": self.path(stops),
+            "arrow": _arrowhead(self._point(base), self._point(tip.removeprefix("e,"))),
+            "badge": self.node(stops[1]) if len(stops) == 3 else None,
+        }
+
+    def path(self, stops: list[str]) -> str:
+        """One SVG path, from the centre of its first node and on under any between its ends."""
+        path = f"M{_joined([self._point(self._objects[stops[0]]['pos'])])}"
         for ends in itertools.pairwise(stops):
             # A spline is its control points, after `e,x,y` if it has an arrowhead.
-            texts = self._splines[ends].split()
-            start, *controls = (self._point(text) for text in texts if not text.startswith("e"))
-            path += f"{'L' if path else 'M'}{_joined([start])}C{_joined(controls)}"
-        arrow = _arrowhead(controls[-1], self._point(texts[0].removeprefix("e,")))
-        return {"path": path, "arrow": arrow, "badge": self.node(badge) if len(stops) == 3 else None}
+            texts = (text for text in self._splines[ends].split() if not text.startswith("e"))
+            start, *controls = map(self._point, texts)
+            path += f"L{_joined([start])}C{_joined(controls)}"
+        return path
 
     def _point(self, text: str) -> Point:
         x, y = map(float, text.split(","))
@@ -78,7 +88,8 @@ class _Placed:
 
 def _arrowhead(base: Point, tip: Point) -> str:
     angle = math.atan2(tip[1] - base[1], tip[0] - base[0])
-    back_x, back_y = tip[0] - _ARROW_LENGTH * math.cos(angle), tip[1] - _ARROW_LENGTH * math.sin(angle)
+    length = max(_ARROW_LENGTH, math.dist(base, tip) + 0.5)
+    back_x, back_y = tip[0] - length * math.cos(angle), tip[1] - length * math.sin(angle)
     aside_x, aside_y = -_ARROW_HALF_WIDTH * math.sin(angle), _ARROW_HALF_WIDTH * math.cos(angle)
     return f"M{_joined([tip, (back_x + aside_x, back_y + aside_y), (back_x - aside_x, back_y - aside_y)])}Z"
 

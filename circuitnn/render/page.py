@@ -113,7 +113,7 @@ def _frames(circuit: Circuit, history: Sequence[Frame]) -> list[dict[str, Any]]:
     for frame in history:
         neurons = {} if frame is history[-1] else frame.neurons
         numbers = {
-            position: [f"{number:.3f}" for number in (*neuron.weights, neuron.bias)]
+            position: [f"{round(number, 6):.3g}" for number in (*neuron.weights, neuron.bias)]
             for position, gate in enumerate(circuit.gates)
             if (neuron := neurons.get(gate.name))
         }

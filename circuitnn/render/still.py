@@ -41,8 +41,7 @@ def draw_network(network: Network, format: str, values: Mapping[str, int] | None
 
 def _rendered(diagram: Diagram, format: str) -> bytes:
     if format == "dot":
-        # Other programs expect one node a gate and one edge a wire.
-        return DotWriter(diagram, weights="labels").text().encode()
+        return DotWriter(diagram, "plain").text().encode()
     if format == "png":
         return run_dot(DotWriter(diagram).text(**_PNG), "png")
     return _IDS.sub(b"", run_dot(DotWriter(diagram).text(), "svg"))

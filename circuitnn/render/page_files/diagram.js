@@ -30,10 +30,13 @@ class DiagramView {
     const { lab } = this;
     const layout = lab.view.layouts[NARROW.matches ? "tall" : "wide"];
     if (layout !== this.layout) this.build(layout);
+    const weights = lab.view.nodes.flatMap((node) => (node.kind === "gate" ? node.perceptron.reals.slice(0, -1) : []));
+    this.largestWeight = Math.max(0, ...weights.map(Math.abs)) || 1;
     lab.view.nodes.forEach((node, index) => {
       this.updateNode(node, index);
       node.sources.forEach((source, at) => this.updateWire(this.wires[index][at], node, at, source));
     });
+    for (const { group, source } of this.junctions) group.setAttribute("class", `wire plain ${this.stateOf(source)}`);
     if (this.bits && this.bits !== lab.bits && !STILL.matches) this.flow();
     this.bits = lab.bits;
   }
@@ -47,6 +50,7 @@ class DiagramView {
     this.root.replaceChildren(...layout.boxes.map(({ box }) => centredBox(box, 14, { class: "box" })));
     const { nodes } = this.lab.view;
     this.wires = layout.wires.map((wires) => wires.map((wire) => this.buildWire(wire)));
+    this.junctions = layout.junctions.map((junction) => this.buildJunction(junction));
     layout.wires.forEach((wires, index) =>
       wires.forEach(({ badge }, at) => badge && this.buildBadge(badge, this.wires[index][at], nodes[index])),
     );
@@ -64,6 +68,11 @@ class DiagramView {
     const group = svg("g", {}, line, svg("path", { class: "arrow", d: arrow }), pulse);
     this.root.append(group);
     return { group, pulse };
+  }
+
+  buildJunction({ source, path, box: [cx, cy] }) {
+    const dot = svg("circle", { class: "arrow", cx, cy, r: 4.5 });
+    return { source, group: this.root.appendChild(svg("g", {}, svg("path", { class: "line", d: path }), dot)) };
   }
 
   buildBadge(box, wire, node) {
@@ -116,6 +125,7 @@ class DiagramView {
       group.setAttribute("aria-pressed", node.kind === "input" ? on : selected);
     }
     let spoken = `${node.kind} ${node.name}`;
+    texts.value?.classList.toggle("real", value.length > 1);
     if (texts.value) fitText(texts.value, value, room);
     if (texts.sum) {
       const [name, sum] = [functionName(node.perceptron), shown.sumText(index)];
@@ -127,13 +137,15 @@ class DiagramView {
     group.setAttribute("aria-label", `${spoken}, value ${value}`);
   }
 
+  stateOf(source) {
+    return this.lab.shown.values[source] > 0.5 ? "on" : "off";
+  }
+
   updateWire(wire, node, at, source) {
     const weight = node.kind === "gate" ? node.perceptron.numbers[at] : null;
-    const sign = !weight ? "plain" : weight.top > 0 ? "positive" : weight.top < 0 ? "negative" : "zero";
-    const look = `${sign} ${this.lab.shown.values[source] > 0.5 ? "on" : "off"}`;
-    // Only ratios within a gate mean anything, so each gate has its own scale.
-    const sizes = weight && node.perceptron.shape.slice(0, -1).map(Math.abs);
-    const share = weight ? sizes[at] / (Math.max(...sizes) || 1) : 0.3;
+    const sign = weight ? signOf(weight) : "plain";
+    const look = `${sign} ${this.stateOf(source)}`;
+    const share = weight ? Math.abs(node.perceptron.reals[at]) / this.largestWeight : 0.45;
     wire.group.setAttribute("class", `wire ${look}`);
     wire.group.style.setProperty("--thickness", 1 + 2.2 * share);
     if (!wire.badge) return;

@@ -1,8 +1,7 @@
 // The selected gate: a slider and an exact field for each weight and the bias.
 
 /** A round reach with room beyond the gate's numbers, and a step that is a power of ten. */
-function sliderRange(perceptron) {
-  const largest = Math.max(...perceptron.reals.map(Math.abs)) || 1;
+function sliderRange(largest) {
   const wanted = 1.5 * Math.min(Math.max(largest, 1e-3), 1e12);
   const power = Math.floor(Math.log10(wanted));
   const reach = [2, 3, 5, 10].find((leading) => leading * 10 ** power >= wanted);
@@ -23,11 +22,10 @@ class EditorView {
     const node = lab.selected;
     if (!node) return;
     if (node !== this.node) this.build(node);
-    // A slider's range must hold still while it is dragged.
-    const range = this.dragging ? {} : sliderRange(node.perceptron);
+    const { reach, step } = this.rangeFor(node.perceptron);
     this.rows.forEach(({ slider, field }, at) => {
       const text = formatNumber(node.perceptron.numbers[at]);
-      if (range.reach) setAttributes(slider, { min: -range.reach, max: range.reach, step: range.step });
+      setAttributes(slider, { min: -reach, max: reach, step, class: signOf(node.perceptron.numbers[at]) });
       slider.value = node.perceptron.reals[at];
       slider.setAttribute("aria-valuetext", text);
       if (field === this.typing) return;
@@ -38,8 +36,16 @@ class EditorView {
     this.showSum(node);
   }
 
+  /** The range holds still during a drag, and otherwise for as long as it suits the numbers. */
+  rangeFor(perceptron) {
+    const largest = Math.max(...perceptron.reals.map(Math.abs)) || 1;
+    const suits = this.range && largest < this.range.reach && largest > this.range.reach / 20;
+    if (!suits && !this.dragging) this.range = sliderRange(largest);
+    return this.range;
+  }
+
   build(node) {
-    this.node = node;
+    Object.assign(this, { node, range: null });
     byId("gate-choice").selectedIndex = this.lab.gates.indexOf(node);
     const names = [...node.sources.map((source) => this.lab.circuit[source].label), "bias"];
     this.rows = names.map((name, at) => {
@@ -48,6 +54,7 @@ class EditorView {
       const field = html("input", { type: "text", "aria-label": `${role}, exactly`, spellcheck: false });
       slider.addEventListener("input", () => this.edit(at, slider.value, "dragging", slider));
       field.addEventListener("input", () => this.edit(at, field.value, "typing", field));
+      slider.addEventListener("change", () => this.update());
       field.addEventListener("blur", () => this.update());
       const label = html("span", { class: at < node.sources.length ? "" : "soft", title: name }, name);
       return { slider, field, cells: [label, slider, field] };
@@ -74,7 +81,7 @@ class EditorView {
     });
     const sum = reading.sumText(signal);
     const value = reading.valueText(signal);
-    const reason = lab.smooth ? `and the sigmoid${lab.gain > 1 ? ` of ${lab.gain} times that` : ""} gives` : sum === "0" ? "a tie, which gives" : "so it gives";
+    const reason = lab.smooth ? `and σ(${lab.gain > 1 ? `${lab.gain}·` : ""}Σ) =` : sum === "0" ? "a tie, which gives" : "so it gives";
     const side = lab.smooth || sum === "0" ? "" : value === "1" ? " > 0" : " < 0";
     setText(byId("gate-sum"), `${terms.join("")} = ${sum}${side}, ${reason} ${value}`);
   }

@@ -13,6 +13,8 @@ function ratio(top, bottom = 1n) {
   return { top: top / factor, bottom: bottom / factor };
 }
 
+const signOf = ({ top }) => (top > 0 ? "positive" : top < 0 ? "negative" : "zero");
+
 const timesPowerOfTen = (top, power) =>
   power < 0 ? ratio(top, 10n ** BigInt(-power)) : ratio(top * 10n ** BigInt(power));
 

@@ -57,10 +57,11 @@ class Plot {
     const along = (pixel) => PLOT.low + ((PLOT.high - PLOT.low) * (pixel + 0.5)) / width;
     for (let row = 0, at = 0; row < width; row++) {
       for (let column = 0; column < width; column++, at += 4) {
+        const value = region(along(column), along(width - 1 - row));
         // Hatching tells the region apart without its colour.
-        const strength = (row + column) % 12 < 2 ? 150 : 70;
-        image.data.set(SHADE, at);
-        image.data[at + 3] = strength * region(along(column), along(width - 1 - row));
+        const hatched = value > 0.5 && (row + column) % 12 < 2;
+        for (let channel = 0; channel < 3; channel++) image.data[at + channel] = SHADE[channel];
+        image.data[at + 3] = hatched ? 150 : 70 * value;
       }
     }
     context.putImageData(image, 0, 0);
@@ -124,7 +125,10 @@ class Plot {
       else clusters.push([point]);
     }
     return clusters.map((cluster) => {
-      const [{ x, y }] = cluster;
+      cluster.sort((a, b) => a.x - b.x);
+      const x = (cluster[0].x + cluster.at(-1).x) / 2;
+      const heights = cluster.map((point) => point.y);
+      const y = heights[0] > 0.5 ? Math.max(...heights) : Math.min(...heights);
       const text = cluster.map(({ label }) => label).join(", ");
       return svg("text", { class: "point-label", x: plotX(x), y: plotY(y) + (y > 0.5 ? -25 : 25) }, text);
     });

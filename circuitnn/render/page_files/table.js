@@ -44,7 +44,7 @@ class TableView {
     const { status, message, wrong } = lab.verdict;
     byId("verdict").className = `verdict ${status}`;
     setText(byId("status"), status);
-    setText(byId("message"), message);
+    setText(byId("message"), lab.smooth ? `${message} The check uses steps.` : message);
     byId("next-wrong").hidden = !wrong.length;
   }
 
