@@ -1,16 +1,16 @@
 """The Diagram: what a picture shows, before it has a look or a layout."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
 Number: TypeAlias = Fraction | float
 
 # Past these a picture is a hairball, and Graphviz, which cannot be interrupted, takes many seconds.
-MOST_NODES = 150
-MOST_WIRES = 300
-MOST_SPAN = 1_200
+MOST_NODES = 120
+MOST_WIRES = 200
+MOST_SPAN = 600
 
 
 class Wire(NamedTuple):
@@ -29,6 +29,8 @@ class Node(NamedTuple):
     function: str = ""
     bias: Number | None = None
     box: str | None = None
+    # In a network, counted from 1.
+    layer: int = 0
     # Known when input values are given. `total` is w·x + b.
     value: float | None = None
     total: Number | None = None
@@ -39,7 +41,7 @@ class Node(NamedTuple):
 
 
 class Box(NamedTuple):
-    """A sub-circuit or a layer. `parent` is the key of the box around it."""
+    """A sub-circuit. `parent` is the key of the box around it."""
 
     title: str
     parent: str | None = None
@@ -47,14 +49,13 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagram:
-    """Nodes come after those that they read. When `layered`, each box is one column."""
+    """Nodes come after those that they read."""
 
     title: str
     note: str
     nodes: tuple[Node, ...]
-    boxes: Mapping[str, Box]
-    layered: bool = False
+    boxes: Mapping[str, Box] = field(default_factory=dict)
 
     @property
-    def wire_count(self) -> int:
-        return sum(len(node.wires) for node in self.nodes)
+    def layer_count(self) -> int:
+        return max((node.layer for node in self.nodes), default=0)

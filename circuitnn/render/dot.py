@@ -1,52 +1,59 @@
 """A diagram as DOT text. Node i is `n<i>`, and the weight on its wire j is the badge `n<i>w<j>`.
 
 A badge is a node of its own, so Graphviz keeps other wires and weights clear of it. A signal enters a
-sub-circuit once, at a junction, and fans out inside.
+sub-circuit once, at a junction, and fans out inside. The title of layer k is the node `layer<k>`.
 """
 
-import itertools
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from circuitnn.render import looks
 from circuitnn.render.diagram import Diagram, Node
 from circuitnn.render.looks import Look
 
-# `plain` has one node a gate and one edge a wire, as other programs expect. `live` is for the page.
-Manner: TypeAlias = Literal["still", "plain", "live"]
+# `plain` has one node a gate and one edge a wire, as other programs expect.
+# The page has a `wide` layout, and for phones a `tall` one, which runs from top to bottom.
+Manner: TypeAlias = Literal["still", "plain", "wide", "tall"]
+
+_UNSEEN: Look = {"style": "invis"}
+# Ranks from one sub-circuit's last gate to the next one's first: for ports, junctions and badges.
+_STACK_GAP = 4
 
 
 class DotWriter:
-    def __init__(self, diagram: Diagram, manner: Manner = "still") -> None:
-        self._diagram = diagram
-        self._plain, self._live = manner == "plain", manner == "live"
-        self._largest = max((abs(w.weight or 0) for node in diagram.nodes for w in node.wires), default=0)
+    def __init__(self, diagram: Diagram, manner: Manner) -> None:
+        self._diagram, self._nodes = diagram, diagram.nodes
+        self._plain, self._tall, self._live = manner == "plain", manner == "tall", manner in ("wide", "tall")
+        self._wires = [wire for node in self._nodes for wire in node.wires]
         # (box, source): the name of the junction at which that node's signal enters that box.
         self.junctions: dict[tuple[str, int], str] = {}
-        for node in () if self._plain or diagram.layered else diagram.nodes:
+        for node in () if self._plain else self._nodes:
             for source, _ in node.wires:
-                if node.box is not None and not self._is_within(diagram.nodes[source], node.box):
+                if node.box is not None and not self._is_within(self._nodes[source], node.box):
                     self.junctions.setdefault((node.box, source), f"j{len(self.junctions)}")
 
     def text(self, **graph: str | float) -> str:
         """The whole graph. Keywords are Graphviz's own graph attributes."""
-        spacing: Look = {"rankdir": "LR", "newrank": "true", "nodesep": 0.16}
-        # Junctions add ranks, so those diagrams are packed closer.
-        spacing["ranksep"] = 0.3 if self.junctions else 0.55
         heading = {} if self._live else looks.heading(self._diagram)
         statements = [
-            _statement("graph", {**looks.GRAPH, **spacing, **heading, **graph}),
+            _statement("graph", {**looks.GRAPH, **self._spacing(), **heading, **graph}),
             _statement("node", looks.NODE),
             _statement("edge", looks.EDGE),
+            *self._layer_titles(),
             *self._contents(None),
-            *self._columns(),
-            *self._wires(),
+            *self._ranks(),
+            *self._input_order(),
+            *(self._stacking() if self._tall else ()),
+            *self._trunks(),
+            *self._branches(),
         ]
         return "digraph circuit {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
 
     def stops(self, index: int, position: int) -> list[str]:
         """Where a node's wire starts, its badge if it has one, and where it ends."""
-        node = self._diagram.nodes[index]
+        node = self._nodes[index]
         source = node.wires[position].source
         start = f"n{source}" if node.box is None else self.junctions.get((node.box, source), f"n{source}")
         return [start, *([f"n{index}w{position}"] if self._has_badges(node) else []), f"n{index}"]
@@ -60,71 +67,82 @@ class DotWriter:
             around = self._diagram.boxes[around].parent
         return around is not None
 
+    def _spacing(self) -> Look:
+        """Wires that fan out widely need room. Junctions add ranks, so those are packed closer."""
+        fanout = max(Counter(wire.source for wire in self._wires).values(), default=0)
+        gap = 0.3 if self.junctions or self._tall else round(min(max(0.55, 0.3 + 0.08 * fanout), 1.3), 2)
+        return {"rankdir": "TB" if self._tall else "LR", "newrank": "true", "nodesep": 0.16, "ranksep": gap}
+
+    def _layer_titles(self) -> Iterator[str]:
+        """Clusters would be simpler, but Graphviz does not reorder their nodes to spare crossings."""
+        layers = range(1, self._diagram.layer_count + 1)
+        yield from (_statement(f"layer{layer}", looks.title_look(f"layer {layer}")) for layer in layers)
+        yield from (_statement(f"layer{a} -> layer{b}", _UNSEEN) for a, b in pairwise(layers))
+
     def _contents(self, box: str | None) -> Iterator[str]:
         """Recurs only as deep as boxes nest, which the limit on nested files bounds."""
-        diagram = self._diagram
         for (around, source), junction in self.junctions.items():
             if around == box:
-                yield _statement(junction, looks.junction_look(diagram.nodes[source]))
-        for index, node in enumerate(diagram.nodes):
+                yield _statement(junction, looks.junction_look(self._nodes[source]))
+        for index, node in enumerate(self._nodes):
             if node.box == box:
                 yield _statement(f"n{index}", looks.node_look(node, self._live))
-            if self._has_badges(node) and box == (None if diagram.layered else node.box):
-                yield from self._badges(index, node)
-        for number, (key, inner) in enumerate(diagram.boxes.items()):
+                yield from self._badges(index, node) if self._has_badges(node) else ()
+        for number, (key, inner) in enumerate(self._diagram.boxes.items()):
             if inner.parent == box:
                 yield from _cluster(f"cluster{number}", looks.box_look(inner), self._contents(key))
 
     def _badges(self, index: int, node: Node) -> Iterator[str]:
-        badges = (
-            _statement(
-                f"n{index}w{at}", looks.badge_look(self._diagram.nodes[source], weight or 0.0, self._live)
-            )
-            for at, (source, weight) in enumerate(node.wires)
-        )
+        badges = []
+        for position, (source, weight) in enumerate(node.wires):
+            look = looks.badge_look(self._nodes[source], weight or 0.0, self._live)
+            badges.append(_statement(f"n{index}w{position}", look))
         # An unseen cluster keeps one gate's weights side by side.
-        return _cluster(f"cluster_n{index}", {"style": "invis", "label": '""', "margin": 0}, badges)
+        return _cluster(f"cluster_n{index}", {**_UNSEEN, "label": '""', "margin": 0}, badges)
 
-    def _columns(self) -> Iterator[str]:
-        nodes = self._diagram.nodes
-        columns: dict[tuple[str, str | None], list[str]] = {}
-        for index, node in enumerate(nodes):
-            if node.kind in ("input", "output"):
-                columns.setdefault(("min" if node.kind == "input" else "max", None), []).append(f"n{index}")
-            elif self._diagram.layered:
-                columns.setdefault(("same", node.box), []).append(f"n{index}")
-        for (rank, _), members in columns.items():
-            yield f"{{ rank={rank}; {'; '.join(members)} }}"
-        yield from self._input_order()
+    def _ranks(self) -> Iterator[str]:
+        # On a phone, ports stay next to their sub-circuits: in one row they would not fit.
+        ends = {} if self._tall and self.junctions else {"input": "min", "output": "max"}
+        for kind, rank in ends.items():
+            yield _rank(rank, (f"n{index}" for index, node in enumerate(self._nodes) if node.kind == kind))
+        for layer in range(1, self._diagram.layer_count + 1):
+            members = (f"n{index}" for index, node in enumerate(self._nodes) if node.layer == layer)
+            yield _rank("same", [f"layer{layer}", *members])
 
     def _input_order(self) -> Iterator[str]:
         """Inputs that go to the same gates cross no more wires in their declared order."""
-        nodes = self._diagram.nodes
-        alike: dict[tuple[int, ...], list[str]] = {}
-        for index in (index for index, node in enumerate(nodes) if node.kind == "input"):
-            readers = (
-                at for at, node in enumerate(nodes) if node.kind == "gate" and index in dict(node.wires)
-            )
-            alike.setdefault(tuple(readers), []).append(f"n{index}")
+        gates = [{wire.source for wire in node.wires} for node in self._nodes if node.kind == "gate"]
+        alike: dict[tuple[bool, ...], list[str]] = {}
+        for index, node in enumerate(self._nodes):
+            if node.kind == "input" and any(readers := tuple(index in sources for sources in gates)):
+                alike.setdefault(readers, []).append(f"n{index}")
         for names in () if self._plain else alike.values():
-            for above, below in itertools.pairwise(names):
-                yield _statement(f"{above} -> {below}", {"style": "invis", "minlen": 2})
+            yield _rank("same", names)
+            for above, below in pairwise(names):
+                yield _statement(f"{above} -> {below}", {**_UNSEEN, "minlen": 1 if self._tall else 2})
 
-    def _wires(self) -> Iterator[str]:
-        nodes = self._diagram.nodes
+    def _stacking(self) -> Iterator[str]:
+        """Pulls each sub-circuit under the one before, so that they fit a narrow screen."""
+        boxed = [(index, node.box) for index, node in enumerate(self._nodes) if node.box is not None]
+        for (last, above), (first, below) in pairwise(boxed):
+            if above != below:
+                yield _statement(f"n{last} -> n{first}", {**_UNSEEN, "minlen": _STACK_GAP, "weight": 50})
+
+    def _trunks(self) -> Iterator[str]:
         for (_, source), junction in self.junctions.items():
-            yield _statement(
-                f"n{source} -> {junction}", {**looks.plain_wire_look(nodes[source]), "dir": "none"}
-            )
-        for index, node in enumerate(nodes):
+            look = {**looks.plain_wire_look(self._nodes[source]), "dir": "none"}
+            yield _statement(f"n{source} -> {junction}", look)
+
+    def _branches(self) -> Iterator[str]:
+        largest = max((abs(wire.weight or 0.0) for wire in self._wires), default=0.0)
+        for index, node in enumerate(self._nodes):
             for position, (source, weight) in enumerate(node.wires):
                 start, *badge, end = self.stops(index, position)
                 if weight is None or node.kind == "copy":
-                    look = looks.plain_wire_look(nodes[source], muted=node.kind == "copy")
-                    span = 2 if node.kind == "copy" and not self._plain else 1
-                    yield _statement(f"{start} -> {end}", {**look, "minlen": span})
+                    look = looks.plain_wire_look(self._nodes[source], muted=node.kind == "copy")
+                    yield _statement(f"{start} -> {end}", look)
                     continue
-                look = looks.weighted_wire_look(nodes[source], weight, self._largest)
+                look = looks.weighted_wire_look(self._nodes[source], weight, largest)
                 if badge:
                     yield _statement(f"{start} -> {badge[0]}", {**look, "dir": "none"})
                     yield _statement(f"{badge[0]} -> {end}", {**look, "weight": 20})
@@ -132,7 +150,11 @@ class DotWriter:
                     yield _statement(f"{start} -> {end}", {**look, **looks.weight_label(weight)})
 
 
-def _cluster(name: str, look: Look, statements: Iterator[str]) -> Iterator[str]:
+def _rank(rank: str, names: Iterable[str]) -> str:
+    return f"{{ rank={rank}; {' '.join(names)} }}"
+
+
+def _cluster(name: str, look: Look, statements: Iterable[str]) -> Iterator[str]:
     yield f"subgraph {name} {{"
     yield from (f"  {statement}" for statement in (_statement("graph", look), *statements))
     yield "}"

@@ -6,7 +6,7 @@ import math
 from typing import Any, TypeAlias
 
 from circuitnn.render.diagram import Diagram
-from circuitnn.render.dot import DotWriter
+from circuitnn.render.dot import DotWriter, Manner
 from circuitnn.render.graphviz import run_dot
 
 Point: TypeAlias = tuple[float, float]
@@ -17,11 +17,10 @@ _MARGIN = 8
 _ARROW_LENGTH, _ARROW_HALF_WIDTH = 9, 4.5
 
 
-def page_layout(diagram: Diagram, tall: bool) -> dict[str, Any]:
-    """Boxes are [x, y, width, height] about their centres. A `tall` layout runs from top to bottom."""
-    direction = {"rankdir": "TB", "ranksep": "0.26"} if tall else {}
-    writer = DotWriter(diagram, "live")
-    placed = _Placed(json.loads(run_dot(writer.text(**direction), "json0")))
+def page_layout(diagram: Diagram, manner: Manner) -> dict[str, Any]:
+    """Boxes are [x, y, width, height] about their centres."""
+    writer = DotWriter(diagram, manner)
+    placed = _Placed(json.loads(run_dot(writer.text(), "json0")))
     return {
         "width": placed.width + 2 * _MARGIN,
         "height": placed.height + 2 * _MARGIN,
@@ -34,6 +33,7 @@ def page_layout(diagram: Diagram, tall: bool) -> dict[str, Any]:
             {"source": source, "box": placed.node(name), "path": placed.path([f"n{source}", name])}
             for (_, source), name in writer.junctions.items()
         ],
+        "layers": [placed.node(f"layer{index + 1}") for index in range(diagram.layer_count)],
         "boxes": [
             {"title": box.title, **placed.cluster(f"cluster{number}")}
             for number, box in enumerate(diagram.boxes.values())

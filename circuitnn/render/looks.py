@@ -37,6 +37,10 @@ def box_look(box: Box) -> Look:
     }
 
 
+def title_look(title: str) -> Look:
+    return {"label": _stack(_span(title, 12, _SOFT, bold=True)), "shape": "plain", "style": "solid"}
+
+
 def node_look(node: Node, live: bool) -> Look:
     """`live` leaves room for the values that the page fills in."""
     lit: Look = {"fillcolor": _LIT_WASH, "color": _LIT_EDGE, "penwidth": 2.2} if node.active else {}

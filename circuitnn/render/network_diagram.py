@@ -12,7 +12,7 @@ from circuitnn.model.network import UNSTATED, Layer, Network
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.neural.layering import describe_shape
 from circuitnn.neural.naming import function_name
-from circuitnn.render.diagram import MOST_NODES, MOST_WIRES, Box, Diagram, Node, Wire
+from circuitnn.render.diagram import MOST_NODES, MOST_WIRES, Diagram, Node, Wire
 
 _MOST_LAYERS_SHOWN = 8
 
@@ -22,21 +22,17 @@ def network_diagram(network: Network, inputs: Sequence[float] | None = None) -> 
     if sum(network.sizes) + network.outputs.width > MOST_NODES or network.weight_count > MOST_WIRES:
         return None
     nodes = [Node("input", name) for name in network.inputs.names]
-    boxes, start = {}, 0
+    start = 0
     for index, layer in enumerate(network.layers):
-        box = f"layer {index + 1}"
-        boxes[box] = Box(box if layer.activation == UNSTATED else f"{box}: {layer.activation}")
         copies = enumerate(network.pass_throughs(index))
-        neurons = [_neuron(layer, row, start, is_copy)._replace(box=box) for row, is_copy in copies]
+        neurons = [_neuron(layer, row, start, is_copy)._replace(layer=index + 1) for row, is_copy in copies]
         start = len(nodes)
         nodes += neurons
     nodes += [Node("output", name, (Wire(start + at),)) for at, name in enumerate(network.outputs.names)]
     if inputs is not None:
         readings = zip(nodes, _readings(network, inputs), strict=True)
         nodes = [node._replace(total=total, value=value) for node, (total, value) in readings]
-    return Diagram(
-        network.name, f"network {describe_shape(network.sizes)}", tuple(nodes), boxes, layered=True
-    )
+    return Diagram(network.name, f"network {describe_shape(network.sizes)}", tuple(nodes))
 
 
 def network_summary(network: Network) -> Diagram:
@@ -50,8 +46,9 @@ def network_summary(network: Network) -> Diagram:
     nodes = [Node("input", counted(network.inputs.width, "input"))]
     nodes += [Node("layer", name, (Wire(at),), size) for at, (name, size) in enumerate(rows)]
     nodes.append(Node("output", counted(network.outputs.width, "output"), (Wire(len(rows)),)))
-    note = f"the layers of network {describe_shape(network.sizes)}, with {counted(network.weight_count, 'weight')}"
-    return Diagram(network.name, note, tuple(nodes), {})
+    weights = counted(network.weight_count, "weight")
+    note = f"the layers of network {describe_shape(network.sizes)}, with {weights}"
+    return Diagram(network.name, note, tuple(nodes))
 
 
 def _neuron(layer: Layer, row: int, start: int, is_copy: bool) -> Node:
@@ -59,7 +56,7 @@ def _neuron(layer: Layer, row: int, start: int, is_copy: bool) -> Node:
     weights, bias = layer.weights.data[entries].tolist(), float(layer.bias[row])
     wires = tuple(map(Wire, (start + layer.weights.indices[entries]).tolist(), weights))
     # Any other neuron is not a Boolean function until that has been proved.
-    function = ""
+    function = "" if layer.activation == UNSTATED else layer.activation
     if layer.activation == "step" and all(map(math.isfinite, [*weights, bias])):
         function = function_name(Perceptron.from_numbers(map(Fraction, weights), Fraction(bias)))
     return Node("copy" if is_copy else "gate", layer.labels[row], wires, function, bias)

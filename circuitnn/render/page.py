@@ -99,7 +99,7 @@ def _view(diagram: Diagram, circuit: Circuit) -> dict[str, Any]:
         }
         for node in diagram.nodes
     ]
-    layouts = {"wide": page_layout(diagram, tall=False), "tall": page_layout(diagram, tall=True)}
+    layouts = {"wide": page_layout(diagram, "wide"), "tall": page_layout(diagram, "tall")}
     return {"note": diagram.note, "nodes": nodes, "layouts": layouts}
 
 

@@ -82,7 +82,7 @@ def _needs(spec: Spec, rows: Bits) -> Bits:
     for row, position in np.argwhere(ones & zeros)[:1]:
         where = describe_values(spec.inputs.gather(rows[row]))
         raise CircuitError(
-            f"the checks contradict each other: '{spec.outputs.names[position]}' must be both 0 and 1 at {where}",
+            f"the checks contradict each other on '{spec.outputs.names[position]}' at {where}",
             Place(spec.source),
             "Correct one of them, or draw a still picture.",
         )

@@ -43,5 +43,5 @@ def _rendered(diagram: Diagram, format: str) -> bytes:
     if format == "dot":
         return DotWriter(diagram, "plain").text().encode()
     if format == "png":
-        return run_dot(DotWriter(diagram).text(**_PNG), "png")
-    return _IDS.sub(b"", run_dot(DotWriter(diagram).text(), "svg"))
+        return run_dot(DotWriter(diagram, "still").text(**_PNG), "png")
+    return _IDS.sub(b"", run_dot(DotWriter(diagram, "still").text(), "svg"))

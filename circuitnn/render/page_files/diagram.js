@@ -59,6 +59,7 @@ class DiagramView {
       this.root.append(text);
       fitText(text, title, box[2] - 8);
     }
+    layout.layers.forEach(([x, y], at) => this.root.append(svg("text", { class: "tick", x, y }, `layer ${at + 1}`)));
     this.shapes = nodes.map((node, index) => this.buildNode(node, index, layout.nodes[index]));
   }
 

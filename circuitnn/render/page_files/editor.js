@@ -39,7 +39,7 @@ class EditorView {
   /** The range holds still during a drag, and otherwise for as long as it suits the numbers. */
   rangeFor(perceptron) {
     const largest = Math.max(...perceptron.reals.map(Math.abs)) || 1;
-    const suits = this.range && largest < this.range.reach && largest > this.range.reach / 20;
+    const suits = this.range && largest < this.range.reach && largest > this.range.reach / 8;
     if (!suits && !this.dragging) this.range = sliderRange(largest);
     return this.range;
   }
@@ -83,6 +83,6 @@ class EditorView {
     const value = reading.valueText(signal);
     const reason = lab.smooth ? `and σ(${lab.gain > 1 ? `${lab.gain}·` : ""}Σ) =` : sum === "0" ? "a tie, which gives" : "so it gives";
     const side = lab.smooth || sum === "0" ? "" : value === "1" ? " > 0" : " < 0";
-    setText(byId("gate-sum"), `${terms.join("")} = ${sum}${side}, ${reason} ${value}`);
+    setText(byId("gate-sum"), `${terms.join("")} = ${sum}${side}, ${reason}\u00a0${value}`);
   }
 }

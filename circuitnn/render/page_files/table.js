@@ -42,8 +42,10 @@ class TableView {
     if (this.revision !== lab.revision) this.fill();
     this.highlight(this.body.rows[lab.row - start]);
     const { status, message, wrong } = lab.verdict;
-    byId("verdict").className = `verdict ${status}`;
-    setText(byId("status"), status);
+    for (const banner of [byId("verdict"), byId("status-echo")]) {
+      banner.className = `verdict ${status}`;
+      setText(banner.firstChild, status);
+    }
     setText(byId("message"), lab.smooth ? `${message} The check uses steps.` : message);
     byId("next-wrong").hidden = !wrong.length;
   }
