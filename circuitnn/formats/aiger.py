@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
@@ -98,10 +99,9 @@ def read(data: bytes, context: Context) -> Circuit:
         [Terminal(name, *row) for name, row in zip(names["i"], inputs, strict=True)],
         [Terminal(name, *row) for name, row in zip(names["o"] + names["b"], outputs, strict=True)],
         nodes,
-        context.stem,
         context.source,
     )
-    return unescaped(circuit, data)
+    return unescaped(replace(circuit, name=context.stem), data)
 
 
 def _header(lines: _Lines, binary: bool) -> _Header:

@@ -27,10 +27,13 @@ def and_graph_circuit(
     inputs: Sequence[Terminal],
     outputs: Sequence[Terminal],
     nodes: Sequence[tuple[int, int, int, int]],
-    name: str,
     source: str | None,
+    labels: Sequence[tuple[str, int]] = (),
 ) -> Circuit:
-    """Nodes are (literal, left, right, line), in any order. Ports that repeat a name get a suffix."""
+    """Nodes are (literal, left, right, line), in any order. Labels name inner literals.
+
+    Ports that repeat a name get a suffix.
+    """
     builder = CircuitBuilder(source)
     builder.reserve(port.name for port in [*inputs, *outputs])
     signals: dict[int, str] = {}
@@ -42,13 +45,16 @@ def and_graph_circuit(
     outputs = _named_apart(outputs, signals, builder)
     _check_defined(inputs, outputs, nodes, source)
 
-    # A node takes the name and the polarity of its first output, which then costs no gate.
+    # A node takes the name and the polarity of its first output or label, which then costs no gate.
     flipped: set[int] = set()
-    for port in outputs:
-        if port.literal > 1 and port.literal >> 1 not in signals:
-            signals[port.literal >> 1] = port.name
-            if port.literal & 1:
-                flipped.add(port.literal >> 1)
+    ports = {port.name for port in [*inputs, *outputs]}
+    inner = {label: literal for label, literal in labels if label not in ports}
+    builder.reserve(inner)
+    for label, literal in [*[port[:2] for port in outputs], *inner.items()]:
+        if literal > 1 and literal >> 1 not in signals:
+            signals[literal >> 1] = label
+            if literal & 1:
+                flipped.add(literal >> 1)
     for literal, _, _, _ in nodes:
         if literal >> 1 not in signals:
             signals[literal >> 1] = builder.fresh_name(f"n{literal >> 1}")
@@ -68,7 +74,7 @@ def and_graph_circuit(
             builder.add_gate(output, [signals[literal >> 1]], standard_gate("NOT", 1), line)
         elif output != signals[literal >> 1]:
             builder.add_wire(output, signals[literal >> 1], line)
-    return builder.build(name)
+    return builder.build()
 
 
 def _named_apart(

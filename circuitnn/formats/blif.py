@@ -286,7 +286,7 @@ def _exdc_network(circuit: Circuit, dont_care: Circuit) -> Circuit:
 def _network_lines(circuit: Circuit) -> Iterator[str]:
     yield " ".join([".inputs", *circuit.inputs.names])
     yield " ".join([".outputs", *circuit.outputs.names])
-    for name, kind, inputs, inverted, negated in cells(circuit, FreshNames(circuit)):
+    for name, kind, inputs, inverted, negated, _ in cells(circuit, FreshNames(circuit)):
         yield " ".join([".names", *inputs, name])
         pattern = "".join(["10"[flip] for flip in inverted])
         if kind == AND and inputs:

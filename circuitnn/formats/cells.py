@@ -5,7 +5,7 @@ Any other perceptron goes through the lowering in `logic/`.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ class Cell(NamedTuple):
     inputs: Sequence[str]
     inverted: Sequence[int]
     negated: int
+    # On the first of the cells that stand for a lowered perceptron, its gate.
+    lowers: Gate | None = None
 
 
 class FreshNames:
@@ -35,7 +37,7 @@ class FreshNames:
 
     def __init__(self, circuit: Circuit) -> None:
         self._namer = CircuitBuilder()
-        self._namer.reserve(signal_names(circuit))
+        self._namer.reserve([*signal_names(circuit), *circuit.inputs.by_name, *circuit.outputs.by_name])
 
     def __call__(self, stem: str) -> str:
         name = self._namer.fresh_name(stem.replace("[", "_").replace("]", ""))
@@ -46,6 +48,7 @@ class FreshNames:
 def cells(circuit: Circuit, fresh: FreshNames) -> Iterator[Cell]:
     """In dependency order. Every output is an input or a cell of that name."""
     xors, absorbed = _xors(circuit)
+    gates = {gate.name: gate for gate in circuit.gates}
     for gate in circuit.gates:
         name, inputs, perceptron = gate
         if name in xors:
@@ -55,7 +58,8 @@ def cells(circuit: Circuit, fresh: FreshNames) -> Iterator[Cell]:
         elif (shape := as_cube(perceptron)) and len(set(inputs)) == len(inputs):
             yield Cell(name, AND, inputs, *shape)
         else:
-            yield from _lowered(gate, fresh)
+            first, *rest = _lowered(gate, gates, fresh)
+            yield from (first._replace(lowers=gate), *rest)
     for output, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
         if output != driver:
             yield Cell(output, AND, (driver,), (0,), 0)
@@ -83,10 +87,15 @@ def _xors(circuit: Circuit) -> tuple[dict[str, tuple[tuple[str, ...], int]], set
     return xors, {name for name, count in Counter(inner).items() if readers[name] == count}
 
 
-def _lowered(gate: Gate, fresh: FreshNames) -> Iterator[Cell]:
-    index_of = {name: index for index, name in enumerate(dict.fromkeys(gate.inputs))}
-    logic, output = _template(gate.perceptron, tuple([index_of[name] for name in gate.inputs]))
-    names = ["", *index_of]
+def _lowered(gate: Gate, gates: Mapping[str, Gate], fresh: FreshNames) -> Iterator[Cell]:
+    signals, logic, output = _graph([gate])
+    # A sum bit reads its own carry. Seen together with that gate, it is a plain XOR.
+    for carry in filter(None, map(gates.get, gate.inputs if len(gate.inputs) <= 4 else ())):
+        if {carry.name, *carry.inputs} == {*gate.inputs} and (both := _graph([carry, gate]))[
+            1
+        ].operation_count == 1:
+            signals, logic, output = both
+    names = ["", *signals]
     if output >> 1 < len(names):
         read = (names[output >> 1],) if output > 1 else ()
         yield Cell(gate.name, AND, read, (output & 1,) * len(read), int(output == 0))
@@ -102,10 +111,20 @@ def _lowered(gate: Gate, fresh: FreshNames) -> Iterator[Cell]:
         yield Cell(names[-1], kind, inputs, inverted, output & last)
 
 
+def _graph(gates: Sequence[Gate]) -> tuple[list[str], Logic, int]:
+    """The signals that the first gate reads, a graph of the last gate over them, and its output."""
+    signals = list(dict.fromkeys(gates[0].inputs))
+    index_of = {name: index for index, name in enumerate([*signals, *[gate.name for gate in gates]])}
+    steps = tuple((perceptron, tuple(map(index_of.__getitem__, inputs))) for _, inputs, perceptron in gates)
+    return signals, *_template(len(signals), steps)
+
+
 @lru_cache(maxsize=1024)
-def _template(perceptron: Perceptron, indices: tuple[int, ...]) -> tuple[Logic, int]:
-    """A graph of one perceptron alone. `indices` says which of its inputs each weight reads."""
-    logic = Logic(max(indices, default=-1) + 1)
-    output = lower_perceptron(logic, perceptron, [logic.inputs[index] for index in indices])
-    template, (output,) = logic.trimmed([output])
+def _template(width: int, steps: tuple[tuple[Perceptron, tuple[int, ...]], ...]) -> tuple[Logic, int]:
+    """Each step is a perceptron, and which of the inputs and earlier steps it reads."""
+    logic = Logic(width)
+    literals = list(logic.inputs)
+    for perceptron, indices in steps:
+        literals.append(lower_perceptron(logic, perceptron, [literals[index] for index in indices]))
+    template, (output,) = logic.trimmed(literals[-1:])
     return template, output

@@ -14,7 +14,7 @@ from circuitnn.model.ports import Ports
 
 NOTICE = "circuitnn: names are percent-encoded"
 # Decodes to nothing. It gives a name a second spelling.
-NOTHING = "%_"
+_NOTHING = "%_"
 
 # Characters that no text format can hold in a name.
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]"
@@ -26,36 +26,49 @@ def _percent_encoded(text: str) -> str:
 
 def decoded(name: str) -> str:
     try:
-        return unquote(name.removesuffix(NOTHING), errors="surrogatepass")
+        return unquote(name.removesuffix(_NOTHING), errors="surrogatepass")
     except UnicodeDecodeError:
         return name
 
 
-def encoder(names: Iterable[str], forbidden: str) -> Callable[[str], str] | None:
-    """What encodes each match of the forbidden pattern, or None if none of these names has one."""
-    pattern = f"{_CONTROL}|{forbidden}"
-    if not any(map(re.compile(pattern).search, names)):
-        return None
-    with_percent = re.compile(f"%|{pattern}")
-    return lambda name: with_percent.sub(lambda match: _percent_encoded(match[0]), name)
+def encoder(forbidden: str) -> Callable[[str], str]:
+    pattern = re.compile(f"%|{_CONTROL}|{forbidden}")
+    return lambda name: pattern.sub(lambda match: _percent_encoded(match[0]), name)
+
+
+def needs_encoding(names: Iterable[str], forbidden: str) -> bool:
+    return any(map(re.compile(f"{_CONTROL}|{forbidden}").search, names))
 
 
 def signal_names(circuit: Circuit) -> list[str]:
     return [*circuit.inputs.names, *circuit.outputs.names, *[gate.name for gate in circuit.gates]]
 
 
-def escaped(circuit: Circuit, forbidden: str, comment: str = "# ") -> tuple[Circuit, list[str]]:
-    """The circuit under names that a format can spell, and the comment lines that its file needs."""
+def escaped(
+    circuit: Circuit, forbidden: str, comment: str = "# ", *, distinct_ports: bool = False
+) -> tuple[Circuit, list[str]]:
+    """The circuit under names that a format can spell, and the comment lines that its file needs.
+
+    With `distinct_ports`, an output that shares its name with an input is spelt differently.
+    """
+    clash = distinct_ports and not circuit.inputs.position.keys().isdisjoint(circuit.outputs.names)
     names = signal_names(circuit) + (signal_names(circuit.dont_care) if circuit.dont_care else [])
-    encode = encoder(names, forbidden)
-    return (renamed(circuit, encode), [comment + NOTICE]) if encode else (circuit, [])
+    if not clash and not needs_encoding(names, forbidden):
+        return circuit, []
+    circuit = _renamed(circuit, encoder(forbidden))
+    if clash:
+        inputs = circuit.inputs.position
+        circuit = replace(
+            circuit, outputs=Ports(name + _NOTHING * (name in inputs) for name in circuit.outputs.names)
+        )
+    return circuit, [comment + NOTICE]
 
 
 def unescaped(circuit: Circuit, data: bytes) -> Circuit:
     """The circuit that was read from these bytes, under the names that its writer was given."""
     if NOTICE.encode() not in data:
         return circuit
-    restored = renamed(circuit, decoded)
+    restored = _renamed(circuit, decoded)
     signals = {*restored.inputs.names, *[gate.name for gate in restored.gates]}
     outputs = dict(zip(restored.outputs.names, restored.drivers, strict=True))
     # In a file that was edited since, two spellings may decode to one name.
@@ -63,14 +76,14 @@ def unescaped(circuit: Circuit, data: bytes) -> Circuit:
     return restored if distinct and all(outputs[name] == name for name in signals & set(outputs)) else circuit
 
 
-def renamed(circuit: Circuit, rename: Callable[[str], str]) -> Circuit:
+def _renamed(circuit: Circuit, rename: Callable[[str], str]) -> Circuit:
     return replace(
         circuit,
         inputs=Ports(map(rename, circuit.inputs.names)),
         outputs=Ports(map(rename, circuit.outputs.names)),
         gates=tuple(Gate(rename(name), tuple(map(rename, read)), rule) for name, read, rule in circuit.gates),
         drivers=tuple(map(rename, circuit.drivers)),
-        dont_care=circuit.dont_care and renamed(circuit.dont_care, rename),
+        dont_care=circuit.dont_care and _renamed(circuit.dont_care, rename),
         lines={rename(name): line for name, line in circuit.lines.items()},
     )
 

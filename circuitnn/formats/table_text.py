@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.formats.escaping import NOTICE, encoder
+from circuitnn.formats.escaping import NOTICE, encoder, needs_encoding
 from circuitnn.formats.radix import decimal_text
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits, Port, Ports
@@ -71,10 +71,12 @@ def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
         table = _completed(table)
     sides = [(table.inputs, table.input_bits), (table.outputs, table.output_bits)]
     stems = [port.name for ports, _ in sides for port in ports]
-    encode = encoder(stems, "|".join(filter(None, [_MISREAD, style.forbidden])))
-    if encode:
+    forbidden = "|".join(filter(None, [_MISREAD, style.forbidden]))
+    encode: Callable[[str], str] = str
+    if needs_encoding(stems, forbidden):
+        encode = encoder(forbidden)
         yield (style.comment.format(NOTICE) + "\n").encode()
-    headers = [[_heading(ports, port, encode or str, style) for port in ports] for ports, _ in sides]
+    headers = [[_heading(ports, port, encode, style) for port in ports] for ports, _ in sides]
     divider = None if not table.outputs.width else "" if table.unlisted == "zero" else style.divider
     names = [*headers[0], *([] if divider is None else [divider]), *headers[1]]
     if style.aligned:

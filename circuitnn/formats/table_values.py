@@ -84,7 +84,7 @@ def _value(text: str, width: int, notation: Notation) -> int:
 
 
 def column_bits(text: bytes, starts: Offsets, ends: Offsets, width: int, notation: Notation) -> Bits:
-    """`cell_bits` of each `text[start:end]`, as (cells, width). The text has `width + 8` bytes to spare in front."""
+    """`cell_bits` of each `text[start:end]`, as (cells, width). The text begins with `width + 8` blanks."""
 
     def one_cell(index: int) -> Bits:
         return np.frombuffer(cell_bits(text[starts[index] : ends[index]].decode(), width, notation), np.uint8)
@@ -121,7 +121,7 @@ def _repeated_words(
 def _numbers(
     text: bytes, starts: Offsets, ends: Offsets, width: int, notation: Notation
 ) -> tuple[Bits, NDArray[np.bool_]]:
-    """Binary, hex and decimal cells, and which those are. Whatever is rare or wrong is left to `cell_bits`."""
+    """Binary, hex and decimal cells, and which those are. What is rare or wrong is left to `cell_bits`."""
     characters = np.frombuffer(text, np.uint8)
     lengths = ends - starts
     first = characters.take(starts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from circuitnn.formats.cells import FreshNames
-from circuitnn.formats.escaping import NOTHING, NOTICE, encoder, model_name, renamed, signal_names, unescaped
+from circuitnn.formats.escaping import escaped, model_name, unescaped
 from circuitnn.formats.netlist_text import excerpt, no_outputs_error, statements, text_lines, write_lines
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
@@ -76,20 +76,17 @@ def _perceptron(numbers: list[str], fanin: int, place: Place) -> Perceptron:
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
-    # Each output needs a buffer of its own, so one that is also an input must be spelt differently.
-    passes_through = not circuit.inputs.position.keys().isdisjoint(circuit.outputs.names)
-    names = signal_names(circuit) + [_ONE] * passes_through
-    encode = encoder(names, r"[\s#]|\\$|^C(?=ONST1$)")
-    title = f"Threshold logic gate list. {NOTICE}" if encode else "Threshold logic gate list."
+    circuit, notices = escaped(circuit, r"[\s#]|\\$|^C(?=ONST1$)", "", distinct_ports=True)
+    title = " ".join(["Threshold logic gate list.", *notices])
     write_lines(stream, [title, f".model {model_name(circuit, context.stem)}"])
-    write_lines(stream, _body(renamed(circuit, encode) if encode else circuit, context))
+    write_lines(stream, _body(circuit, context))
 
 
 def _body(circuit: Circuit, context: Context) -> Iterator[str]:
     fresh = FreshNames(circuit)
-    inputs = circuit.inputs.position
-    outputs = [name + NOTHING if name in inputs else name for name in circuit.outputs.names]
-    inner = {name: fresh(f"{name}_gate") for name in circuit.outputs.names if name not in inputs}
+    inputs, outputs = circuit.inputs.names, circuit.outputs.names
+    # Each output is a buffer, so a gate of the same name needs another.
+    inner = {name: fresh(f"{name}_gate") for name in outputs}
     yield " ".join([".input", *inputs])
     yield " ".join([".output", *outputs])
     for output, driver in zip(outputs, circuit.drivers, strict=True):
@@ -103,5 +100,6 @@ def _body(circuit: Circuit, context: Context) -> Iterator[str]:
         read = [inner.get(signal, signal) for signal in signals]
         if not read:
             read, weights, threshold = [_ONE], (1,), 1 if threshold <= 0 else 2
-        yield f".threshold {' '.join(read)} {inner.get(name, name)}\n{' '.join(map(str, weights))} {threshold}"
+        yield " ".join([".threshold", *read, inner.get(name, name)])
+        yield " ".join(map(str, [*weights, threshold]))
     yield ".end"

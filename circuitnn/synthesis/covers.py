@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
 from circuitnn.model.standard_gates import conjunction

@@ -1,0 +1,152 @@
+"""Any circuit as a sum of products, where one of a sensible size exists."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from oxidd.bdd import BDDFunction, BDDManager
+from oxidd.util import DDMemoryError
+
+from circuitnn.logic.covers import as_cube
+from circuitnn.logic.graph import AND, LEAF, XOR, Logic
+from circuitnn.logic.lowering import lower
+from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.errors import CircuitError
+
+MOST_CUBES = 1_000_000
+# Covering recurses once for each input that an output depends on.
+_MOST_SUPPORT = 500
+_MOST_NODES = 1 << 21
+_MOST_STEPS = 500_000
+
+# (input position, value) pairs, in no order.
+Product: TypeAlias = tuple[tuple[int, int], ...]
+
+
+def products(circuit: Circuit) -> list[list[Product]]:
+    """The cubes of each output. One that is an OR of ANDs already keeps those that it has."""
+    gates = {gate.name: gate for gate in circuit.gates}
+    covers = [_as_written(driver, gates, circuit.inputs.position) for driver in circuit.drivers]
+    if None in covers:
+        logic, outputs = lower(circuit)
+        collapser = _Collapser(
+            logic, [out for out, cover in zip(outputs, covers, strict=True) if cover is None]
+        )
+        try:
+            found = iter(collapser.products())
+        except DDMemoryError:
+            raise _too_large() from None
+        return [next(found) if cover is None else cover for cover in covers]
+    return [cover or [] for cover in covers]
+
+
+def _too_large() -> CircuitError:
+    return CircuitError(
+        "this circuit is too large to flatten into a sum of products",
+        hint="Write a format with more levels, such as .blif, .aig or .v.",
+    )
+
+
+def _as_written(driver: str, gates: Mapping[str, Gate], position: Mapping[str, int]) -> list[Product] | None:
+    terms = [(driver, 1)]
+    if driver in gates and (shape := as_cube(gates[driver].perceptron)) and shape[1]:
+        terms = list(zip(gates[driver].inputs, shape[0], strict=True))
+    cover: list[Product] = []
+    for signal, value in terms:
+        if signal in position:
+            cover.append(((position[signal], value),))
+            continue
+        _, inputs, perceptron = gates[signal]
+        shape = as_cube(perceptron)
+        if not shape or shape[1] == value or len(position.keys() & inputs) < len(inputs):
+            return None
+        cover.append(tuple([(position[name], 1 - flip) for name, flip in zip(inputs, shape[0], strict=True)]))
+    return cover
+
+
+class _Cover(NamedTuple):
+    """The cubes that need a variable at 0, those that need it at 1, and the rest. Parts are shared."""
+
+    function: BDDFunction
+    cubes: int
+    variable: int = 0
+    parts: tuple["_Cover", ...] = ()
+
+
+class _Collapser:
+    """Minato's irredundant sum of products, on decision diagrams. Cubes are counted, then listed."""
+
+    def __init__(self, logic: Logic, outputs: list[int]) -> None:
+        self.logic = logic
+        self.outputs = outputs
+        self.manager = BDDManager(_MOST_NODES, _MOST_NODES // 8, 1)
+        self.positions: list[int] = []
+        self.known: dict[tuple[BDDFunction, BDDFunction], _Cover] = {}
+
+    def products(self) -> list[list[Product]]:
+        covers = [self._cover(function, function, 0) for function in self._diagrams()]
+        if sum(cover.cubes for cover in covers) > MOST_CUBES:
+            raise _too_large()
+        return [self._listed(cover) for cover in covers]
+
+    def _diagrams(self) -> list[BDDFunction]:
+        """Variables are ordered as a depth-first walk meets them, which keeps related ones together."""
+        diagrams = {0: self.manager.false()}
+        pending = [output >> 1 for output in reversed(self.outputs)]
+        while pending:
+            if (node := pending[-1]) in diagrams:
+                pending.pop()
+                continue
+            kind, *operands = self.logic.nodes[node]
+            if kind == LEAF:
+                if len(self.positions) == 16 * _MOST_SUPPORT:
+                    raise _too_large()
+                self.positions.append(node - 1)
+                diagrams[node] = self.manager.var(self.manager.add_vars(1)[0])
+            elif missing := [operand >> 1 for operand in operands if operand >> 1 not in diagrams]:
+                pending += missing
+            else:
+                a, b, c = (~diagrams[x >> 1] if x & 1 else diagrams[x >> 1] for x in operands)
+                diagrams[node] = a & b if kind == AND else a ^ b ^ c if kind == XOR else c.ite(a | b, a & b)
+        return [~diagrams[x >> 1] if x & 1 else diagrams[x >> 1] for x in self.outputs]
+
+    def _cover(self, least: BDDFunction, most: BDDFunction, depth: int) -> _Cover:
+        """A cover that holds all of `least`, and nothing outside `most`."""
+        if not least.satisfiable():
+            return _Cover(least, 0)
+        if most.valid():
+            return _Cover(most, 1)
+        if (least, most) in self.known:
+            return self.known[least, most]
+        if depth == _MOST_SUPPORT or len(self.known) > _MOST_STEPS:
+            raise _too_large()
+        variable = min(least.node_var() or 0, most.node_var() or 0)
+        (least1, least0), (most1, most0) = (
+            (function.node_var() == variable and function.cofactors()) or (function, function)
+            for function in (least, most)
+        )
+        low = self._cover(least0 & ~most1, most0, depth + 1)
+        high = self._cover(least1 & ~most0, most1, depth + 1)
+        rest = self._cover(least0 & ~low.function | least1 & ~high.function, most0 & most1, depth + 1)
+        function = self.manager.var(variable).ite(high.function, low.function) | rest.function
+        cover = _Cover(function, low.cubes + high.cubes + rest.cubes, variable, (low, high, rest))
+        if cover.cubes > MOST_CUBES:
+            raise _too_large()
+        self.known[least, most] = cover
+        return cover
+
+    def _listed(self, whole: _Cover) -> list[Product]:
+        listed = []
+        pending: list[tuple[_Cover, Product]] = [(whole, ())]
+        while pending:
+            cover, product = pending.pop()
+            if cover.parts:
+                position = self.positions[cover.variable]
+                low, high, rest = cover.parts
+                pending += (
+                    (rest, product),
+                    (high, (*product, (position, 1))),
+                    (low, (*product, (position, 0))),
+                )
+            elif cover.cubes:
+                listed.append(product)
+        return listed
