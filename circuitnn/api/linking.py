@@ -75,9 +75,8 @@ class Linker:
 
         result = train_circuit(untrained, self._progress)
         if not result.succeeded:
-            place = design.place(untrained.learners[0].definition.line)
-            hint = "'circuitnn train' reports the attempt, and plots it with --plot."
-            raise TrainingFailed(result.message, place, hint)
+            cause, _, hint = result.message.partition("\n")
+            raise TrainingFailed(cause, result.place, hint.strip())
         return result.circuit
 
     def spec(self, design: Design) -> Spec:

@@ -1,6 +1,7 @@
 """`info`: the size of a circuit, and how much error its weights can take."""
 
 from fractions import Fraction
+from itertools import pairwise
 from math import floor, gcd
 from typing import Any
 
@@ -47,8 +48,7 @@ def _tolerance(perceptron: Perceptron) -> Fraction:
     merged = sorted(
         [(each, True) for each in positive if each] + [(each, False) for each in negative if each]
     )
-    neighbours = zip(merged, merged[1:], strict=False)
-    ratios = (Fraction(b - a, a + b) for (a, side), (b, other) in neighbours if side != other)
+    ratios = (Fraction(b - a, a + b) for (a, side), (b, other) in pairwise(merged) if side != other)
     return min(ratios, default=Fraction(1))
 
 
@@ -64,5 +64,5 @@ def _just_below(limit: Fraction) -> float:
     """Four digits. At the limit itself a sum may reach zero, so the figure stays under it."""
     if limit < 1e-300:
         return 0.0
-    scale = 10 ** (4 + len(str(floor(1 / limit))) - 1)
+    scale: int = 10 ** (3 + len(str(floor(1 / limit))))
     return (-floor(-limit * scale) - 1) / scale

@@ -1,7 +1,7 @@
 """`verify`: a circuit against its own checks, or against another file."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import realpath
 from pathlib import Path
@@ -32,6 +32,7 @@ def verify(
     timeout: float = DEFAULT_TIMEOUT,
     input_levels: tuple[float, float] | None = None,
     read: str | None = None,
+    activations: Sequence[str] | None = None,
     executor: Any = None,
     progress: Progress = silent,
 ) -> Verdict:
@@ -40,8 +41,8 @@ def verify(
     `against` replaces the circuit's own checks with that thing's spec, or else with its gates.
     `executor` is a `concurrent.futures.Executor` or a Dask client, for the parts of long exhaustive proofs.
     """
-    checker = Checker.prepare(against, match, timeout, Reading(input_levels, read))  # type: ignore[arg-type]
-    return checker.check(circuit, progress, executor)
+    reading = Reading(input_levels, read, None if activations is None else tuple(activations))
+    return Checker.prepare(against, match, timeout, reading).check(circuit, progress, executor)
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,9 @@ class Checker:
                 raise CircuitError("this carries no checks of its own", Place(thing.source), hint)
             circuit = circuit_of(thing, self.reading)
         except TrainingFailed as error:
-            return Verdict("failed", "training", error.cause, place=error.place)
+            return Verdict("failed", "training", error.cause, place=error.place, notes=_lines(error.hint))
         except Undecided as error:
-            return Verdict("undecided", "hardening", error.cause, place=error.place)
+            return Verdict("undecided", "hardening", error.cause, place=error.place, notes=_lines(error.hint))
         if executor is not None:
             from circuitnn.prove.cluster import as_executor
 
@@ -150,6 +151,10 @@ def _as_spec(key: Thing, reading: Reading) -> Spec:
     circuit = circuit_of(key, reading)
     spec = circuit.spec or Spec(circuit.inputs, circuit.outputs, source=circuit.source)
     return spec if spec.has_checks else replace(spec, reference=Reference(circuit))
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.splitlines())
 
 
 def _has_unnamed_ports(thing: Thing) -> bool:

@@ -56,7 +56,7 @@ def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
     suffixes = {suffix for suffix, format in FORMATS.items() if format.holds in kinds}
     files: list[Path] = []
     for path in map(as_path, paths):
-        if not os.path.isdir(path):
+        if not path.is_dir():
             files.append(path)
             continue
         found = [file for file in _walk(path) if file.suffix.lower() in suffixes]

@@ -47,15 +47,13 @@ def annotation(result: FileResult) -> str | None:
     if os.environ.get("GITHUB_ACTIONS") != "true" or result.status not in _JUNIT_TAGS:
         return None
     place = result.outcome.place
-    file = Path(os.path.abspath(place.file or result.file))
-    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd())
-    name = (
-        file.relative_to(workspace).as_posix()
-        if file.is_relative_to(workspace)
-        else place.file or result.file
-    )
-    where = _escaped(name).replace(":", "%3A").replace(",", "%2C")
-    return f"::error file={where},line={place.line or 1},title=circuitnn {result.status}::{_escaped(describe(result))}"
+    file = Path(place.file or result.file)
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", "")).resolve()
+    if file.resolve().is_relative_to(workspace):
+        file = file.resolve().relative_to(workspace)
+    name = _escaped(file.as_posix()).replace(":", "%3A").replace(",", "%2C")
+    properties = f"file={name},line={place.line or 1},title=circuitnn {result.status}"
+    return f"::error {properties}::{_escaped(describe(result))}"
 
 
 def describe(result: FileResult) -> str:

@@ -17,9 +17,7 @@ def command(
 ) -> None:
     """Copy the bundled circuits to a folder. No file that you changed is overwritten."""
     bundled = _bundled_folder()
-    copies = {
-        folder / file.relative_to(bundled): file.read_bytes() for file in sorted(bundled.rglob("*.yaml"))
-    }
+    copies = {folder / file.relative_to(bundled): file.read_bytes() for file in sorted(bundled.rglob("*.*"))}
     if changed := [str(path) for path, data in copies.items() if path.exists() and path.read_bytes() != data]:
         cause = f"this would overwrite files that differ from the examples: {listing(changed)}"
         raise CircuitError(cause, Place(str(folder)), "Choose another folder, or remove them first.")
@@ -31,9 +29,7 @@ def command(
     if format is options.Report.json:
         print_json({"folder": str(folder), "files": [str(path) for path in copies]})
     else:
-        say(
-            f"Copied {counted(len(copies), 'circuit')} to {folder}. Try: circuitnn run {folder / 'xor3.yaml'}"
-        )
+        say(f"Copied {counted(len(copies), 'file')} to {folder}. Try: circuitnn run {folder / 'xor3.yaml'}")
 
 
 def _bundled_folder() -> Path:

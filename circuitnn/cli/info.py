@@ -28,6 +28,6 @@ def command(
         "depth": f"{facts['depth']:,}",
         "max fan-in": f"{facts['max_fanin']:,}",
         "max weight": f"{facts['max_weight']:,}",
-        "weight tolerance": f"{100 * facts['weight_tolerance']:.4g}% in every weight and bias changes no gate",
+        "weight tolerance": f"an error of {100 * facts['weight_tolerance']:.4g}% changes no gate",
     }
     print_columns([styled(title, "dim"), value] for title, value in rows.items() if value)

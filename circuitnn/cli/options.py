@@ -48,6 +48,10 @@ InputLevels = Annotated[
 ReadAs = Annotated[
     Read | None, typer.Option("--read", case_sensitive=False, help="For a network: how outputs become bits.")
 ]
+Activations = Annotated[
+    str | None,
+    typer.Option("--activations", metavar="HIDDEN,LAST", help="For a network file that holds only weights."),
+]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The time limit of a file's proof.")
 ]
@@ -63,14 +67,8 @@ def column_names(outputs: str | None) -> tuple[str, ...]:
     return tuple(name.strip() for name in (outputs or "").split(",") if name.strip())
 
 
-def reading_of(input_levels: str | None, read: Read | None) -> Reading:
-    levels = None
-    if input_levels is not None:
-        if input_levels.count(",") != 1:
-            raise CircuitError("--input-levels takes two numbers", hint="Write, say, --input-levels=-1,1.")
-        low, high = map(real_number, input_levels.split(","))
-        levels = low, high
-    return Reading(levels, None if read is None else read.value)  # type: ignore[arg-type]
+def reading_of(input_levels: str | None, read: Read | None, activations: str | None = None) -> Reading:
+    return Reading.parse(input_levels, read and read.value, activations)
 
 
 def real_number(text: str) -> float:

@@ -12,6 +12,7 @@ import typer
 EXIT_STATUS = {"proved": 0, "passed": 0, "failed": 1, "error": 2, "undecided": 3}
 _COLOURS = {"proved": "green", "passed": "cyan", "failed": "red", "error": "red", "undecided": "yellow"}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_STYLE_CODES = re.compile("\x1b\\[[0-9;]*m")
 
 
 class Styled(str):
@@ -63,7 +64,7 @@ def print_json(data: object) -> None:
 def print_columns(rows: Iterable[Sequence[str]], indent: str = "") -> None:
     """Left-aligned columns. A cell may be `styled`."""
     cells = [[one_line(cell) for cell in row] for row in rows]
-    lengths = [[len(typer.unstyle(cell)) for cell in row] for row in cells]
+    lengths = [[len(_STYLE_CODES.sub("", cell)) for cell in row] for row in cells]
     widths = [min(max(column), 60) for column in zip(*lengths, strict=True)]
     for row, row_lengths in zip(cells, lengths, strict=True):
         padded = (

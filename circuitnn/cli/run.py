@@ -14,22 +14,21 @@ from circuitnn.api.reading import circuit_of
 from circuitnn.api.verifying import verify
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options, vectors
-from circuitnn.cli.output import EXIT_STATUS, note, one_line, say, styled
+from circuitnn.cli.output import EXIT_STATUS, note, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.rows import Batch, Rows, Tracer
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.model import evaluator
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, counted
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.verdict import Verdict
-from circuitnn.neural.layering import layer_sizes
+from circuitnn.neural.layering import describe_shape, layer_sizes
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 from circuitnn.simulate.simulator import Simulator
 
 _MOST_TABLE_INPUTS = 16
 _SAMPLE_ROWS = 16
-_MOST_LAYERS_SHOWN = 12
 # The smooth view holds a float for every gate and row.
 _SMOOTH_CELLS = 1 << 23
 
@@ -66,6 +65,7 @@ def command(
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     input_levels: options.InputLevels = None,
     read: options.ReadAs = None,
+    activations: options.Activations = None,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
 ) -> int:
@@ -79,9 +79,11 @@ def command(
         raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
     loaded = options.load_file(file, top, outputs)
     thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
-    reading, smooth = options.reading_of(input_levels, read), activation is View.sigmoid
+    reading, smooth = options.reading_of(input_levels, read, activations), activation is View.sigmoid
+    results = thing.outputs
     if isinstance(thing, Network):
         reading = reading.resolved(thing)
+        results = thing.outputs if smooth else reading.outputs(thing)
         note(f"the network is read with {reading}")
 
     is_overview = not any(choices[:3])
@@ -91,7 +93,7 @@ def command(
     if assignments:
         inputs = [vectors.assigned_row(thing.inputs, assignments, smooth)]
     elif table:
-        inputs = vectors.table_rows(thing.inputs, thing.outputs, table)
+        inputs = vectors.table_rows(thing.inputs, results, table)
     elif is_overview and not is_sample:
         inputs = vectors.all_rows(thing.inputs, batch)
     else:
@@ -103,7 +105,7 @@ def command(
         say(styled(label, "dim")) if format is Style.text else note(label)
 
     evaluate = _evaluator(thing, reading, smooth, is_one_row=bool(assignments))
-    rows = Rows(thing.inputs, thing.outputs, (Batch(each, evaluate(each)) for each in inputs), smooth)
+    rows = Rows(thing.inputs, results, (Batch(each, evaluate(each)) for each in inputs), smooth)
     tracer = _tracer(thing, reading, smooth) if trace else None
     if format is Style.csv:
         rows.print_csv()
@@ -131,10 +133,9 @@ def _evaluator(
     if isinstance(thing, Network):
         from circuitnn.neural.hardening import output_bits
 
-        low, high = reading.input_levels or (0, 1)
         # Values on the command line reach the network as they are typed.
         if smooth:
-            return thing if is_one_row else lambda bits: thing(np.where(bits, high, low))
+            return reading.completed(thing) if is_one_row else partial(reading.values, thing)
         return partial(output_bits, thing, reading)
     if smooth:
         return partial(_smooth_outputs, thing)
@@ -168,9 +169,7 @@ def _checked(file: Path, thing: Circuit | Network, timeout: float) -> FileResult
 
 def _shape(thing: Circuit | Network) -> list[int]:
     """The width of the input, and then of each layer."""
-    if isinstance(thing, Network):
-        return [thing.inputs.width, *(len(layer.bias) for layer in thing.layers)]
-    return layer_sizes(thing)
+    return thing.sizes if isinstance(thing, Network) else layer_sizes(thing)
 
 
 def _print_summary(result: FileResult | None, shape: list[int]) -> None:
@@ -179,8 +178,4 @@ def _print_summary(result: FileResult | None, shape: list[int]) -> None:
         print_verdict(result, result.outcome)
         if not result.outcome:
             say()
-    sizes = [str(size) for size in shape]
-    if len(sizes) > _MOST_LAYERS_SHOWN:
-        sizes[_MOST_LAYERS_SHOWN - 4 : -3] = ["..."]
-    totals = f"{counted(len(shape) - 1, 'layer')}, {counted(sum(shape[1:]), 'neuron')}"
-    say(styled("network", "bold"), " ", one_line(f"{'-'.join(sizes)} ({totals})"))
+    say(styled("network", "bold"), " ", describe_shape(shape))

@@ -33,7 +33,7 @@ def steps_json(steps: Sequence[Step]) -> list[dict[str, Any]]:
         {
             "gate": step.gate.name,
             "inputs": dict(zip(step.gate.inputs, step.inputs, strict=True)),
-            "sum": float(step.total) if abs(step.total) < 1e308 else None,
+            "sum": float(step.total) if -1e308 < step.total < 1e308 else None,
             **({"exact_sum": format_number(step.total)} if isinstance(step.total, Fraction) else {}),
             "output": step.output,
         }

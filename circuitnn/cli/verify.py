@@ -50,14 +50,16 @@ def command(
     ] = None,
     input_levels: options.InputLevels = None,
     read: options.ReadAs = None,
+    activations: options.Activations = None,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
 ) -> int:
     """Prove circuits against their checks, or find an input where they are wrong."""
-    reading, columns = options.reading_of(input_levels, read), options.column_names(outputs)
+    reading, columns = options.reading_of(input_levels, read, activations), options.column_names(outputs)
     checker = Checker.prepare(against, match.value, timeout, reading, primitive, top, columns)
     files = find_files(paths, checker)
     given = {"--top": top, "--outputs": outputs, "--input-levels": input_levels, "--read": read}
+    given["--activations"] = activations
     replay_options = [f"{option}={value}" for option, value in given.items() if value]
     as_json, in_detail = format is options.Report.json, files == paths and len(files) == 1
 

@@ -29,7 +29,7 @@ def tree_of(data: object, depth: int = 0) -> Tree:
         return Pairs(0, pairs)
     if isinstance(data, set | frozenset):
         raise CircuitError("a set has no order", hint="Give a list.")
-    if isinstance(data, Iterable) and getattr(data, "ndim", 1):
+    if isinstance(data, Iterable) and getattr(data, "ndim", None) != 0:
         return Items(0, [tree_of(item, depth + 1) for item in data])
     if isinstance(data, bool | np.bool_):
         return Scalar(str(int(data)), 0, thing=bool(data))

@@ -50,7 +50,7 @@ class Fields:
             raise self.error(tree.line, f"{what} must be one value, not {_kind(tree)}", "Put it in quotes.")
         if not tree.text.strip():
             raise self.error(line or tree.line, f"{what} is empty", "Give it a value, or remove it.")
-        return tree.text if tree.style in ('"', "'") else tree.text.strip()
+        return tree.text.strip() if tree.style in ("|", ">") else tree.text
 
     def items(self, tree: Tree, what: str) -> list[Tree]:
         """A list, or one value that stands for a list of one."""

@@ -1,8 +1,9 @@
-"""YAML as a small tree with lines. Every scalar stays text, so `on`, `no` and `010` are what they look like."""
+"""YAML as a small tree with lines. Every scalar stays text, `on`, `no` and `010` included."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import yaml
 
@@ -59,6 +60,9 @@ def parse_tree(text: str, source: str | None) -> Tree | None:
     try:
         return _compose(text, source)
     except (yaml.YAMLError, UnicodeError) as error:
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark and "nesting" in str(error.problem):
+            # Newer versions of libyaml look ahead, and reach a limit of their own first.
+            raise nesting_error(Place(source, error.problem_mark.line + 1)) from None
         raise yaml_errors.syntax_error(error, text, source) from None
 
 
@@ -84,7 +88,8 @@ def _compose(text: str, source: str | None) -> Tree | None:
     stack = [_Open(None, 0, False, False, 0)]
     anchors: dict[str, tuple[Tree, int]] = {}
     size = 0
-    for event in yaml.parse(text, LOADER):
+    events: Iterable[Any] = yaml.parse(text, LOADER)
+    for event in events:
         kind, line = type(event), event.start_mark.line + 1
         tree: Tree
         if kind is yaml.ScalarEvent:

@@ -54,7 +54,7 @@ def _document(thing: Circuit | Spec, context: Context) -> Iterator[yaml.Event]:
 @lru_cache(maxsize=4096)
 def _text(text: str, style: str | None = None) -> yaml.Event:
     # Other YAML readers would take `on` or `010` for something else unless it is quoted.
-    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
     plain = tag == _RESOLVER.DEFAULT_SCALAR_TAG and ":" not in text.partition("[")[0] and "(" not in text[-1:]
     return yaml.ScalarEvent(None, None, (plain, True), text, style=style)
 

@@ -186,6 +186,6 @@ def _syntax_error(text: str, position: int) -> CircuitError:
         advice = "Close the bracket." if text.count("(") > text.count(")") else "Add what is missing."
         return CircuitError("the expression ends too early", hint=f"{pointer}\n  {advice}")
     pair = text[max(0, position - 1) : position + 1]
-    advice = _HABITS.get(pair) or _HABITS.get(text[position])
-    advice = advice or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
+    habit = _HABITS.get(pair) or _HABITS.get(text[position])
+    advice = habit or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
     return CircuitError(f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  {advice}")

@@ -88,7 +88,7 @@ class Translator:
         if node.text in self._scope:
             raise CircuitError(
                 f"{node.text} is both a number and the name of a signal",
-                hint=f"Write `{node.text}` in backticks for the signal, or {int(node.value):#x} for the number.",
+                hint=f"Write `{node.text}` for the signal, or {int(node.value):#x} for the number.",
             )
         return Value.number(node.value)
 

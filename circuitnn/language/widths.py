@@ -6,7 +6,7 @@ from circuitnn.model.expression import Node
 
 
 def common_width(operands: Sequence[Node], widths: Sequence[int | None]) -> int | None:
-    """The width of a bitwise operation or a choice: the widest operand's. A literal is as wide as it needs."""
+    """For a bitwise operation or a choice: the widest operand's. A literal is as wide as it needs."""
     if all(width is None for width in widths):
         return None
     widest = 1

@@ -54,7 +54,8 @@ def rows_left_out(spec: Spec, table: Table, prove_zero: Callable[[Logic, Sequenc
         if outcome.counterexample is None:
             break
         if bytes(outcome.counterexample[each] for each in positions) not in listed:
-            return f"the table leaves out rows, such as {describe_values(spec.inputs.gather(outcome.counterexample))}"
+            example = describe_values(spec.inputs.gather(outcome.counterexample))
+            return f"the table leaves out rows, such as {example}"
     return "there was no time to show that the table covers every input"
 
 
