@@ -20,11 +20,15 @@ Copies: TypeAlias = dict[int, int]
 
 
 class Inequality(NamedTuple):
-    """Σ weight * literal >= threshold."""
+    """Σ weight * literal >= threshold. Weights are positive and descending."""
 
     weights: tuple[int, ...]
     literals: tuple[int, ...]
     threshold: int
+
+    def negated(self) -> "Inequality":
+        literals = tuple([literal ^ 1 for literal in self.literals])
+        return Inequality(self.weights, literals, sum(self.weights) + 1 - self.threshold)
 
     def through(self, copies: "Copies") -> "Inequality":
         """The same inequality, over the copies of its literals."""

@@ -77,16 +77,16 @@ def _lower_core(logic: Logic, weights: tuple[int, ...], literals: Sequence[int],
         return TRUE if threshold <= 0 else FALSE
     if (factor := gcd(*weights)) > 1:
         weights, threshold = tuple([weight // factor for weight in weights]), -(-threshold // factor)
+    gate = Inequality(weights, tuple(literals), threshold)
     # A gate and its negation are built alike, so that they hash equal.
     if negated := min(literals) & 1:
-        literals, threshold = [literal ^ 1 for literal in literals], sum(weights) + 1 - threshold
+        gate = gate.negated()
     if len(weights) > _DIAGRAM_FANIN:
-        gate = Inequality(weights, tuple(literals), threshold)
         if gate not in logic.wide_gates:
             logic.wide_gates[gate] = _by_adders(logic, *gate)
         return logic.wide_gates[gate] ^ negated
-    template, output = _template(weights, threshold)
-    return logic.instantiate(template, literals, output) ^ negated
+    template, output = _template(weights, gate.threshold)
+    return logic.instantiate(template, gate.literals, output) ^ negated
 
 
 def _as_sum_bit(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int | None:

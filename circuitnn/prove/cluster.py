@@ -1,11 +1,11 @@
 """Executors: a Dask cluster as one, and how many threads one has."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from circuitnn.model.errors import CircuitError, import_extra
+from circuitnn.simulate import threads
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 30
@@ -50,5 +50,4 @@ def thread_count(executor: Executor | None) -> int:
     """How many parts run at once. Executors have no public way to tell, so ours is the fallback."""
     if client := getattr(executor, "_client", None):
         return max(1, sum(client.nthreads().values()))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return getattr(executor, "_max_workers", None) or cores or 1
+    return threads.thread_count(getattr(executor, "_max_workers", None))

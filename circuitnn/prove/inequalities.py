@@ -1,6 +1,7 @@
 """Wide perceptrons, compared by their weights rather than through the adders that they lower to."""
 
 import random
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -18,38 +19,26 @@ _SKETCH_SIZE = 64
 _LEAST_COSINE = 0.8
 _STATES = (1 << 8, 1 << 11, 1 << 14, 1 << 17)
 # A gate's error may be masked further on, so several vectors that show it are tried.
-_WITNESSES = 8
-
-
-def wide_gates(miter: Miter) -> dict[int, tuple[Inequality, int]]:
-    """For each node of the cone that is a wide perceptron: that, and the literal that equals it."""
-    cone = {0, *miter.cone}
-    return {
-        output >> 1: (gate, output)
-        for gate, output in miter.logic.wide_gates.items()
-        if output >> 1 in cone
-        and output >> 1 > miter.logic.input_count
-        and all(literal >> 1 in cone and literal >> 1 < output >> 1 for literal in gate.literals)
-    }
+_WITNESSES, _COMPLETIONS = 16, 8
 
 
 def compare_gates(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float) -> None:
     """Merge gates that are the same function of their inputs, and try vectors on which others differ."""
     clock.begin_turn(METHOD, seconds)
-    gates = wide_gates(miter)
+    gates = miter.wide_gates()
     if len(gates) < 2:
         return
     width = miter.logic.input_count
     matcher = _Matcher(gates, width, clock, rng)
     miter.rebuild(Logic(width), matcher.simplify, METHOD)
-    if matcher.witnesses and miter.open:
-        words = pack(np.array([completed(rng, values, width) for values in matcher.witnesses * 8]))
+    if miter.open and (witnesses := matcher.witnesses()):
+        words = pack(np.array([completed(rng, values, width) for values in witnesses * _COMPLETIONS]))
         refute_any(words, Engine(miter.logic, miter.outputs).run_packed(words), METHOD)
 
 
 class _Matcher:
     def __init__(
-        self, gates: dict[int, tuple[Inequality, int]], width: int, clock: Clock, rng: np.random.Generator
+        self, gates: dict[int, Inequality], width: int, clock: Clock, rng: np.random.Generator
     ) -> None:
         self._gates, self._width, self._clock, self._rng = gates, width, clock, rng
         self._jitter = random.Random(int(rng.integers(1 << 62)))
@@ -57,16 +46,13 @@ class _Matcher:
         self._known: list[tuple[Linear, int]] = []
         self._sketches = np.zeros((len(gates), _SKETCH_SIZE))
         self._directions: dict[int, np.ndarray] = {}
-        # Values of input nodes on which two similar gates differ.
-        self.witnesses: list[dict[int, int]] = []
+        # For similar gates that read the graph's inputs: one firing and the other not, and how.
+        self._differences: list[tuple[Linear, Linear, dict[int, int]]] = []
 
     def simplify(self, node: int, literal: int, copies: Copies) -> int:
         if node not in self._gates or not self._clock.running(len(self._known) / len(self._gates)):
             return literal
-        gate, output = self._gates[node]
-        linear = _over_nodes(gate.through(copies))
-        if output & 1:
-            linear = linear.negated()
+        linear = _over_nodes(self._gates[node].through(copies))
         sketch = self._sketch(linear)
         if self._known:
             cosines = self._sketches[: len(self._known)] @ sketch
@@ -79,6 +65,14 @@ class _Matcher:
         self._sketches[len(self._known)] = sketch
         self._known.append((linear, literal))
         return literal
+
+    def witnesses(self) -> list[dict[int, int]]:
+        """Values of input nodes on which two similar gates differ."""
+        found = [values for _, _, values in self._differences]
+        for first, second, _ in islice(cycle(self._differences), max(0, _WITNESSES - len(found))):
+            if values := self._both(first, second):
+                found.append(values)
+        return found
 
     def _sketch(self, linear: Linear) -> np.ndarray:
         """A random projection of the gate's hyperplane. It only chooses which gates to compare."""
@@ -96,8 +90,7 @@ class _Matcher:
         for pair in (first, second.negated()), (second, first.negated()):
             answer = self._both(*pair)
             if answer and max(answer) <= self._width:
-                answers = [answer, *(self._both(*pair) for _ in range(_WITNESSES - 1))]
-                self.witnesses += filter(None, answers)
+                self._differences.append((*pair, answer))
             if answer is not False:
                 return False
         return True

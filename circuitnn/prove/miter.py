@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from circuitnn.logic.graph import FALSE, TRUE, Copies, Logic, copied
+from circuitnn.logic.graph import FALSE, TRUE, Copies, Inequality, Logic, copied
 from circuitnn.model.ports import Bits
 
 
@@ -44,6 +44,17 @@ class Miter:
         for index, output in self.open.items():
             indices.setdefault(output >> 1, []).append(index)
         return indices
+
+    def wide_gates(self) -> dict[int, Inequality]:
+        """The inequality that each wide perceptron's node equals, over earlier nodes of the cone."""
+        cone = {0, *self.cone} if self.logic.wide_gates else set()
+        return {
+            output >> 1: gate.negated() if output & 1 else gate
+            for gate, output in self.logic.wide_gates.items()
+            if output >> 1 in cone
+            and output >> 1 > self.logic.input_count
+            and all(literal >> 1 in cone and literal >> 1 < output >> 1 for literal in gate.literals)
+        }
 
     def close(self, indices: Iterable[int], method: str) -> None:
         """Record that these outputs are 0 on every input."""

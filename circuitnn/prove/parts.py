@@ -30,9 +30,10 @@ def search(logic: Logic, outputs: list[int], clock: Clock, executor: Executor | 
     threads = thread_count(executor)
     vectors = max(_PART_SECONDS, threads / _PARTS_A_SECOND) * EVALUATIONS_A_SECOND / len(logic.nodes)
     size, total = 1 << int(vectors).bit_length() - 1, 1 << logic.input_count
+    engine = Engine(logic, outputs, threads=1)
     if size >= total:
-        return first_hit(Engine(logic, outputs, threads=1), 0, total)
-    job = zlib.compress(pickle.dumps((logic.input_count, logic.nodes, outputs)), 1)
+        return first_hit(engine, 0, total)
+    job = zlib.compress(pickle.dumps(engine), 1)
     if executor:
         return run_parts(job, range(0, total, size), clock, executor)
     try:
@@ -82,10 +83,8 @@ def search_part(job: bytes, start: int, stop: int) -> int | None:
 
 @lru_cache(maxsize=2)
 def _engine(job: bytes) -> Engine:
-    input_count, nodes, outputs = pickle.loads(zlib.decompress(job))
-    logic = Logic(input_count)
-    logic.nodes = nodes
-    return Engine(logic, outputs, threads=1)
+    engine: Engine = pickle.loads(zlib.decompress(job))
+    return engine
 
 
 def _submit(executor: Executor, job: bytes, start: int, stop: int) -> Future[int | None]:

@@ -16,7 +16,7 @@ import numpy as np
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.diagrams import build_diagrams
 from circuitnn.prove.exhaustion import Exhaustion
-from circuitnn.prove.inequalities import compare_gates, wide_gates
+from circuitnn.prove.inequalities import compare_gates
 from circuitnn.prove.miter import Miter
 from circuitnn.prove.sampling import sample
 from circuitnn.prove.solving import solve
@@ -49,9 +49,9 @@ def take_turns(miter: Miter, clock: Clock, executor: Executor | None) -> None:
 def _round(miter: Miter, clock: Clock, rng: np.random.Generator, attempt: int) -> Iterator[_Turn]:
     """Each turn's length is worked out when the turn comes. One pass takes time in step with the graph."""
     yield partial(compare_gates, miter, clock, rng), max(clock.elapsed, 2 + 2e-5 * len(miter.cone))
-    yield partial(build_diagrams, miter, clock, attempt=attempt), max(clock.elapsed / 8, _SHORT_SECONDS)
+    yield partial(build_diagrams, miter, clock, attempt=attempt), max(clock.elapsed / 8, 1)
     # SAT is at its worst on the adders inside wide perceptrons, so luck gets more time there.
-    yield partial(sample, miter, clock, rng), clock.elapsed * (1 if wide_gates(miter) else 1 / 32)
+    yield partial(sample, miter, clock, rng), clock.elapsed * (1 if miter.wide_gates() else 1 / 32)
     pass_seconds = max(2 * clock.elapsed, 1 + 2e-4 * len(miter.cone))
     yield partial(sweep, miter, clock, rng, effort=_EFFORT_GROWTH**attempt), pass_seconds
     yield partial(solve, miter, clock), clock.elapsed / 8
