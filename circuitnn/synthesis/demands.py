@@ -1,0 +1,81 @@
+"""What the outputs must be, as truth tables, and which values the inputs are assumed never to take."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from circuitnn.logic.graph import AND, TRUE, Logic
+from circuitnn.logic.truth_tables import cofactors, input_tables
+from circuitnn.model.ports import Bits
+from circuitnn.prove.patterns import simulate
+from circuitnn.simulate.engine import Engine
+from circuitnn.synthesis.tables import from_bits, rewired, to_bits
+
+# Up to this many inputs, a function is held as a table.
+TABLE_INPUTS = 16
+
+
+class Demands(NamedTuple):
+    """Input vectors, as `rows` bits for each input, and for each output the rows where it must be 1 and 0."""
+
+    rows: int
+    inputs: Sequence[int]
+    outputs: Sequence[tuple[int, int]]
+
+    @classmethod
+    def at(cls, vectors: Bits, logic: Logic, musts: Sequence[tuple[int, int]]) -> "Demands":
+        results = Engine(logic, [literal for pair in musts for literal in pair]).run(vectors)
+        tables = [from_bits(column) for column in results.T]
+        inputs = [from_bits(column) for column in vectors.T]
+        return cls(len(vectors), inputs, list(zip(tables[::2], tables[1::2], strict=True)))
+
+    @property
+    def is_truth_table(self) -> bool:
+        return self.rows == 1 << len(self.inputs) and tuple(self.inputs) == input_tables(len(self.inputs))
+
+    @property
+    def has_dont_cares(self) -> bool:
+        return any((on | off).bit_count() < self.rows for on, off in self.outputs)
+
+    def examples(self, on: int, off: int) -> tuple[Bits, Bits]:
+        """The vectors that are on or off, and which are on."""
+        bits = to_bits([on, on | off, *self.inputs], self.rows)
+        kept = np.flatnonzero(bits[1])
+        return bits[2:, kept].T, bits[0, kept]
+
+
+class Restriction(NamedTuple):
+    """A table over some input nodes, which is 1 on every vector that matters."""
+
+    inputs: tuple[int, ...]
+    table: int
+
+    def on(self, leaves: Sequence[int]) -> int:
+        """The values of some nodes that it allows, as a table over them."""
+        table = self.table
+        for index, node in enumerate(self.inputs):
+            if node not in leaves:
+                low, high = cofactors(table, len(self.inputs), index)
+                table = low | high
+        literals = tuple([2 * leaves.index(node) + 2 if node in leaves else 0 for node in self.inputs])
+        return rewired(table, literals, len(leaves))
+
+
+def restrictions_of(logic: Logic, assumed: int) -> list[Restriction]:
+    """The terms of a conjunction that are narrow enough for a table."""
+    found, pending, seen = [], [assumed], {TRUE}
+    while pending:
+        if (literal := pending.pop()) in seen:
+            continue
+        seen.add(literal)
+        inputs = [node for node in logic.cone([literal]) if node <= logic.input_count]
+        kind, a, b, _ = logic.nodes[literal >> 1]
+        if len(inputs) <= TABLE_INPUTS:
+            columns = dict(zip(inputs, input_tables(len(inputs)), strict=True))
+            term, (output,) = logic.trimmed([literal])
+            values = [columns.get(node, 0) for node in range(1, logic.input_count + 1)]
+            found.append(Restriction(tuple(inputs), simulate(term, values, 1 << len(inputs))[output]))
+        elif kind == AND and not literal & 1:
+            pending += a, b
+    return found

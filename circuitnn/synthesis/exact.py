@@ -1,0 +1,163 @@
+"""Whether some number of gates can compute a small table, with weights of any size.
+
+A SAT solver proposes the value of each gate on each row. `separate` then finds the gate's weights,
+or a few rows that no weights can get right, and the solver is told never to propose those again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, product
+from typing import Literal
+
+import numpy as np
+from pysat.card import CardEnc
+from pysat.formula import IDPool
+from pysat.solvers import Cadical195
+
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.synthesis.cells import Cell, Rules
+from circuitnn.synthesis.demands import Demands
+from circuitnn.synthesis.netlist import Netlist
+from circuitnn.synthesis.separability import Inseparable, separate
+from circuitnn.synthesis.tables import to_bits
+
+# Counts, not seconds, so that every machine gives the same answer.
+_CONFLICTS = 30_000
+_PROPOSALS = 200
+
+
+def network_of(gates: int, demands: Demands, rules: Rules) -> Netlist | Literal["impossible", "unknown"]:
+    with Cadical195() as solver:
+        search = _Search(gates, demands, rules)
+        solver.append_formula(search.clauses())
+        for _ in range(_PROPOSALS):
+            solver.conf_budget(max(1, _CONFLICTS - solver.accum_stats()["conflicts"]))
+            answer = solver.solve_limited()
+            if not answer:
+                return "unknown" if answer is None else "impossible"
+            chosen = set(solver.get_model())
+            cells, objections = search.review(chosen)
+            if not objections:
+                return search.netlist(cells, chosen) if all(map(rules.admit, cells)) else "unknown"
+            solver.append_formula(objections)
+    return "unknown"
+
+
+class _Search:
+    """Signals are numbered from 0: the inputs, and then the gates. Each gate may read all before it."""
+
+    def __init__(self, gates: int, demands: Demands, rules: Rules) -> None:
+        self.demands, self.rules = demands, rules
+        self.width = len(demands.inputs)
+        self.gates = range(self.width, self.width + gates)
+        self.rows = range(demands.rows)
+        self.bits: list[list[int]] = to_bits(demands.inputs, demands.rows).tolist()
+        self.pool = IDPool()
+
+    def value(self, gate: int, row: int) -> int:
+        return self._variable("value", gate, row)
+
+    def reads(self, gate: int, signal: int) -> int:
+        return self._variable("reads", gate, signal)
+
+    def drives(self, signal: int, output: int) -> int:
+        return self._variable("drives", signal, output)
+
+    def _variable(self, *name: object) -> int:
+        variable: int = self.pool.id(name)
+        return variable
+
+    def _unless(self, gate: int, rows: Iterable[int], values: Iterable[int]) -> list[int]:
+        """The clause that a gate does not have these values on these rows."""
+        return [self.value(gate, row) * (1 - 2 * value) for row, value in zip(rows, values, strict=True)]
+
+    def clauses(self) -> Iterator[list[int]]:
+        yield from self._output_clauses()
+        yield from self._balance_clauses()
+        for gate in self.gates:
+            yield from self._fanin_clauses(gate)
+
+    def _output_clauses(self) -> Iterator[list[int]]:
+        for output, (on, off) in enumerate(self.demands.outputs):
+            wires = [at for at, table in enumerate(self.demands.inputs) if table & (on | off) == on]
+            yield [self.drives(signal, output) for signal in [*wires, *self.gates]]
+            yield from ([-self.drives(signal, output)] for signal in range(self.width) if signal not in wires)
+            for gate, row in product(self.gates, self.rows):
+                if (on | off) >> row & 1:
+                    yield [-self.drives(gate, output), *self._unless(gate, [row], [off >> row & 1])]
+        # A hidden gate is as good inverted, so only one of the two is searched.
+        for gate in self.gates:
+            yield [-self.value(gate, 0), *(self.drives(gate, at) for at in range(len(self.demands.outputs)))]
+
+    def _balance_clauses(self) -> Iterator[list[int]]:
+        """A gate cannot be 1 on two rows and 0 on two others if all it reads adds up alike on both."""
+        pairs: defaultdict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
+        for first, second in combinations(self.rows, 2):
+            pairs[tuple([bits[first] + bits[second] for bits in self.bits])].append((first, second))
+        balanced = [values for values in product((0, 1), repeat=4) if sum(values[:2]) == sum(values[2:])]
+        for left, right in (both for alike in pairs.values() for both in combinations(alike, 2)):
+            rows, tipped = left + right, list[int]()
+            for gate in self.gates:
+                yield from (
+                    self._unless(gate, rows, values) + tipped for values in ((1, 1, 0, 0), (0, 0, 1, 1))
+                )
+                tipped.append(self._variable("tips", gate, rows))
+                yield from ([-tipped[-1], *self._unless(gate, rows, values)] for values in balanced)
+
+    def _fanin_clauses(self, gate: int) -> Iterator[list[int]]:
+        """Few enough inputs, of which one differs between any two rows where the gate does."""
+        reads = [self.reads(gate, signal) for signal in range(gate)]
+        if len(reads) <= self.rules.fanin:
+            yield from ([read] for read in reads)
+            return
+        yield from CardEnc.atmost(reads, self.rules.fanin, vpool=self.pool).clauses
+        for rows in combinations(self.rows, 2):
+            reasons = [reads[at] for at, bits in enumerate(self.bits) if bits[rows[0]] != bits[rows[1]]]
+            for earlier in range(self.width, gate):
+                reasons.append(self._variable("tells", gate, earlier, rows))
+                yield [-reasons[-1], reads[earlier]]
+                yield from ([-reasons[-1], *self._unless(earlier, rows, [same] * 2)] for same in (0, 1))
+            yield from (self._unless(gate, rows, values) + reasons for values in ((0, 1), (1, 0)))
+
+    def review(self, chosen: set[int]) -> tuple[list[Cell], list[list[int]]]:
+        """The cells of a proposal, and clauses against those of its gates that have no weights."""
+        values = [[self.value(gate, row) in chosen for row in self.rows] for gate in self.gates]
+        signals = np.array(self.bits + values, np.uint8)
+        cells, objections = [], []
+        for gate in self.gates:
+            read = [signal for signal in range(gate) if self.reads(gate, signal) in chosen]
+            answer = separate(signals[read].T, signals[gate])
+            if isinstance(answer, Perceptron):
+                cells.append(Cell.of(answer, [2 * signal + 2 for signal in read]))
+            else:
+                objections += self._objections(gate, read, answer, signals.tolist())
+        return cells, objections
+
+    def _objections(
+        self, gate: int, read: Sequence[int], certificate: Inseparable, signals: list[list[int]]
+    ) -> Iterator[list[int]]:
+        """The gate must differ on the certificate's rows, or read something that upsets their balance."""
+        rows = [witness.row for witness in certificate.witnesses]
+        shares = [witness.multiplier * (2 * witness.target - 1) for witness in certificate.witnesses]
+        escapes = []
+        for signal in range(gate):
+            seen = [signals[signal][row] for row in rows]
+            if signal not in read and (signal in self.gates or np.dot(seen, shares)):
+                escapes.append(self.reads(gate, signal))
+            elif signal in self.gates:
+                escapes += self._unless(signal, rows, seen)
+        for flip in (0, 1):
+            yield escapes + self._unless(gate, rows, [signals[gate][row] ^ flip for row in rows])
+
+    def netlist(self, cells: Sequence[Cell], chosen: set[int]) -> Netlist:
+        netlist = Netlist(self.width)
+        literals = list(range(0, 2 * self.width + 2, 2))
+        for cell in cells:
+            literals.append(netlist.add(cell.renamed(literals)))
+        netlist.set_outputs(
+            next(
+                literals[signal + 1] for signal in range(self.gates.stop) if self.drives(signal, at) in chosen
+            )
+            for at in range(len(self.demands.outputs))
+        )
+        return netlist.rebuilt()

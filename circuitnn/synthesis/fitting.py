@@ -1,0 +1,117 @@
+"""Looks for one cell that is 1 on some rows and 0 on others, reading signals whose tables are given."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.synthesis.cells import ALWAYS, NEVER, Cell, Rules
+from circuitnn.synthesis.identification import separating_cell
+from circuitnn.synthesis.tables import to_bits
+
+# Two bits a signal must fit a float64 exactly.
+MOST_COLUMNS = 20
+_SAMPLED_ROWS = 96
+_SPARE_GUARDS = 3
+
+
+def fit_guards(
+    on: int, off: int, signals: Mapping[int, int], rules: Rules, rng: Random | None
+) -> Cell | None:
+    """A chain of ANDs and ORs. Each step takes a literal that is 1 only on rows that agree.
+
+    The literal that settles the most rows is taken, or with `rng` one that settles many.
+    """
+    guards: list[tuple[int, bool]] = []
+    rest_on, rest_off = on, off
+    candidates = list(signals.items())
+    while rest_on and rest_off:
+        if len(guards) == min(rules.fanin, MOST_COLUMNS) + _SPARE_GUARDS:
+            return None
+        options = []
+        for node, table in candidates:
+            ones, zeros = rest_on & table, rest_off & table
+            if not zeros:
+                options.append((ones, 2 * node, True))
+            elif zeros == rest_off:
+                options.append((rest_on ^ ones, 2 * node + 1, True))
+            if not ones:
+                options.append((zeros, 2 * node, False))
+            elif ones == rest_on:
+                options.append((rest_off ^ zeros, 2 * node + 1, False))
+        totals = rest_off.bit_count(), rest_on.bit_count()
+        best, choice = 0.0, None
+        for option in options:
+            share = option[0].bit_count() / totals[option[2]]
+            share *= (2 if share == 1 else 1) * (1 + rng.random() if rng else 1)
+            if share > best:
+                best, choice = share, option
+        if choice is None:
+            return None
+        settled, literal, answer = choice
+        guards.append((literal, answer))
+        rest_on, rest_off = (rest_on ^ settled, rest_off) if answer else (rest_on, rest_off ^ settled)
+    otherwise = bool(rest_on)
+    for guard in guards[:-1]:
+        fewer = [other for other in guards if other != guard]
+        if _answers(fewer, otherwise, on, off, signals):
+            guards = fewer
+    cell = (ALWAYS if otherwise else NEVER).guarded(guards)
+    return cell if rules.admit(cell) else None
+
+
+def _answers(
+    guards: Sequence[tuple[int, bool]], otherwise: bool, on: int, off: int, signals: Mapping[int, int]
+) -> bool:
+    table = -otherwise
+    for literal, answer in reversed(guards):
+        guard = signals[literal >> 1] ^ -(literal & 1)
+        table = table | guard if answer else table & ~guard
+    return table & on == on and not table & off
+
+
+def fit_weights(on: int, off: int, signals: Mapping[int, int], rows: int, rules: Rules) -> Cell | None:
+    """Any weights, by linear programming, on at most MOST_COLUMNS signals."""
+    bits = to_bits([on, off, *signals.values()], rows)
+    # A row's key has one base-4 digit for each signal, so that adding two keys adds the rows.
+    keys = (4.0 ** np.arange(len(signals)) @ bits[2:]).astype(np.int64)
+    ones, zeros = (_distinct(keys[side]).tobytes() for side in bits[:2].view(bool))
+    cell = _fit_keys(ones, zeros, len(signals))
+    return cell.renamed([0, *(2 * node for node in signals)]) if cell and rules.admit(cell) else None
+
+
+@lru_cache(maxsize=1 << 13)
+def _fit_keys(on: bytes, off: bytes, width: int) -> Cell | None:
+    ones, zeros = np.frombuffer(on, np.int64), np.frombuffer(off, np.int64)
+    # If two rows that fire add up to the same as two that do not, no weights tell them apart.
+    if _overlap(ones, zeros) or _overlap(_pair_sums(ones), _pair_sums(zeros)):
+        return None
+    rows = np.r_[ones, zeros][:, None] >> 2 * np.arange(width) & 1
+    return separating_cell(rows, np.arange(len(rows)) < len(ones))
+
+
+def _distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    values.sort()
+    first = np.ones(len(values), bool)
+    first[1:] = values[1:] != values[:-1]
+    return values[first]
+
+
+def _pair_sums(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    if len(keys) > _SAMPLED_ROWS:
+        keys = keys[np.arange(_SAMPLED_ROWS) * len(keys) // _SAMPLED_ROWS]
+    first, second = _pairs(len(keys))
+    return keys[first] + keys[second]
+
+
+@lru_cache(maxsize=_SAMPLED_ROWS + 1)
+def _pairs(count: int) -> tuple[NDArray[np.intp], ...]:
+    return np.triu_indices(count)
+
+
+def _overlap(first: NDArray[np.int64], second: NDArray[np.int64]) -> bool:
+    tagged = np.concatenate([2 * first, 2 * second + 1])
+    tagged.sort()
+    return bool((tagged[1:] ^ tagged[:-1] == 1).any())

@@ -1,0 +1,95 @@
+"""Merges a gate into its readers by arithmetic on the weights, so at any fan-in and with no truth table."""
+
+from circuitnn.synthesis.cells import Cell, Rules
+from circuitnn.synthesis.identification import lightest
+from circuitnn.synthesis.netlist import Netlist
+
+# Where no limit is given, gates still stop growing here, so that they stay easy to prove and to read.
+_WIDEST = 300
+_HEAVIEST = 1 << 130
+_LARGEST_LISTED_SUM = 1 << 14
+_MOST_READERS = 4
+
+
+def merge_into_readers(netlist: Netlist, rules: Rules) -> Netlist:
+    """Remove each gate that all its readers can take in."""
+    for node in list(netlist.cells):
+        readers = sorted(netlist.readers[node])
+        if node in netlist.drives or len(readers) > _MOST_READERS:
+            continue
+        cells = [merged(netlist.cells[reader], node, netlist.cells[node], rules) for reader in readers]
+        before = sum(rules.price(netlist.cells[each]) for each in [node, *readers])
+        if all(cells) and sum(map(rules.price, filter(None, cells))) <= before:
+            for reader, cell in zip(readers, filter(None, cells), strict=True):
+                netlist.rewire(reader, cell)
+            netlist.prune([node])
+    return netlist.rebuilt()
+
+
+def merge_latest(netlist: Netlist, rules: Rules) -> Netlist:
+    """Lower each gate by a level if it can take in all its latest inputs, which stay for other readers."""
+    for node in list(netlist.cells):
+        cell: Cell | None = netlist.cells[node]
+        level = netlist.level_of(netlist.cells[node]) - 1
+        for source in netlist.cells[node].inputs:
+            if cell and source in cell.inputs and level and netlist.levels[source] == level:
+                cell = merged(cell, source, netlist.cells[source], rules)
+        if cell:
+            netlist.rewire(node, cell)
+        netlist.levels[node] = netlist.level_of(netlist.cells[node])
+    return netlist.rebuilt()
+
+
+def merged(reader: Cell, node: int, inner: Cell, rules: Rules) -> Cell | None:
+    """The reader with the inputs of `inner`, the cell of `node`, in place of that node."""
+    if len({*reader.inputs, *inner.inputs}) - 1 > min(rules.fanin, _WIDEST):
+        return None
+    if reader.literals[reader.inputs.index(node)] & 1:
+        inner = inner.negated()
+    cell = _merged_or(reader, node, inner) or _merged_tie_break(reader, node, inner)
+    if cell is None and (dual := _merged_or(reader.negated(), node, inner.negated())):
+        cell = dual.negated()
+    if cell is None or max(cell.weights, default=0) > _HEAVIEST:
+        return None
+    cell = lightest(cell, rules)
+    return cell if rules.admit(cell) else None
+
+
+def _without(cell: Cell, node: int) -> tuple[int, list[int], list[int]]:
+    """The weight of one input, and the weights and literals of the others."""
+    weights, literals, index = [*cell.weights], [*cell.literals], cell.inputs.index(node)
+    del literals[index]
+    return weights.pop(index), weights, literals
+
+
+def _merged_or(reader: Cell, node: int, inner: Cell) -> Cell | None:
+    """If an OR is enough by itself to fire the reader, so is each of its inputs."""
+    weight, weights, literals = _without(reader, node)
+    if weight < reader.threshold or min(inner.weights, default=0) < inner.threshold:
+        return None
+    return Cell.at_least(
+        weights + [weight] * len(inner.weights), [*literals, *inner.literals], reader.threshold
+    )
+
+
+def _merged_tie_break(reader: Cell, node: int, inner: Cell) -> Cell | None:
+    """If the inner gate decides at just one sum of the other inputs, scale those until it decides only there."""
+    weight, weights, literals = _without(reader, node)
+    low, high = max(reader.threshold - weight, 0), min(reader.threshold - 1, sum(weights))
+    if low != high:
+        if sum(weights) > _LARGEST_LISTED_SUM:
+            return None
+        reachable = 1
+        for each in weights:
+            reachable |= reachable << each
+        ties = reachable & (2 << high) - (1 << low)
+        if ties.bit_count() != 1:
+            return None
+        low = ties.bit_length() - 1
+    to_fire = inner.threshold if low < sum(weights) else 1
+    to_block = sum(inner.weights) + 1 - inner.threshold if low else 1
+    scale = max(to_fire, to_block)
+    scaled = [scale * each for each in weights]
+    return Cell.at_least(
+        [*scaled, *inner.weights], [*literals, *inner.literals], scale * low + inner.threshold
+    )

@@ -1,0 +1,64 @@
+"""Reshapes a graph before mapping, with the and-inverter graph algorithms of aigverse (mockturtle)."""
+
+from collections.abc import Sequence
+
+from aigverse import algorithms
+from aigverse.networks import Aig, AigIndexList
+
+from circuitnn.logic.graph import AND, FALSE, XOR, Logic
+
+
+def ands_only(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
+    new = Logic(logic.input_count)
+    copies = [FALSE, *new.inputs]
+
+    def xor(a: int, b: int) -> int:
+        return new.and_(new.or_(a, b), new.and_(a, b) ^ 1)
+
+    for kind, *operands in logic.nodes[len(copies) :]:
+        a, b, c = (copies[operand >> 1] ^ operand & 1 for operand in operands)
+        if kind == AND:
+            copies.append(new.and_(a, b))
+        elif kind == XOR:
+            copies.append(xor(a, xor(b, c)))
+        else:
+            copies.append(new.or_(new.and_(b, c), new.and_(a, new.or_(b, c))))
+    return new.trimmed([copies[output >> 1] ^ output & 1 for output in outputs])
+
+
+def shrunk(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
+    """Fewer ANDs: resubstitution, refactoring and rewriting, for as long as they pay."""
+    aig = _to_aig(logic, outputs)
+    for _ in range(4):
+        before = aig.num_gates
+        algorithms.aig_resubstitution(aig, max_pis=10, inplace=True)
+        aig = algorithms.cleanup_dangling(aig)
+        algorithms.sop_refactoring(aig, max_pis=8, use_reconvergence_cut=True, inplace=True)
+        aig = algorithms.aig_cut_rewriting(algorithms.cleanup_dangling(aig))
+        if aig.num_gates > 0.99 * before:
+            break
+    return _from_aig(aig)
+
+
+def balanced(logic: Logic, outputs: Sequence[int], cut_size: int, times: int) -> tuple[Logic, list[int]]:
+    """Fewer levels: small cuts are rebuilt as sums of products, with the latest signals last."""
+    aig = _to_aig(logic, outputs)
+    for _ in range(times):
+        aig = algorithms.balancing(aig, cut_size=cut_size)
+    return _from_aig(aig)
+
+
+def _to_aig(logic: Logic, outputs: Sequence[int]) -> Aig:
+    logic, outputs = ands_only(logic, outputs)
+    # In an index list, the lower literal first means AND.
+    ands = [literal for _, a, b, _ in logic.nodes[logic.input_count + 1 :] for literal in (b, a)]
+    return AigIndexList([logic.input_count, len(outputs), logic.operation_count, *ands, *outputs]).to_aig()
+
+
+def _from_aig(aig: Aig) -> tuple[Logic, list[int]]:
+    input_count, _, and_count, *literals = algorithms.cleanup_dangling(aig).to_index_list().raw()
+    logic = Logic(input_count)
+    copies = [FALSE, *logic.inputs]
+    for a, b in zip(literals[: 2 * and_count : 2], literals[1 : 2 * and_count : 2], strict=True):
+        copies.append(logic.and_(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1))
+    return logic, [copies[output >> 1] ^ output & 1 for output in literals[2 * and_count :]]

@@ -1,0 +1,124 @@
+"""Functions of one weighted sum of the inputs: parity, counters, equality, bits of a sum, any symmetric one.
+
+Such a function is a row of 0s and 1s along the sum. A gate that fires from some sum upward lets
+the next gates take a constant off there, which lays one stretch of the row over another. When
+only 0s followed by 1s are left, one more gate finishes. Parity halves each time.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from circuitnn.logic.truth_tables import cofactors, input_tables
+from circuitnn.synthesis.cells import Cell
+from circuitnn.synthesis.identification import identify
+from circuitnn.synthesis.tables import all_ones, assignments, to_bits
+
+_MOST_CHANGES = 40
+_MOST_SIGNED_GROUPS = 4
+
+
+def networks_of_sums(on: int, off: int, width: int) -> Iterator[list[Cell]]:
+    """Networks over nodes 1 to `width` that are 1 on `on` and 0 on `off`: flat ones, and smaller deep ones."""
+    for weights in _likely_weights(on, off, width):
+        sums = assignments(width) @ np.array(weights)
+        ones, zeros = (set(sums[rows].tolist()) for rows in to_bits([on, off], 1 << width).view(bool))
+        if ones and zeros and ones.isdisjoint(zeros):
+            answers = dict.fromkeys(ones, True) | dict.fromkeys(zeros, False)
+            if len(_changes(answers)) <= _MOST_CHANGES:
+                yield from _folded_networks(weights, answers)
+                return
+
+
+def _likely_weights(on: int, off: int, width: int) -> Iterator[list[int]]:
+    if on | off != all_ones(width):
+        yield [1] * width
+    groups = _symmetric_groups(on, width)
+    if len(groups) == 1 or all(len(group) > 1 for group in groups[1:]):
+        signed = min(len(groups), _MOST_SIGNED_GROUPS) - 1
+        for signs in product((1, -1), repeat=signed):
+            weights = [0] * width
+            for place, group in enumerate(groups):
+                for index, sign in group.items():
+                    weights[index] = sign * (signs[place - 1] if 0 < place <= signed else 1) << place
+            yield weights
+    for index in range(width):
+        low, high = cofactors(on, width, index)
+        if low ^ high == all_ones(width) and (rest := identify(low, width)):
+            # This input flips a threshold function, so it outweighs all of that.
+            weights = [0] * width
+            for weight, literal in zip(rest.weights, rest.literals, strict=True):
+                weights[(literal >> 1) - 1] = -weight if literal & 1 else weight
+            weights[index] = max(rest.threshold, sum(rest.weights) + 1 - rest.threshold)
+            yield weights
+
+
+def _symmetric_groups(table: int, width: int) -> list[dict[int, int]]:
+    """Inputs that can be swapped, with -1 for those that swap inverted. The least influential come first."""
+    columns = input_tables(width)
+    groups: list[dict[int, int]] = []
+    for index, column in enumerate(columns):
+        high, low = table & column, table & ~column
+        for group in groups:
+            other = next(iter(group))
+            if (low & columns[other]) << (1 << index) - (1 << other) == high & ~columns[other]:
+                group[index] = 1
+                break
+            if (low & ~columns[other]) << (1 << index) + (1 << other) == high & columns[other]:
+                group[index] = -1
+                break
+        else:
+            groups.append({index: 1})
+
+    def influence(group: dict[int, int]) -> int:
+        low, high = cofactors(table, width, next(iter(group)))
+        return (low ^ high).bit_count()
+
+    return sorted(groups, key=influence)
+
+
+def _changes(answers: dict[int, bool]) -> list[int]:
+    """The sums at which the answer differs from the one before."""
+    sums = sorted(answers)
+    return [total for before, total in zip(sums, sums[1:], strict=False) if answers[before] != answers[total]]
+
+
+def _folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterator[list[Cell]]:
+    weights, cells = [*weights], list[Cell]()
+    while True:
+        yield [*cells, *_flat_network(weights, answers)]
+        changes = _changes(answers)
+        shifts = sorted({later - earlier for earlier in changes for later in changes if later > earlier})
+        folds = [
+            (len(_changes(folded)), shift, start, folded)
+            for start in changes
+            for shift in shifts
+            if (folded := _folded(answers, start, shift))
+        ]
+        if not folds or min(folds)[0] // 2 + 1 >= len(changes) // 2:
+            return
+        _, shift, start, answers = min(folds)
+        cells.append(_reaches(weights, start))
+        weights.append(-shift)
+
+
+def _folded(answers: dict[int, bool], start: int, shift: int) -> dict[int, bool] | None:
+    folded: dict[int, bool] = {}
+    for total, answer in answers.items():
+        if folded.setdefault(total - shift * (total >= start), answer) != answer:
+            return None
+    return folded
+
+
+def _flat_network(weights: Sequence[int], answers: dict[int, bool]) -> list[Cell]:
+    """Two levels: a gate at every second change moves the stretch that follows onto the first one."""
+    changes = _changes(answers)
+    rises = [*changes[::2], max(answers) + 1]
+    cells = [_reaches(weights, start) for start in changes[1::2]]
+    last = _reaches([*weights, *(rises[k] - rises[k + 1] for k in range(len(cells)))], rises[0])
+    return [*cells, last.negated() if answers[min(answers)] else last]
+
+
+def _reaches(weights: Sequence[int], threshold: int) -> Cell:
+    return Cell.at_least(weights, range(2, 2 * len(weights) + 2, 2), threshold)
