@@ -15,11 +15,12 @@ from circuitnn.prove.ladder import prove_zero
 from circuitnn.prove.patterns import simulate
 
 # Up to this many inputs, training sees every row.
-LISTED_INPUTS = 10
-_FIRST_SAMPLE = 512
+_LISTED_INPUTS = 12
+_FIRST_SAMPLE = 2048
 _TABLE_SAMPLE = 4096
 _SEARCH_INPUTS = 14
-_MISTAKES_AT_ONCE = 64
+_MISTAKES_AT_ONCE = 256
+_MOST_NEIGHBOURS = 1024
 _PROOF_SECONDS = 60
 
 
@@ -30,7 +31,7 @@ class Examples:
         self._lesson = lesson
         self._rng = rng
         inputs = lesson.circuit.inputs
-        self.is_complete = inputs.width <= LISTED_INPUTS
+        self.is_complete = inputs.width <= _LISTED_INPUTS
         self.counterexamples = 0
         self.rows = np.zeros((0, inputs.width), np.uint8)
         self._logic, demands = self._demands()
@@ -87,7 +88,8 @@ class Examples:
 
     def _first_sample(self) -> Bits:
         inputs, table = self._lesson.circuit.inputs, self._lesson.table
-        sample = self._random_rows(_FIRST_SAMPLE)
+        corner = self._around(np.zeros(inputs.width, np.uint8))
+        sample = np.concatenate([corner, corner ^ 1, self._random_rows(_FIRST_SAMPLE)])
         if table is None:
             return sample
         cells = table.input_bits[self._rng.permutation(len(table))[:_TABLE_SAMPLE]]
@@ -102,6 +104,12 @@ class Examples:
         density = np.where(np.arange(count) % 2, self._rng.random(count), 0.5)
         return (self._rng.random((count, self.rows.shape[1]), np.float32) < density[:, None]).view(np.uint8)
 
+    def _around(self, row: Bits) -> Bits:
+        """The row, and rows that differ from it in one bit."""
+        flipped = np.append(-1, self._rng.permutation(len(row))[:_MOST_NEIGHBOURS])
+        near: Bits = row ^ (flipped[:, None] == np.arange(len(row)))
+        return near
+
     def _rows_where(self, logic: Logic, literals: Sequence[int]) -> Bits:
         """Some rows on which a literal is 1, and perhaps their neighbours. None, if that is proved."""
         inputs = self._lesson.circuit.inputs
@@ -112,9 +120,7 @@ class Examples:
             return found[self._rng.permutation(len(found))[:_MISTAKES_AT_ONCE]]
         outcome = prove_zero(logic, literals, timeout=_PROOF_SECONDS)
         if outcome.counterexample is not None:
-            flipped = self._rng.permutation(inputs.width)[: _MISTAKES_AT_ONCE - 1]
-            flips = np.append(-1, flipped)[:, None] == np.arange(inputs.width)
-            return np.array(outcome.counterexample, np.uint8) ^ flips.view(np.uint8)
+            return self._around(np.array(outcome.counterexample, np.uint8))
         if len(outcome.proved) < len(literals):
             raise Undecided(
                 f"the learned weights could be neither proved nor refuted in {_PROOF_SECONDS} s",
@@ -129,7 +135,7 @@ class Examples:
         count = max(64, min(8192, (1 << 20) // width))
         if not len(self.rows):
             return self._random_rows(count)
-        recent = self.rows[-4 * _MISTAKES_AT_ONCE :]
+        recent = self.rows[-2 * _MISTAKES_AT_ONCE :]
         flips = self._rng.random((count, width), np.float32) < 2 / width
         near = recent[self._rng.integers(len(recent), size=count)] ^ flips.view(np.uint8)
         return np.concatenate([self._random_rows(count), near])

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.learn.descent import Objective
 from circuitnn.learn.neurons import Neuron
+from circuitnn.learn.objective import Objective
 from circuitnn.model.activations import Reals
 
 MOST_FRAMES = 120
@@ -15,7 +15,7 @@ _LARGEST_WEIGHT = 1e30
 
 
 class Frame(NamedTuple):
-    """The state after an epoch. `loss` is the smooth circuit's; `accuracy` is with hard steps, from 0 to 1."""
+    """After an epoch: the smooth circuit's loss, and the hard circuit's accuracy, from 0 to 1."""
 
     epoch: int
     loss: float
@@ -52,7 +52,7 @@ class Snapshots:
     def frames(self, objective: Objective, gates: Sequence[str]) -> list[Frame]:
         frames = []
         for epoch, parameters in self._by_epoch.items():
-            [loss], _, [accuracy] = objective.scores(parameters[None])
+            [loss], _, [accuracy], *_ = objective.scores(parameters[None])
             neurons = objective.smooth.neurons(parameters)
             frames.append(Frame(epoch, float(loss), float(accuracy), {name: neurons[name] for name in gates}))
         return frames

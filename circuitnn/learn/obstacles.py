@@ -26,7 +26,7 @@ def _contradiction(lesson: Lesson, examples: Examples, output: str, column: int)
     if not len(rows):
         return None
     table = _table(lesson.circuit.inputs.names, output, [(rows[0], "0"), (rows[0], "1")])
-    return f"'{output}' is asked to be both 0 and 1 on one row:\n{table}\nMake the checks agree."
+    return f"'{output}' is asked to be both 0 and 1 on one row:\n{table}\n  Make the checks agree."
 
 
 def _blindness(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
@@ -46,7 +46,7 @@ def _blindness(lesson: Lesson, examples: Examples, output: str, column: int) -> 
             return (
                 f"'{output}' must tell these rows apart, but it sees only {listing(seen) or 'constants'}, "
                 f"the same on both:\n{_table(lesson.circuit.inputs.names, output, rows)}\n"
-                "Give a trained gate an input on which they differ."
+                "  Give a trained gate an input on which they differ."
             )
     return None
 
@@ -68,8 +68,9 @@ def _inseparability(lesson: Lesson, examples: Examples, output: str, column: int
     ]
     return (
         f"one gate cannot learn '{output}': no line separates these rows:\n{_table(inputs, output, rows)}\n"
-        "Those that must give 1 add up to the same inputs as those that must give 0, so any weights give\n"
-        "both groups the same total. Put a hidden layer in front: h: {inputs: [...], width: 2, train: true}"
+        "  The rows that must give 1 add up to the same as those that must give 0,\n"
+        "  so any weights give both groups the same total.\n"
+        f"  Put a hidden layer before it, such as {{inputs: [...], width: {len(inputs)}, train: true}}."
     )
 
 
@@ -80,4 +81,4 @@ def _table(inputs: Sequence[str], output: str, rows: Sequence[tuple[Iterable[int
         lines.append(f"{' '.join(cells)} | {target}")
     if len(rows) > _MOST_ROWS_SHOWN:
         lines.append(f"and {len(rows) - _MOST_ROWS_SHOWN} more")
-    return "\n".join(f"  {line}" for line in lines)
+    return "\n".join(f"    {line}" for line in lines)

@@ -1,7 +1,6 @@
 """What training gives back: the circuit, and how each group of gates came by its weights."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +15,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import Place, counted, listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.verdict import Verdict
+from circuitnn.model.verdict import Status, Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,33 +55,34 @@ class LessonResult:
         return self.replay()
 
     @property
+    def restarts(self) -> int:
+        return self.attempts - 1
+
+    @property
     def stall_summary(self) -> str:
-        """Such as `3 stalled at 50% or 75%`."""
-        commonest = sorted(accuracy for accuracy, _ in Counter(self.stalls).most_common(3))
-        if not commonest:
+        """Such as `3 stalled at 50% to 75%`."""
+        if not self.stalls:
             return "none stalled"
-        if len(commonest) < len(set(self.stalls)):
-            return (
-                f"{len(self.stalls):,} stalled at {percent(min(self.stalls))} to {percent(max(self.stalls))}"
-            )
-        return f"{len(self.stalls):,} stalled at {' or '.join(map(percent, commonest))}"
+        levels = dict.fromkeys([percent(min(self.stalls)), percent(max(self.stalls))])
+        return f"{len(self.stalls):,} stalled at {' to '.join(levels)}"
 
     @property
     def message(self) -> str:
+        epochs = counted(self.epochs, "epoch")
         if self.succeeded:
-            return f"learned {self.name} in {counted(self.epochs, 'epoch')}"
+            return f"learned {self.name} in {epochs}"
         if self.obstacle:
             return self.obstacle
         return (
-            f"could not learn {self.name} in {counted(self.attempts, 'attempt')} ({self.stall_summary}): the best "
-            f"got {percent(self.accuracy)} of the rows right after {counted(self.epochs, 'epoch')}\n{self._advice()}"
+            f"could not learn {self.name} in {counted(self.attempts, 'attempt')} ({self.stall_summary}): "
+            f"the best got {percent(self.accuracy)} of the rows right after {epochs}\n  {self._advice()}"
         )
 
     def _advice(self) -> str:
         if self.settings.init == "zeros" and not self.lesson.is_one_gate:
             return "Hidden gates that start from zeros stay alike. Use 'init: random'."
         if self.largest_error < 0.5:
-            return "It is right only while smooth: it leans on values between 0 and 1. Add hidden gates, or epochs."
+            return "It is right only with values between 0 and 1. Add hidden gates, or allow more epochs."
         if self.lesson.is_one_gate or not self.stalls:
             return "Allow more epochs, or try another learning_rate."
         return "Add hidden gates, allow more restarts, or try another learning_rate."
@@ -90,7 +90,10 @@ class LessonResult:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainingResult:
-    """Truthy when it succeeded. After a failure, `circuit` has the weights of the best attempt."""
+    """Truthy when it succeeded. After a failure, `circuit` has the weights of the best attempt.
+
+    `epochs`, `loss`, `accuracy` and `largest_error` are the worst of any lesson.
+    """
 
     circuit: Circuit
     lessons: tuple[LessonResult, ...]
@@ -105,7 +108,37 @@ class TrainingResult:
 
     @property
     def succeeded(self) -> bool:
-        return self._failure is None and (self.verdict is None or bool(self.verdict))
+        return self.status in ("proved", "passed")
+
+    @property
+    def status(self) -> Status:
+        if self._failure:
+            return "failed"
+        return "proved" if self.verdict is None else self.verdict.status
+
+    @property
+    def epochs(self) -> int:
+        return max(lesson.epochs for lesson in self.lessons)
+
+    @property
+    def loss(self) -> float:
+        return max(lesson.loss for lesson in self.lessons)
+
+    @property
+    def accuracy(self) -> float:
+        return min(lesson.accuracy for lesson in self.lessons)
+
+    @property
+    def largest_error(self) -> float:
+        return max(lesson.largest_error for lesson in self.lessons)
+
+    @property
+    def restarts(self) -> int:
+        return sum(lesson.restarts for lesson in self.lessons)
+
+    @property
+    def stalls(self) -> tuple[float, ...]:
+        return tuple(stall for lesson in self.lessons for stall in lesson.stalls)
 
     @property
     def message(self) -> str:

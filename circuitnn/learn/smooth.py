@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from circuitnn.learn.lessons import Lesson
 from circuitnn.learn.neurons import Neuron, stand_in
-from circuitnn.model import limits
 from circuitnn.model.activations import Reals, sigmoid
 from circuitnn.model.circuit import Gate
 from circuitnn.model.errors import CircuitError
@@ -22,8 +21,8 @@ from circuitnn.model.ports import Bits
 
 # Below 4, a chain of fixed gates would fade to one half.
 _LEAST_GAIN = 6.0
-# Training keeps about this many copies of the weights.
-_COPIES = 32
+# Training keeps over a hundred copies of the weights, for its history.
+_MOST_WEIGHTS = 1_000_000
 
 
 class _Stage(NamedTuple):
@@ -49,6 +48,7 @@ class _Record(NamedTuple):
     matrix: Reals
     inputs: Reals
     swing: Reals
+    steepness: float
 
 
 class Pass(NamedTuple):
@@ -59,7 +59,7 @@ class Pass(NamedTuple):
 
 
 class SmoothCircuit:
-    """A learner's parameters are its weights. A fixed gate has one, its gain, which cannot alter its function.
+    """A learner's parameters are its weights. A fixed gate has only a gain, which keeps its function.
 
     With `centred`, every signal is bipolar. That is the same family of functions, but easier to search.
     """
@@ -93,9 +93,9 @@ class SmoothCircuit:
         signals = dict.fromkeys(signal for gate in gates for signal in gate.inputs)
         column = {signal: index for index, signal in enumerate(signals)}
         start = self.parameter_count
-        if 8 * _COPIES * (start + len(gates) * (len(signals) + 1)) > limits.DENSE_BYTES:
+        if start + len(gates) * (len(signals) + 1) > _MOST_WEIGHTS:
             raise CircuitError(
-                f"this is too large to train: it is past the limit of {limits.DENSE_BYTES // 8 // _COPIES:,} weights",
+                f"this is past the limit of {_MOST_WEIGHTS:,} weights for training",
                 self._lesson.place,
                 "Use narrower layers.",
             )
@@ -161,7 +161,7 @@ class SmoothCircuit:
                 if hardness is not None:
                     value = swing + hardness * (np.where(sums > 0, 1.0, -1.0) - swing)
                 values[:, stage.rows] = value if stage.is_bipolar else 0.5 + 0.5 * value
-            records.append(_Record(matrix, inputs, swing))
+            records.append(_Record(matrix, inputs, swing, stage.steepness))
         return Pass(logits.take(self._outputs, axis=1), records)
 
     def backward(self, parameters: Reals, records: Sequence[_Record], slopes: Reals) -> Reals:
@@ -173,14 +173,16 @@ class SmoothCircuit:
         by_logit, by_value = np.zeros((2, attempts, self.signal_count, rows))
         by_logit[:, self._outputs] = slopes
         gradient = np.empty_like(parameters)
-        for stage, (matrix, inputs, swing) in zip(reversed(self._stages), reversed(records), strict=True):
+        for stage, (matrix, inputs, swing, steepness) in zip(
+            reversed(self._stages), reversed(records), strict=True
+        ):
             by_sum = by_logit[:, stage.rows]
             if stage.is_read:
                 by_sum = by_sum + by_value[:, stage.rows] * (1 - swing * swing) * (
                     0.5 if stage.is_bipolar else 0.25
                 )
-            if stage.steepness != 1:
-                by_sum = by_sum * stage.steepness
+            if steepness != 1:
+                by_sum = by_sum * steepness
             by_matrix = by_sum @ inputs.mT * stage.pattern
             if stage.is_fixed:
                 gradient[:, stage.parameters] = by_matrix.sum(axis=2) * sigmoid(

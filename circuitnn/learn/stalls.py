@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.learn.descent import Scores
+from circuitnn.learn.objective import Scores
 from circuitnn.learn.settings import Settings
 
 # The steps that an attempt may go without improving, at a learning rate of 1.
-_PATIENCE = {"adam": 100, "sgd": 2000, "perceptron": 2000}
+_PATIENCE = {"adam": 100, "sgd": 1000}
 _LEAST_STEPS = 200
 _LEAST_EPOCHS = 20
 _IMPROVEMENT = 0.95
@@ -17,7 +17,7 @@ class StallWatch:
     """An attempt improves when its loss falls by a twentieth, or its accuracy sets a record."""
 
     def __init__(self, settings: Settings, attempts: int, rows: int, epoch: int) -> None:
-        steps = max(_LEAST_STEPS, _PATIENCE[settings.optimizer] / settings.learning_rate)
+        steps = max(_LEAST_STEPS, _PATIENCE.get(settings.optimizer, 0) / settings.learning_rate)
         self._patience = max(_LEAST_EPOCHS, steps * min(1, (settings.batch_size or rows) / rows))
         self._loss = np.full(attempts, np.inf)
         self._accuracy = np.zeros(attempts)

@@ -1,4 +1,4 @@
-"""Trains every learner of a circuit: first the gates that are taught a function, then those that learn the spec."""
+"""Trains a circuit: first the gates that are taught a function, then those that learn from the spec."""
 
 from dataclasses import replace
 
@@ -7,7 +7,6 @@ import numpy as np
 from circuitnn.learn.attempts import learn
 from circuitnn.learn.lessons import Lesson, joint_lessons, taught_lesson, with_perceptrons
 from circuitnn.learn.results import LessonResult, TrainingResult
-from circuitnn.learn.settings import settings_for
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.design import Untrained
 from circuitnn.model.progress import Progress, silent
@@ -20,9 +19,8 @@ def train_circuit(untrained: Untrained, progress: Progress = silent) -> Training
 
     def after(lessons: list[Lesson]) -> Circuit:
         for lesson in lessons:
-            settings = settings_for(lesson, training)
-            rng = np.random.default_rng([settings.seed, len(results)])
-            results.append(learn(lesson, settings, rng, progress))
+            rng = np.random.default_rng([training.seed or 0, len(results)])
+            results.append(learn(lesson, training, rng, progress))
         return with_perceptrons(
             circuit, {name: p for each in results for name, p in each.perceptrons.items()}
         )

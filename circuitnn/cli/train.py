@@ -1,0 +1,202 @@
+"""`circuitnn train`"""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circuitnn.api.training import train
+from circuitnn.api.verifying_files import FileResult
+from circuitnn.cli import options
+from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
+from circuitnn.cli.progress import progress_bar
+from circuitnn.cli.verdicts import print_verdict, result_json
+from circuitnn.learn.results import LessonResult, TrainingResult, percent
+from circuitnn.model.circuit import Gate
+from circuitnn.model.errors import counted
+from circuitnn.model.numbers import format_number
+
+_MOST_ROWS = 40
+_MOST_TERMS = 16
+
+
+def _setting(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(
+        name, metavar=metavar, help=help, rich_help_panel="Overrides of the 'training' section"
+    )
+
+
+def command(
+    file: options.File,
+    output: options.OptionalOutput = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option("--plot", metavar="PNG", help="Draw loss, accuracy and decision boundaries."),
+    ] = None,
+    format: options.Format = options.Report.text,
+    optimizer: Annotated[str | None, _setting("--optimizer", "NAME", "perceptron, sgd or adam.")] = None,
+    loss: Annotated[str | None, _setting("--loss", "NAME", "cross-entropy or mse.")] = None,
+    learning_rate: Annotated[str | None, _setting("--learning-rate", "RATE", "The size of a step.")] = None,
+    batch_size: Annotated[int | None, _setting("--batch-size", "N", "Rows in a step.")] = None,
+    epochs: Annotated[int | None, _setting("--epochs", "N", "The most epochs of an attempt.")] = None,
+    target_loss: Annotated[str | None, _setting("--target-loss", "LOSS", "Go on until this loss.")] = None,
+    init: Annotated[str | None, _setting("--init", "NAME", "random or zeros.")] = None,
+    seed: Annotated[int | None, _setting("--seed", "N", "The same seed gives the same weights.")] = None,
+    restarts: Annotated[int | None, _setting("--restarts", "N", "The most attempts after the first.")] = None,
+) -> int:
+    """Learn the trained gates, and write the circuit with its weights or the smooth network."""
+    with progress_bar() as progress:
+        result = train(
+            file,
+            output,
+            plot=plot,
+            progress=progress,
+            optimizer=optimizer,
+            loss=loss,
+            learning_rate=learning_rate,
+            batch_size=batch_size,
+            epochs=epochs,
+            target_loss=target_loss,
+            init=init,
+            seed=seed,
+            restarts=restarts,
+        )
+    written = {"output": output if result else None, "plot": plot}
+    if format is options.Report.json:
+        print_json(_report(result, str(file)) | {key: path and str(path) for key, path in written.items()})
+    else:
+        _print_report(result, str(file))
+        for path in filter(None, written.values()):
+            say(f"Wrote {path}")
+    if output and not result:
+        note(f"{output} was not written.")
+    return EXIT_STATUS[result.status]
+
+
+def _print_report(result: TrainingResult, file: str) -> None:
+    lessons = sorted(result.lessons, key=lambda lesson: lesson.succeeded)[:_MOST_ROWS]
+    for method in dict.fromkeys(map(_method, lessons)):
+        say(styled(method, "dim"))
+    say()
+    titles = ("gates", "epochs", "loss", "accuracy", "largest error")
+    figures = [
+        [
+            each.name,
+            f"{each.epochs:,}",
+            f"{each.loss:.3g}",
+            percent(each.accuracy),
+            f"{each.largest_error:.3g}",
+        ]
+        for each in lessons
+    ]
+    print_columns([[styled(title, "dim") for title in titles], *figures], "  ")
+    say()
+    gates = _learned_gates(result)
+    print_columns([[gate.name, f"= {_inequality(gate)}"] for gate in gates[:_MOST_ROWS]], "  ")
+    if len(gates) > _MOST_ROWS:
+        say(f"  and {len(gates) - _MOST_ROWS:,} more; --format json lists them all")
+    say()
+    for lesson in lessons:
+        for remark in _remarks(lesson):
+            say(
+                one_line(f"{lesson.name}: {remark}" if len(lessons) > 1 else remark[0].upper() + remark[1:]),
+                ".",
+            )
+    if result.verdict is not None:
+        print_verdict(FileResult(file, result.verdict, seconds=0), result.verdict)
+    elif result:
+        say(styled("proved", "proved"), " ", one_line(f"{file}: each trained gate computes its function"))
+    else:
+        say(styled("failed", "failed"), " ", one_line(f"{result.place}: "), result.message)
+
+
+def _method(lesson: LessonResult) -> str:
+    settings = lesson.settings
+    rule = (
+        "the perceptron rule"
+        if settings.optimizer == "perceptron"
+        else f"{settings.optimizer} on {settings.loss}"
+    )
+    rate = "" if settings.optimizer == "newton" else f", rate {settings.learning_rate:g}"
+    batch = f", batches of {settings.batch_size:,}" if settings.batch_size else ""
+    return f"Trained by {rule}{rate}{batch}, from {settings.init.rstrip('s')} weights, seed {settings.seed}"
+
+
+def _remarks(lesson: LessonResult) -> list[str]:
+    remarks = []
+    if lesson.succeeded and lesson.attempts > 1:
+        restarts = counted(lesson.restarts, "restart")
+        remarks.append(
+            f"kept the first to finish of {lesson.attempts:,} attempts ({restarts}); {lesson.stall_summary}"
+        )
+    if not lesson.examples.is_complete:
+        fed_back = lesson.examples.counterexamples
+        remarks.append(
+            f"trained on a sample of {len(lesson.examples.rows):,} rows, {fed_back:,} from counterexamples"
+        )
+    target = lesson.settings.target_loss
+    if lesson.succeeded and target is not None and lesson.loss > target:
+        remarks.append(f"the loss did not reach {target:g}, but the hard steps are right")
+    return remarks
+
+
+def _learned_gates(result: TrainingResult) -> list[Gate]:
+    names = {name for lesson in result.lessons for name in lesson.perceptrons}
+    return [gate for gate in result.circuit.gates if gate.name in names]
+
+
+def _inequality(gate: Gate) -> str:
+    """`2.5*a - 1.25*b + 0.5 > 0`"""
+    weights, bias = gate.perceptron.written_weights, gate.perceptron.written_bias
+    terms = [(weight, f"*{name}") for weight, name in zip(weights, gate.inputs, strict=True)][:_MOST_TERMS]
+    parts = [
+        f"{'-' if value < 0 else '+'} {format_number(abs(value))}{name}"
+        for value, name in [*terms, (bias, "")]
+    ]
+    if len(weights) > _MOST_TERMS:
+        parts.insert(-1, "+ ...")
+    first = parts[0].replace(" ", "", 1).removeprefix("+")
+    return " ".join([first, *parts[1:], "> 0"])
+
+
+def _report(result: TrainingResult, file: str) -> dict[str, Any]:
+    return {
+        "file": file,
+        "status": result.status,
+        "message": result.message,
+        **_figures(result),
+        "weights": {
+            gate.name: {
+                "inputs": gate.inputs,
+                "weights": list(map(float, gate.perceptron.written_weights)),
+                "bias": float(gate.perceptron.written_bias),
+            }
+            for gate in _learned_gates(result)
+        },
+        "lessons": [
+            {
+                "gates": list(each.perceptrons),
+                "succeeded": each.succeeded,
+                **_figures(each),
+                "rows": len(each.examples.rows),
+                "counterexamples": each.examples.counterexamples,
+                "settings": each.settings._asdict(),
+            }
+            for each in result.lessons
+        ],
+        "verdict": None
+        if result.verdict is None
+        else result_json(FileResult(file, result.verdict, seconds=0)),
+    }
+
+
+def _figures(result: TrainingResult | LessonResult) -> dict[str, Any]:
+    measured = {"loss": result.loss, "accuracy": result.accuracy, "largest_error": result.largest_error}
+    return {
+        "epochs": result.epochs,
+        # JSON has no way to write what a diverged attempt leaves.
+        **{key: value if math.isfinite(value) else None for key, value in measured.items()},
+        "restarts": result.restarts,
+        "stalled": len(result.stalls),
+    }
