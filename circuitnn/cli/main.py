@@ -1,5 +1,6 @@
 """The entry point: it finds the command, and turns every way of ending into an exit status."""
 
+import gc
 import importlib
 import os
 import sys
@@ -21,6 +22,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def main() -> None:
     # The widest bus has 19,729 decimal digits.
     sys.set_int_max_str_digits(0)
+    # Circuits are millions of objects that hold no cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if stream is not None:
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -7,14 +7,16 @@ from typing import BinaryIO
 
 from circuitnn.formats.files import decode
 from circuitnn.formats.registry import Context
+from circuitnn.formats.yaml_errors import blame_pasting
 from circuitnn.formats.yaml_fields import Fields, is_empty
 from circuitnn.formats.yaml_gates import read_definition, read_training
-from circuitnn.formats.yaml_tree import Items, Pairs, Scalar, Tree, parse_tree
+from circuitnn.formats.yaml_tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
 from circuitnn.language.printing import unquote_name
 from circuitnn.language.targets import SLICE
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.design import Design, Formula, Link, Training
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.spec import Spec
 from circuitnn.model.table import Table
@@ -27,7 +29,11 @@ _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
 
 
 def read(data: bytes, context: Context) -> Design:
-    return read_tree(parse_tree(decode(data, context.source), context.source), context)
+    text = decode(data, context.source)
+    try:
+        return read_tree(parse_tree(text, context.source), context)
+    except CircuitError as error:
+        raise blame_pasting(error, standard_text(text)) from None
 
 
 def write(thing: Circuit | Spec, stream: BinaryIO, context: Context) -> None:

@@ -4,6 +4,7 @@ import re
 
 import yaml
 
+from circuitnn.language.pasting import pasting_hint
 from circuitnn.model.errors import CircuitError, Place
 
 # `h[0]` or `INH(a, b)`, perhaps within a longer expression, as an item between brackets or braces.
@@ -41,6 +42,19 @@ def syntax_error(error: Exception, text: str, source: str | None) -> CircuitErro
         return tag_error(Place(source, numbers[0] + 1))
     advice = next((hint for words, hint in _ADVICE.items() if words in problem), "Put the value in quotes.")
     return CircuitError(f"this is not valid YAML: {problem}", Place(source, numbers[-1] + 1), advice)
+
+
+def blame_pasting(error: CircuitError, text: str) -> CircuitError:
+    """Say so if the error comes of pasted text. YAML often notices only on the line after."""
+    number = error.place.line or 1
+    for index, line in reversed(list(enumerate(text.split("\n")[:number]))[-2:]):
+        place = Place(error.place.file, index + 1)
+        if line.lstrip().startswith("```"):
+            return CircuitError("this is a Markdown code fence", place, "Delete the lines of ```.")
+        hint = pasting_hint(line.partition("#")[0])
+        if hint and (place == error.place or "YAML" in error.cause):
+            return CircuitError(error.cause, place, hint)
+    return error
 
 
 def tag_error(place: Place) -> CircuitError:

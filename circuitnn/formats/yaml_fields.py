@@ -2,14 +2,10 @@
 
 from collections.abc import Collection
 from fractions import Fraction
-from functools import lru_cache
 
 from circuitnn.formats.yaml_tree import Items, Pairs, Scalar, Tree, repeated_key
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.numbers import parse_number
-
-# Netlists repeat a handful of weights.
-_cached_number = lru_cache(maxsize=4096)(parse_number)
 
 
 class Fields:
@@ -64,7 +60,7 @@ class Fields:
 
     def number(self, tree: Tree, what: str) -> Fraction:
         try:
-            return _cached_number(self.text(tree, what))
+            return parse_number(self.text(tree, what))
         except CircuitError as error:
             raise error.at(self.place(tree.line)) from None
 

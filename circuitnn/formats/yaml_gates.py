@@ -1,10 +1,13 @@
 """One entry of a circuit file's `gates`, and the `training` section."""
 
+from functools import lru_cache
 from typing import Any, Literal
 
 from circuitnn.formats.yaml_fields import Fields
 from circuitnn.formats.yaml_tree import Pairs, Scalar, Tree
 from circuitnn.model.design import Definition, Formula, TrainedGate, Training, TypedGate, WeightedGate
+from circuitnn.model.errors import CircuitError
+from circuitnn.model.numbers import parse_number
 from circuitnn.model.perceptron import Perceptron
 
 # The key that decides a gate's form, and the further keys that the form admits.
@@ -72,10 +75,23 @@ def _perceptron(fields: Fields, what: str, line: int, keys: dict[str, Tree]) -> 
     if ("bias" in keys) == ("threshold" in keys):
         cause = "both 'bias' and 'threshold'" if "bias" in keys else "no 'bias' or 'threshold'"
         raise fields.error(line, f"{what} has {cause}", "Give one of the two: threshold t is bias -t.")
-    weights = [fields.number(item, "a weight") for item in fields.items(keys["weights"], "'weights'")]
-    if "bias" in keys:
-        return Perceptron.from_numbers(weights, fields.number(keys["bias"], "'bias'"))
-    return Perceptron.from_numbers(weights, -fields.number(keys["threshold"], "'threshold'"))
+    offset = "bias" if "bias" in keys else "threshold"
+    trees = [*fields.items(keys["weights"], "'weights'"), keys[offset]]
+    texts = tuple([fields.text(tree, "a number") for tree in trees])
+    try:
+        return _parsed_perceptron(texts, offset == "threshold")
+    except CircuitError:
+        # Reading the numbers one by one finds the line.
+        for tree in trees:
+            fields.number(tree, "a number")
+        raise
+
+
+# Netlists repeat a handful of gates.
+@lru_cache(maxsize=1024)
+def _parsed_perceptron(texts: tuple[str, ...], is_threshold: bool) -> Perceptron:
+    *weights, offset = map(parse_number, texts)
+    return Perceptron.from_numbers(weights, -offset if is_threshold else offset)
 
 
 def _flag(tree: Tree) -> bool | None:

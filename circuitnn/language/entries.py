@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from circuitnn.language.parser import parse_expression
@@ -31,6 +32,7 @@ def parse_entries(design: Design) -> list[Entry]:
     known = {*design.inputs.names, *design.outputs.names}
     known.update(unquote_name(each.target) for each in definitions if not SLICE.fullmatch(each.target))
 
+    @cache
     def operand(text: str) -> Node:
         # An exact name wins, so netlists can keep names such as `22` or `6GAT(3)`.
         return Node("name", [], text) if text in known else parse_expression(text).root

@@ -5,6 +5,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from circuitnn.language.pasting import pasting_hint
 from circuitnn.language.printing import NAME, QUOTED_NAME, unquote_name
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
@@ -186,6 +187,6 @@ def _syntax_error(text: str, position: int) -> CircuitError:
         advice = "Close the bracket." if text.count("(") > text.count(")") else "Add what is missing."
         return CircuitError("the expression ends too early", hint=f"{pointer}\n  {advice}")
     pair = text[max(0, position - 1) : position + 1]
-    habit = _HABITS.get(pair) or _HABITS.get(text[position])
+    habit = _HABITS.get(pair) or _HABITS.get(text[position]) or pasting_hint(text[position])
     advice = habit or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
     return CircuitError(f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  {advice}")

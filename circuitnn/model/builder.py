@@ -27,6 +27,7 @@ class CircuitBuilder:
         self.source = source
         self.gates: dict[str, Gate] = {}
         self.lines: dict[str, int] = {}
+        self._connections = 0
         self._inputs: list[str] = []
         self._outputs: dict[str, int] = {}
         self._wires: dict[str, str | int] = {}
@@ -45,8 +46,10 @@ class CircuitBuilder:
     def add_gate(self, name: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> None:
         self._define(name, line)
         self.gates[name] = Gate(name, tuple(inputs), perceptron)
-        if len(self.gates) > limits.GATES:
+        self._connections += len(perceptron.weights)
+        if len(self.gates) > limits.GATES or self._connections > limits.CONNECTIONS:
             limits.check_gate_count(len(self.gates), self._place(line))
+            limits.check_connection_count(self._connections, self._place(line))
 
     def add_helper(self, stem: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> str:
         """Add a gate under a fresh name, which is returned. It is dropped if nothing comes to read it."""

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
@@ -12,6 +13,7 @@ _RATIO = re.compile(r"([+-]?\d+) ?/ ?([1-9]\d*)", re.ASCII)
 _PREFIXED = re.compile(r"0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)*|0[bB][01]+(?:_[01]+)*")
 
 
+@lru_cache(maxsize=4096)
 def parse_number(text: str) -> Fraction:
     """The exact value of `2`, `-0.1`, `1e-2`, `1/3`, `0x1F` or `0b101`."""
     if ratio := _RATIO.fullmatch(text):

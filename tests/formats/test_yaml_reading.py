@@ -118,6 +118,10 @@ def test_outputs_may_be_inputs_constants_and_slices():
         (HEAD + "  y: a\n---\ninputs: [a]", 6, "second YAML document"),
         (HEAD + "  y: a\ntraining: {optimizer: lbfgs}", 5, "perceptron, sgd, adam"),
         ("inputs: [a, b\noutputs: [y]\n", 1, "Close the bracket"),
+        ("```yaml\n" + HEAD + "  y: a\n```", 1, "Markdown code fence"),
+        ("name:\u00a0xor\n" + HEAD + "  y: a", 1, "NO-BREAK SPACE"),
+        (HEAD + "  y: {inputs: [a], weights: [\u22121], bias: 0}", 4, "Type '-' in its place"),
+        (HEAD + "  y: a + b ≥ 1", 4, "Type '>=' in its place"),
         ("inputs: a, b\noutputs: [y]", 1, "Write [a, b]"),
         ("inputs: [a:4]\noutputs: [y]", 1, "Write a: 4"),
         ("inputs: [a, a]\noutputs: [y]", 1, "listed twice"),
@@ -130,7 +134,7 @@ def test_outputs_may_be_inputs_constants_and_slices():
 )
 def test_bad_files_are_explained(tmp_path, text, line, words):
     path = tmp_path / "bad.yaml"
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     with pytest.raises(CircuitError) as raised:
         circuitnn.load(path)
     assert raised.value.place == (str(path), line)
