@@ -39,19 +39,26 @@ def normal_form(perceptron: Perceptron, inputs: Sequence[int]) -> tuple[tuple[in
 
     Weights are positive, coprime and descending, on literals of different nodes.
     """
-    threshold = 1 - perceptron.bias
-    by_node: dict[int, int] = {}
-    for weight, literal in zip(perceptron.weights, inputs, strict=True):
-        if literal & 1:
-            threshold -= weight
-            weight = -weight
-        by_node[literal >> 1] = by_node.get(literal >> 1, 0) + weight
-    by_node.pop(0, None)
+    by_node, threshold = signed_weights(perceptron.weights, inputs, 1 - perceptron.bias)
     threshold -= sum(weight for weight in by_node.values() if weight < 0)
     terms = sorted((-abs(weight), 2 * node + (weight < 0)) for node, weight in by_node.items() if weight)
     factor = gcd(*by_node.values()) or 1
     weights = tuple([-negated // factor for negated, _ in terms])
     return weights, [literal for _, literal in terms], -(-threshold // factor)
+
+
+def signed_weights(
+    weights: Sequence[int], literals: Sequence[int], threshold: int
+) -> tuple[dict[int, int], int]:
+    """`Σ weight * literal >= threshold` over nodes instead: the weight of each, and the threshold."""
+    by_node: dict[int, int] = {}
+    for weight, literal in zip(weights, literals, strict=True):
+        if literal & 1:
+            threshold -= weight
+            weight = -weight
+        by_node[literal >> 1] = by_node.get(literal >> 1, 0) + weight
+    by_node.pop(0, None)
+    return by_node, threshold
 
 
 def _peel(weights: Sequence[int], threshold: int) -> tuple[list[bool], int]:

@@ -1,14 +1,21 @@
-"""Executors: a Dask cluster as one, and how many threads one has."""
+"""Executors: a Dask cluster as one, and running independent parts on any of them."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
+from typing import TypeVar
 
 from circuitnn.model.errors import CircuitError, import_extra
 from circuitnn.simulate import threads
 
 _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 30
+_POLL_SECONDS = 0.1
+_ATTEMPTS = 3
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -51,3 +58,48 @@ def thread_count(executor: Executor | None) -> int:
     if client := getattr(executor, "_client", None):
         return max(1, sum(client.nthreads().values()))
     return threads.thread_count(getattr(executor, "_max_workers", None))
+
+
+def finished_parts(
+    executor: Executor, task: Callable[[Part], Result], parts: Sequence[Part], tick: Callable[[float], object]
+) -> Generator[tuple[int, Result], None, None]:
+    """The index and result of each part, once each, as it finishes. It ends only when all have come.
+
+    A part that fails is tried again. Closing the generator cancels the rest, of which few have been
+    handed out: just enough to keep every thread supplied. `tick` is often told the share that is done.
+    """
+    fresh, again = iter(range(len(parts))), list[int]()
+    running: dict[Future[Result], int] = {}
+    failures = Counter[int]()
+    finished, most = 0, 2 * thread_count(executor)
+    try:
+        while finished < len(parts):
+            tick(finished / len(parts))
+            while len(running) < most and (index := again.pop() if again else next(fresh, None)) is not None:
+                try:
+                    running[executor.submit(task, parts[index])] = index
+                except Exception as error:
+                    raise _cannot_run(error) from error
+            wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            for future in [future for future in running if future.done()]:
+                index = running.pop(future)
+                try:
+                    result = future.result()
+                except Exception as error:
+                    failures[index] += 1
+                    if failures[index] == _ATTEMPTS:
+                        raise _cannot_run(error) from error
+                    again.append(index)
+                else:
+                    finished += 1
+                    yield index, result
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _cannot_run(error: Exception) -> CircuitError:
+    return CircuitError(
+        f"a part of the work could not be run: {error!r}",
+        hint="On a cluster, check that the scheduler is up and that the workers have this circuitnn.",
+    )

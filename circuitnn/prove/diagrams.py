@@ -10,6 +10,7 @@ from oxidd.util import DDMemoryError
 from circuitnn.logic.graph import AND, LEAF, XOR, Inequality
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.miter import Miter
+from circuitnn.prove.outline import Outline
 
 METHOD = "decision diagrams"
 # The library recurses once for each variable.
@@ -42,7 +43,7 @@ class _Builder:
     def __init__(self, miter: Miter, clock: Clock, attempt: int) -> None:
         self._miter, self._clock = miter, clock
         # The adders inside a wide perceptron have far larger diagrams than the perceptron itself.
-        self._whole = {node: gate for node, gate in miter.wide_gates().items() if self._is_tame(gate)}
+        self._outline = Outline(miter.logic, miter.outputs, self._is_tame)
         self._order = self._depth_first(deepest_first=attempt % 4 < 2)
         # With the inputs that are met last on top, each new gate adds little to the diagrams below it.
         self._variables = [node for node in self._order if node <= miter.logic.input_count]
@@ -53,14 +54,14 @@ class _Builder:
         miter = self._miter
         variables = map(manager.var, manager.add_vars(len(self._variables)))
         diagrams = {0: manager.false(), **dict(zip(self._variables, variables, strict=True))}
-        readers = Counter(operand >> 1 for node in self._order for operand in self._operands(node))
+        readers = Counter(operand >> 1 for node in self._order for operand in self._outline.operands(node))
         outputs = miter.indices_by_node()
         for position, node in enumerate(self._order):
             self._check(position / len(self._order))
-            operands, kind = self._operands(node), miter.logic.nodes[node][0]
+            operands, kind = self._outline.operands(node), miter.logic.nodes[node][0]
             read = [~diagrams[x >> 1] if x & 1 else diagrams[x >> 1] for x in operands]
-            if node in self._whole:
-                diagrams[node] = self._inequality(self._whole[node], read, diagrams[0])
+            if node in self._outline.gates:
+                diagrams[node] = self._inequality(self._outline.gates[node], read, diagrams[0])
             elif kind != LEAF:
                 a, b, c = read
                 diagrams[node] = a & b if kind == AND else a ^ b ^ c if kind == XOR else c.ite(a | b, a & b)
@@ -78,14 +79,9 @@ class _Builder:
         if not self._clock.running(finished):
             raise _TurnOver
 
-    def _operands(self, node: int) -> Sequence[int]:
-        return self._whole[node].literals if node in self._whole else self._miter.logic.nodes[node][1:]
-
     def _depth_first(self, deepest_first: bool) -> list[int]:
         """An order that has operands before readers, and keeps inputs that meet early together."""
-        depths = {0: 0}
-        for node in self._miter.cone:
-            depths[node] = 1 + max([depths[operand >> 1] for operand in self._operands(node)])
+        depths = self._outline.depths()
         order, seen = [], {0}
         # A negative entry is a node whose operands are done.
         pending = sorted(self._miter.indices_by_node(), key=depths.__getitem__, reverse=True)
@@ -95,7 +91,7 @@ class _Builder:
                 order.append(-node)
             elif node not in seen:
                 seen.add(node)
-                operands = [operand >> 1 for operand in self._operands(node)]
+                operands = [operand >> 1 for operand in self._outline.operands(node)]
                 pending += -node, *sorted(operands, key=depths.__getitem__, reverse=not deepest_first)
         return order
 

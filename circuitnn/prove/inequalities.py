@@ -4,14 +4,14 @@ import random
 from itertools import cycle, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
-from circuitnn.logic.graph import Copies, Inequality, Logic
+from circuitnn.logic.graph import FALSE, Copies, Logic, copied
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.knapsack import Answer, Linear, satisfy_both
 from circuitnn.prove.miter import Miter
-from circuitnn.prove.sampling import refute_any
+from circuitnn.prove.sampling import refute_any, simulator
 from circuitnn.prove.stimuli import completed
-from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import pack
 
 METHOD = "integer reasoning"
@@ -24,47 +24,70 @@ _WITNESSES, _COMPLETIONS = 16, 8
 
 def compare_gates(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float) -> None:
     """Merge gates that are the same function of their inputs, and try vectors on which others differ."""
-    clock.begin_turn(METHOD, seconds)
-    gates = miter.wide_gates()
-    if len(gates) < 2:
+    if not miter.logic.wide_gates or len(miter.outline.gates) < 2:
         return
-    width = miter.logic.input_count
-    matcher = _Matcher(gates, width, clock, rng)
-    miter.rebuild(Logic(width), matcher.simplify, METHOD)
+    clock.begin_turn(METHOD, seconds)
+    outline, width = miter.outline, miter.logic.input_count
+    matcher = _Matcher(len(outline.gates), width, clock, rng)
+    # In this graph each distinct gate is a further input, so hashing finds what else follows from a match.
+    small = Logic(width + len(outline.gates))
+    copies = dict(enumerate([FALSE, *small.inputs[:width]]))
+    distinct: list[int] = []
+    merges: dict[int, int] = {}
+    for node in outline.nodes:
+        if node in outline.gates:
+            match = matcher.match(Linear.of(outline.gates[node].through(copies)))
+            if match is None:
+                copies[node] = small.inputs[width + len(distinct)]
+                distinct.append(node)
+            else:
+                merges[node] = 2 * distinct[match >> 1] + (match & 1)
+                [copies[node]] = copied(copies, [merges[node]])
+        elif node > width:
+            copies[node] = small.copy_node(miter.logic.nodes[node], copies)
+    miter.close([i for i, output in miter.open.items() if copies[output >> 1] == output & 1], METHOD)
     if miter.open and (witnesses := matcher.witnesses()):
         words = pack(np.array([completed(rng, values, width) for values in witnesses * _COMPLETIONS]))
-        refute_any(words, Engine(miter.logic, miter.outputs).run_packed(words), METHOD)
+        refute_any(words, simulator(miter).run_packed(words), METHOD)
+
+    def merged(node: int, literal: int, copies: Copies) -> int:
+        clock.running()
+        return (
+            copied(copies, [merges[node]])[0] if node in merges and merges[node] >> 1 in copies else literal
+        )
+
+    if miter.open and merges:
+        miter.rebuild(Logic(width), merged, METHOD)
 
 
 class _Matcher:
-    def __init__(
-        self, gates: dict[int, Inequality], width: int, clock: Clock, rng: np.random.Generator
-    ) -> None:
-        self._gates, self._width, self._clock, self._rng = gates, width, clock, rng
+    """Variables up to `width` are the inputs of the proof."""
+
+    def __init__(self, count: int, width: int, clock: Clock, rng: np.random.Generator) -> None:
+        self._width, self._clock, self._rng = width, clock, rng
         self._jitter = random.Random(int(rng.integers(1 << 62)))
-        # The distinct gates so far, over the new graph, each with its literal and its sketch.
-        self._known: list[tuple[Linear, int]] = []
-        self._sketches = np.zeros((len(gates), _SKETCH_SIZE))
-        self._directions: dict[int, np.ndarray] = {}
-        # For similar gates that read the graph's inputs: one firing and the other not, and how.
+        self._distinct: list[Linear] = []
+        self._sketches = np.zeros((count, _SKETCH_SIZE))
+        self._directions: dict[int, NDArray[np.float64]] = {}
+        # For similar gates that read the proof's inputs: one firing and the other not, and how.
         self._differences: list[tuple[Linear, Linear, dict[int, int]]] = []
 
-    def simplify(self, node: int, literal: int, copies: Copies) -> int:
-        if node not in self._gates or not self._clock.running(len(self._known) / len(self._gates)):
-            return literal
-        linear = _over_nodes(self._gates[node].through(copies))
-        sketch = self._sketch(linear)
-        if self._known:
-            cosines = self._sketches[: len(self._known)] @ sketch
-            nearest = int(abs(cosines).argmax())
-            other, target = self._known[nearest]
-            if cosines[nearest] < 0:
-                other, target = other.negated(), target ^ 1
-            if target == literal or (abs(cosines[nearest]) > _LEAST_COSINE and self._equal(linear, other)):
-                return target
-        self._sketches[len(self._known)] = sketch
-        self._known.append((linear, literal))
-        return literal
+    def match(self, gate: Linear) -> int | None:
+        """Twice the number of an equal gate among the distinct ones, plus 1 if it is negated.
+
+        If there is none, this gate becomes the next distinct one.
+        """
+        known = len(self._distinct)
+        if self._clock.running(known / len(self._sketches)):
+            self._sketches[known] = sketch = self._sketch(gate)
+            cosines = self._sketches[:known] @ sketch
+            if abs(cosines).max(initial=0) > _LEAST_COSINE:
+                nearest = int(abs(cosines).argmax())
+                other, negated = self._distinct[nearest], int(cosines[nearest] < 0)
+                if self._equal(gate, other.negated() if negated else other):
+                    return 2 * nearest + negated
+        self._distinct.append(gate)
+        return None
 
     def witnesses(self) -> list[dict[int, int]]:
         """Values of input nodes on which two similar gates differ."""
@@ -74,17 +97,16 @@ class _Matcher:
                 found.append(values)
         return found
 
-    def _sketch(self, linear: Linear) -> np.ndarray:
+    def _sketch(self, gate: Linear) -> NDArray[np.float64]:
         """A random projection of the gate's hyperplane. It only chooses which gates to compare."""
         # Seen from the centre of the cube, a gate's negation has the opposite sketch.
-        terms = {**linear.weights, 0: 2 * linear.threshold - 1 - sum(linear.weights.values())}
+        terms = {**gate.weights, 0: 2 * gate.threshold - 1 - sum(gate.weights.values())}
         for node in terms.keys() - self._directions.keys():
             self._directions[node] = self._rng.standard_normal(_SKETCH_SIZE)
         largest = max(1, *map(abs, terms.values()))
-        sketch: np.ndarray = np.array([weight / largest for weight in terms.values()]) @ np.array(
-            [self._directions[node] for node in terms]
-        )
-        return sketch / (np.linalg.norm(sketch) or 1)
+        directions = np.array([self._directions[node] for node in terms])
+        sketch: NDArray[np.float64] = np.array([weight / largest for weight in terms.values()]) @ directions
+        return sketch / float(np.linalg.norm(sketch) or 1)
 
     def _equal(self, first: Linear, second: Linear) -> bool:
         for pair in (first, second.negated()), (second, first.negated()):
@@ -100,14 +122,3 @@ class _Matcher:
             if (answer := satisfy_both(first, second, states, self._clock, self._jitter)) is not None:
                 return answer
         return None
-
-
-def _over_nodes(gate: Inequality) -> Linear:
-    weights: dict[int, int] = {}
-    threshold = gate.threshold
-    for weight, literal in zip(gate.weights, gate.literals, strict=True):
-        if literal & 1:
-            threshold, weight = threshold - weight, -weight
-        weights[literal >> 1] = weights.get(literal >> 1, 0) + weight
-    weights.pop(0, None)
-    return Linear(weights, threshold)

@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.logic.graph import Inequality
+from circuitnn.logic.threshold import signed_weights
 from circuitnn.prove.clock import Clock
 
 # A solution, False if there is none, or None if the search was cut short.
@@ -22,6 +24,11 @@ class Linear(NamedTuple):
 
     weights: Mapping[int, int]
     threshold: int
+
+    @classmethod
+    def of(cls, gate: Inequality) -> "Linear":
+        """With the gate's nodes as variables."""
+        return cls(*signed_weights(*gate))
 
     def negated(self) -> "Linear":
         return Linear({variable: -weight for variable, weight in self.weights.items()}, 1 - self.threshold)

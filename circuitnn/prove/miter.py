@@ -1,9 +1,11 @@
 """The state of a proof: a graph, and the outputs that are not yet known to be 0."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
-from circuitnn.logic.graph import FALSE, TRUE, Copies, Inequality, Logic, copied
+from circuitnn.logic.graph import FALSE, TRUE, Copies, Logic, copied
 from circuitnn.model.ports import Bits
+from circuitnn.prove.outline import Outline
 
 
 class Refuted(Exception):
@@ -25,18 +27,24 @@ class Miter:
         self.methods: list[str] = []
         # Vectors that told two signals apart where random ones had not.
         self.telling_vectors: list[Bits] = []
-        self._cone: list[int] | None = None
 
     @property
     def outputs(self) -> list[int]:
         return list(self.open.values())
 
-    @property
+    @cached_property
     def cone(self) -> list[int]:
         """The nodes that the open outputs depend on, inputs first."""
-        if self._cone is None:
-            self._cone = self.logic.cone(self.outputs)
-        return self._cone
+        return self.logic.cone(self.outputs)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.logic, self.outputs)
+
+    @property
+    def is_mostly_sums(self) -> bool:
+        """Whether nearly all nodes belong to the adders inside wide perceptrons."""
+        return bool(self.logic.wide_gates) and 16 * len(self.outline.nodes) < len(self.cone)
 
     def indices_by_node(self) -> dict[int, list[int]]:
         """The open outputs that each node drives."""
@@ -45,22 +53,11 @@ class Miter:
             indices.setdefault(output >> 1, []).append(index)
         return indices
 
-    def wide_gates(self) -> dict[int, Inequality]:
-        """The inequality that each wide perceptron's node equals, over earlier nodes of the cone."""
-        cone = {0, *self.cone} if self.logic.wide_gates else set()
-        return {
-            output >> 1: gate.negated() if output & 1 else gate
-            for gate, output in self.logic.wide_gates.items()
-            if output >> 1 in cone
-            and output >> 1 > self.logic.input_count
-            and all(literal >> 1 in cone and literal >> 1 < output >> 1 for literal in gate.literals)
-        }
-
     def close(self, indices: Iterable[int], method: str) -> None:
         """Record that these outputs are 0 on every input."""
         for index in list(indices):
             self._credit(method)
-            self._cone = None
+            self._forget_shape()
             del self.open[index]
 
     def refuted(self, values: Mapping[int, int], method: str) -> Refuted:
@@ -86,9 +83,14 @@ class Miter:
                     self.close([i for i in readers[node] if copies[node] == self.open[i] & 1], method)
         new.copy_wide_gates(old, copies)
         outputs = copied(copies, self.outputs)
-        self.logic, self.open, self._cone = new, dict(zip(self.open, outputs, strict=True)), None
+        self.logic, self.open = new, dict(zip(self.open, outputs, strict=True))
+        self._forget_shape()
         if TRUE in outputs:
             raise self.refuted({}, method)
+
+    def _forget_shape(self) -> None:
+        vars(self).pop("cone", None)
+        vars(self).pop("outline", None)
 
     def _credit(self, method: str) -> None:
         if method not in self.methods:

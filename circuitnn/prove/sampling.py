@@ -4,6 +4,7 @@ import numpy as np
 
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.miter import Miter, Refuted
+from circuitnn.prove.products import ProductEngine
 from circuitnn.prove.stimuli import corner_words, varied_words
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import Words, random_words
@@ -12,13 +13,14 @@ METHOD = "random vectors"
 _VARIED_WORDS = 64
 _MOST_WORDS = 1 << 21
 _QUICK_BATCH_SECONDS = 0.05
+_QUICK_SETUP_NODES = 20_000
 
 
 def sample(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float) -> None:
     """Try one small batch, and more for about so long."""
     clock.begin_turn(METHOD, seconds)
     width = miter.logic.input_count
-    engine = Engine(miter.logic, miter.outputs)
+    engine = simulator(miter)
     words = corner_words(width)
     count = _VARIED_WORDS
     while True:
@@ -30,6 +32,12 @@ def sample(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float)
         if clock.elapsed - began < _QUICK_BATCH_SECONDS and count * (width + len(miter.open)) < _MOST_WORDS:
             count *= 2
         words = random_words(rng, width, count)
+
+
+def simulator(miter: Miter) -> Engine | ProductEngine:
+    """Whichever is ready to simulate the open outputs sooner."""
+    slow_setup = len(miter.cone) > _QUICK_SETUP_NODES and miter.is_mostly_sums
+    return (ProductEngine if slow_setup else Engine)(miter.logic, miter.outputs)
 
 
 def refute_any(inputs: Words, outputs: Words, method: str) -> None:

@@ -50,8 +50,10 @@ def _round(miter: Miter, clock: Clock, rng: np.random.Generator, attempt: int) -
     """Each turn's length is worked out when the turn comes. One pass takes time in step with the graph."""
     yield partial(compare_gates, miter, clock, rng), max(clock.elapsed, 2 + 2e-5 * len(miter.cone))
     yield partial(build_diagrams, miter, clock, attempt=attempt), max(clock.elapsed / 8, 1)
-    # SAT is at its worst on the adders inside wide perceptrons, so luck gets more time there.
-    yield partial(sample, miter, clock, rng), clock.elapsed * (1 if miter.wide_gates() else 1 / 32)
-    pass_seconds = max(2 * clock.elapsed, 1 + 2e-4 * len(miter.cone))
-    yield partial(sweep, miter, clock, rng, effort=_EFFORT_GROWTH**attempt), pass_seconds
-    yield partial(solve, miter, clock), clock.elapsed / 8
+    # SAT is at its worst on the adders inside wide perceptrons, so luck gets most of the time there.
+    yield partial(sample, miter, clock, rng), clock.elapsed * (2 if miter.is_mostly_sums else 1 / 32)
+    pass_seconds = 2e-4 * len(miter.cone)
+    if not miter.is_mostly_sums or pass_seconds < 1 + clock.elapsed:
+        effort = _EFFORT_GROWTH**attempt
+        yield partial(sweep, miter, clock, rng, effort=effort), max(2 * clock.elapsed, 1 + pass_seconds)
+        yield partial(solve, miter, clock), clock.elapsed / 8
