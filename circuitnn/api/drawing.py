@@ -1,6 +1,7 @@
 """Draws a circuit or a network, as a still picture or as the interactive page."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from circuitnn.api.loading import PathLike, Source, as_circuit, as_path, resolve
 from circuitnn.formats.files import atomic_file
@@ -9,7 +10,7 @@ from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra
-from circuitnn.model.network import Network
+from circuitnn.model.network import Network, Reading
 from circuitnn.neural.compiler import compile_circuit
 from circuitnn.render.page import draw_page
 from circuitnn.render.picture import FORMATS, Picture
@@ -25,30 +26,38 @@ def draw(
     depth: int | None = None,
     network: bool = False,
     format: str | None = None,
+    input_levels: tuple[float, float] | None = None,
+    read: str | None = None,
+    activations: Sequence[str] | None = None,
 ) -> Picture:
     """A picture, which is written to `path` if there is one, and shows itself in a notebook.
 
     `format` is svg, png, dot or html; by default it is the path's extension, or svg. `values` gives each
     input port a value, and lights the active wires. `cone` keeps only the gates behind some outputs or
     gates, and `depth` only that many levels of them. `network` draws the compiled network instead.
+    The last three say how a network is read, as for `verify`.
     """
     kind = picture_format(path, format)
     names = (cone,) if isinstance(cone, str) else tuple(cone)
     thing = source.circuit if isinstance(source, TrainingResult) else resolve(source)
+    reading = Reading(input_levels, read, None if activations is None else tuple(activations))
     if kind == "html":
-        circuit = as_circuit(thing)
+        circuit = as_circuit(thing, reading)
+        if isinstance(thing, Network):
+            description = f"The exact circuit of a network, with {reading.resolved(thing)}"
+            circuit = replace(circuit, description=description)
         history = source.history if isinstance(source, TrainingResult) else _history(circuit)
         picture = draw_page(circuit, values, names, depth, history, network)
-    elif network or isinstance(thing, Network):
-        if names or depth is not None:
-            raise CircuitError(
-                "a network is drawn whole, so it takes no cone or depth", hint="Leave them out."
-            )
+    elif not (network or isinstance(thing, Network)):
+        picture = draw_circuit(as_circuit(thing), kind, values, names, depth)
+    elif names or depth is not None:
+        raise CircuitError("a network is drawn whole, so it takes no cone or depth", hint="Leave them out.")
+    elif isinstance(thing, Network):
         picture = draw_network(
-            thing if isinstance(thing, Network) else compile_circuit(as_circuit(thing)), kind, values
+            reading.completed(thing) if activations else thing, kind, values, reading.levels
         )
     else:
-        picture = draw_circuit(as_circuit(thing), kind, values, names, depth)
+        picture = draw_network(compile_circuit(as_circuit(thing)), kind, values)
     if path is not None:
         with atomic_file(as_path(path)) as stream:
             stream.write(picture.data)

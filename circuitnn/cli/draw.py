@@ -1,5 +1,6 @@
 """`circuitnn draw`"""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -31,9 +32,13 @@ def command(
     format: options.Format = options.Report.text,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    activations: options.Activations = None,
 ) -> int | None:
     """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page."""
     is_page = picture_format(output) == "html"
+    reading = asdict(options.reading_of(input_levels, read, activations))
     try:
         source = options.load_file(file, top, outputs)
     except TrainingFailed:
@@ -43,7 +48,7 @@ def command(
         source = train(file)
     inputs = (source.circuit if isinstance(source, TrainingResult) else source).inputs
     values = options.input_values(assignments or (), inputs)
-    picture = draw(source, output, values, cone=cone or (), depth=depth, network=network)
+    picture = draw(source, output, values, cone=cone or (), depth=depth, network=network, **reading)
     if format is options.Report.json:
         print_json({"file": str(file), "output": str(output), "shows": picture.note, "whole": picture.whole})
     else:

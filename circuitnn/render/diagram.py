@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Number: TypeAlias = Fraction | float
 
+_HUGE = 1e300
+
 # Past these a picture is a hairball, and Graphviz, which cannot be interrupted, takes many seconds.
 MOST_NODES = 120
 MOST_WIRES = 200
@@ -18,6 +20,12 @@ class Wire(NamedTuple):
 
     source: int
     weight: Number | None = None
+
+    @property
+    def size(self) -> float:
+        """The weight's magnitude, kept finite for the sake of line widths."""
+        weight = self.weight or 0
+        return float(max(weight, -weight)) if -_HUGE < weight < _HUGE else _HUGE
 
 
 class Node(NamedTuple):

@@ -18,8 +18,6 @@ from circuitnn.render.looks import Look
 Manner: TypeAlias = Literal["still", "plain", "wide", "tall"]
 
 _UNSEEN: Look = {"style": "invis"}
-# Ranks from one sub-circuit's last gate to the next one's first: for ports, junctions and badges.
-_STACK_GAP = 4
 
 
 class DotWriter:
@@ -123,10 +121,15 @@ class DotWriter:
 
     def _stacking(self) -> Iterator[str]:
         """Pulls each sub-circuit under the one before, so that they fit a narrow screen."""
-        boxed = [(index, node.box) for index, node in enumerate(self._nodes) if node.box is not None]
-        for (last, above), (first, below) in pairwise(boxed):
-            if above != below:
-                yield _statement(f"n{last} -> n{first}", {**_UNSEEN, "minlen": _STACK_GAP, "weight": 50})
+        members: dict[str, list[int]] = {}
+        for index, node in enumerate(self._nodes):
+            if node.box is not None:
+                members.setdefault(node.box, []).append(index)
+        for above, below in pairwise(members):
+            last = members[above][-1]
+            for (box, _), junction in self.junctions.items():
+                if box == below and last < members[below][0]:
+                    yield _statement(f"n{last} -> {junction}", {**_UNSEEN, "minlen": 2, "weight": 10})
 
     def _trunks(self) -> Iterator[str]:
         for (_, source), junction in self.junctions.items():
@@ -134,7 +137,7 @@ class DotWriter:
             yield _statement(f"n{source} -> {junction}", look)
 
     def _branches(self) -> Iterator[str]:
-        largest = max((abs(wire.weight or 0.0) for wire in self._wires), default=0.0)
+        largest = max((wire.size for wire in self._wires), default=0) or 1
         for index, node in enumerate(self._nodes):
             for position, (source, weight) in enumerate(node.wires):
                 start, *badge, end = self.stops(index, position)
@@ -142,7 +145,9 @@ class DotWriter:
                     look = looks.plain_wire_look(self._nodes[source], muted=node.kind == "copy")
                     yield _statement(f"{start} -> {end}", look)
                     continue
-                look = looks.weighted_wire_look(self._nodes[source], weight, largest)
+                look = looks.weighted_wire_look(
+                    self._nodes[source], weight, node.wires[position].size / largest
+                )
                 if badge:
                     yield _statement(f"{start} -> {badge[0]}", {**look, "dir": "none"})
                     yield _statement(f"{badge[0]} -> {end}", {**look, "weight": 20})

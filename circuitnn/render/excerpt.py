@@ -71,7 +71,8 @@ class _Cutter:
 
     def named(self, names: Sequence[str]) -> dict[str, str]:
         """The signal behind each bit of some outputs or gates."""
-        circuit, roots = self._circuit, {}
+        circuit = self._circuit
+        roots: dict[str, str] = {}
         for name in names:
             if port := circuit.outputs.find(name):
                 roots.update((circuit.outputs.names[at], circuit.drivers[at]) for at in port.positions)
@@ -107,7 +108,7 @@ class _Cutter:
             chosen = self._comfortable(roots)
         if chosen is None:
             way_out = (
-                f"Use a depth of {reached} or less." if reached else "Draw the cone of a smaller signal."
+                f"Use a depth of {reached} or less." if reached else "Draw a smaller part, or use --network."
             )
             raise CircuitError(
                 f"the gates behind {listing(roots, 4)} are too many for a picture, which holds"
@@ -154,6 +155,7 @@ class _Cutter:
         )
 
     def _cut(self, roots: dict[str, str], cone: _Cone) -> Excerpt:
-        extent = "the cone" if cone.complete else f"the last {counted(cone.depth, 'level')}"
+        levels = "the last level" if cone.depth == 1 else f"the last {cone.depth} levels"
+        extent = "the cone" if cone.complete else levels
         share = f"{len(cone.gates):,} of {counted(len(self._circuit.gates), 'gate')}"
         return Excerpt(self._part(roots, cone), f"{extent} of {listing(roots, 4)}: {share}")

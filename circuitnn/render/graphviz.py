@@ -1,6 +1,7 @@
 """Runs the Graphviz inside PyGraphviz's wheel."""
 
 import importlib.util
+import json
 import os
 import sys
 import tempfile
@@ -17,14 +18,19 @@ _SYSTEM_FONTS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/f
 
 def run_dot(source: str, format: str) -> bytes:
     """Lay out DOT text, and give it in one of Graphviz's output formats."""
-    _load_fonts()
-    return _draw(source, format)
+    with _stderr_muted():
+        _load_fonts()
+        placed = _draw(source, "json0")
+        # Now and then Graphviz finds no curve for an edge, and leaves it out. Straight lines always work.
+        if not all("pos" in edge for edge in json.loads(placed).get("edges", [])):
+            return _draw(source, format, "-Gsplines=line")
+        return placed if format == "json0" else _draw(source, format)
 
 
-def _draw(source: str, format: str) -> bytes:
+def _draw(source: str, format: str, options: str = "") -> bytes:
     graph = import_extra("pygraphviz", "draw").AGraph(string=source)
     try:
-        return bytes(graph.draw(format=format, prog="dot"))
+        return bytes(graph.draw(format=format, prog="dot", args=options))
     finally:
         graph.close()
 
@@ -46,15 +52,14 @@ def _load_fonts() -> None:
         settings.flush()
         os.environ["FONTCONFIG_FILE"] = settings.name
         try:
-            with _stderr_muted():
-                _draw("digraph { text }", "png")
+            _draw("digraph { text }", "png")
         finally:
             del os.environ["FONTCONFIG_FILE"]
 
 
 @contextmanager
 def _stderr_muted() -> Iterator[None]:
-    """That Fontconfig is old, and warns about sample settings of newer systems that it does not use."""
+    """Graphviz prints warnings that a user cannot act on, as of font settings newer than its Fontconfig."""
     with Path(os.devnull).open("wb") as nowhere:
         saved = os.dup(2)
         os.dup2(nowhere.fileno(), 2)

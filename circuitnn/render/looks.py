@@ -1,6 +1,5 @@
 """How each part of a diagram looks, as Graphviz attributes. Users' text enters only through `_span`."""
 
-import math
 from html import escape
 from typing import TypeAlias
 
@@ -89,11 +88,11 @@ def plain_wire_look(source: Node, muted: bool = False) -> Look:
     return {"color": _FAINT if muted or source.value is not None else _SOFT, "penwidth": 1.3}
 
 
-def weighted_wire_look(source: Node, weight: Number, largest: Number) -> Look:
-    share = float(abs(weight) / largest) if largest else 0.0
+def weighted_wire_look(source: Node, weight: Number, share: float) -> Look:
+    """`share` is the weight's size, as a part of the largest."""
     return {
         "color": _wire_colour(source, weight),
-        "penwidth": round(0.7 + 2.0 * share, 2) if math.isfinite(share) else 2.7,
+        "penwidth": round(0.7 + 2.0 * share, 2),
         "style": "dashed" if weight < 0 else "solid" if weight else "dotted",
     }
 

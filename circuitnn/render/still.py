@@ -10,11 +10,12 @@ from circuitnn.render.diagram import Diagram
 from circuitnn.render.dot import DotWriter
 from circuitnn.render.excerpt import excerpt, input_bits
 from circuitnn.render.graphviz import run_dot
+from circuitnn.render.looks import Look
 from circuitnn.render.network_diagram import network_diagram, network_summary
 from circuitnn.render.picture import Picture
 
 # A PNG has twice the pixels of a screen, until a side would pass about 6,000.
-_PNG = {"dpi": 192, "size": "31,31"}
+_PNG: Look = {"dpi": 192, "size": "31,31"}
 # Graphviz titles each shape with its id, which a browser would show as a tooltip.
 _IDS = re.compile(rb"<title>[^<]*</title>\n|<!--.*?-->\n|<!DOCTYPE[^>]*>\n", re.DOTALL)
 
@@ -32,9 +33,15 @@ def draw_circuit(
     return Picture(_rendered(diagram, format), format, part.note, part.whole)
 
 
-def draw_network(network: Network, format: str, values: Mapping[str, int] | None = None) -> Picture:
-    """Every neuron if they fit, and otherwise one box for each layer."""
-    neurons = network_diagram(network, network.inputs.flatten(values) if values else None)
+def draw_network(
+    network: Network,
+    format: str,
+    values: Mapping[str, int] | None = None,
+    levels: tuple[float, float] = (0, 1),
+) -> Picture:
+    """Every neuron if they fit, and otherwise one box for each layer. Bits enter as `levels`."""
+    inputs = [levels[bit] for bit in network.inputs.flatten(values)] if values else None
+    neurons = network_diagram(network, inputs)
     diagram = neurons or network_summary(network)
     return Picture(_rendered(diagram, format), format, diagram.note, whole=neurons is not None)
 

@@ -31,12 +31,14 @@ class Check {
     const [values, first] = [[], nodes.findIndex((node) => node.kind === "output")];
     this.rows.forEach((bits, row) => {
       propagate(nodes, bits, exactStep, values);
-      if ([...this.needs[row]].some((need, at) => need !== "-" && Number(need) !== values[first + at])) wrong.push(row);
+      if ([...this.needs[row]].some((need, at) => need !== "-" && Number(need) !== values[first + at]))
+        wrong.push(row);
     });
     const rows = counted(this.rows.length, this.sampled ? "sampled row" : "row");
     const verdict = (status, message) => ({ status, message, wrong });
     if (wrong.length) return verdict("failed", `Differs from ${this.against} on ${wrong.length} of ${rows}.`);
-    if (this.sampled) return verdict(this.best, `Matches ${this.against} on ${rows}. The rest are not checked here.`);
+    if (this.sampled)
+      return verdict(this.best, `Matches ${this.against} on ${rows}. The rest are not checked here.`);
     if (this.best === "proved") return verdict("proved", `Matches ${this.against} on all ${rows}.`);
     return verdict("passed", `Matches ${this.against}, which leaves some rows or outputs out.`);
   }

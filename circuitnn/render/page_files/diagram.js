@@ -30,13 +30,16 @@ class DiagramView {
     const { lab } = this;
     const layout = lab.view.layouts[NARROW.matches ? "tall" : "wide"];
     if (layout !== this.layout) this.build(layout);
-    const weights = lab.view.nodes.flatMap((node) => (node.kind === "gate" ? node.perceptron.reals.slice(0, -1) : []));
+    const weights = lab.view.nodes.flatMap((node) =>
+      node.kind === "gate" ? node.perceptron.reals.slice(0, -1) : [],
+    );
     this.largestWeight = Math.max(0, ...weights.map(Math.abs)) || 1;
     lab.view.nodes.forEach((node, index) => {
       this.updateNode(node, index);
       node.sources.forEach((source, at) => this.updateWire(this.wires[index][at], node, at, source));
     });
-    for (const { group, source } of this.junctions) group.setAttribute("class", `wire plain ${this.stateOf(source)}`);
+    for (const { group, source } of this.junctions)
+      group.setAttribute("class", `wire plain ${this.stateOf(source)}`);
     if (this.bits && this.bits !== lab.bits && !STILL.matches) this.flow();
     this.bits = lab.bits;
   }
@@ -59,7 +62,9 @@ class DiagramView {
       this.root.append(text);
       fitText(text, title, box[2] - 8);
     }
-    layout.layers.forEach(([x, y], at) => this.root.append(svg("text", { class: "tick", x, y }, `layer ${at + 1}`)));
+    layout.layers.forEach(([x, y], at) =>
+      this.root.append(svg("text", { class: "tick", x, y }, `layer ${at + 1}`)),
+    );
     this.shapes = nodes.map((node, index) => this.buildNode(node, index, layout.nodes[index]));
   }
 
@@ -73,7 +78,10 @@ class DiagramView {
 
   buildJunction({ source, path, box: [cx, cy] }) {
     const dot = svg("circle", { class: "arrow", cx, cy, r: 4.5 });
-    return { source, group: this.root.appendChild(svg("g", {}, svg("path", { class: "line", d: path }), dot)) };
+    return {
+      source,
+      group: this.root.appendChild(svg("g", {}, svg("path", { class: "line", d: path }), dot)),
+    };
   }
 
   buildBadge(box, wire, node) {
@@ -158,7 +166,8 @@ class DiagramView {
   flow() {
     const { nodes, values } = this.lab.shown;
     const levels = [];
-    for (const { sources } of nodes) levels.push(1 + Math.max(-1, ...sources.map((source) => levels[source])));
+    for (const { sources } of nodes)
+      levels.push(1 + Math.max(-1, ...sources.map((source) => levels[source])));
     const duration = FLOW_MILLISECONDS / Math.max(3, ...levels);
     for (const animation of this.root.getAnimations({ subtree: true })) animation.cancel();
     nodes.forEach((node, index) =>

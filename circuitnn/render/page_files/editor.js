@@ -13,7 +13,11 @@ class EditorView {
     this.lab = lab;
     byId("editor").hidden = !lab.gates.length;
     const choice = byId("gate-choice");
-    fillSelect(choice, lab.gates.map((node) => node.label), 0);
+    fillSelect(
+      choice,
+      lab.gates.map((node) => node.label),
+      0,
+    );
     choice.addEventListener("change", () => lab.select(lab.gates[choice.selectedIndex].signal));
   }
 
@@ -81,7 +85,11 @@ class EditorView {
     });
     const sum = reading.sumText(signal);
     const value = reading.valueText(signal);
-    const reason = lab.smooth ? `and σ(${lab.gain > 1 ? `${lab.gain}·` : ""}Σ) =` : sum === "0" ? "a tie, which gives" : "so it gives";
+    const reason = lab.smooth
+      ? `and σ(${lab.gain > 1 ? `${lab.gain}·` : ""}Σ) =`
+      : sum === "0"
+        ? "a tie, which gives"
+        : "so it gives";
     const side = lab.smooth || sum === "0" ? "" : value === "1" ? " > 0" : " < 0";
     setText(byId("gate-sum"), `${terms.join("")} = ${sum}${side}, ${reason}\u00a0${value}`);
   }

@@ -73,14 +73,18 @@ class Lab {
 
   showFrame(frame) {
     const learned = this.frames[frame]?.numbers ?? {};
-    this.gates.forEach((gate, at) => (gate.perceptron = Perceptron.parse(learned[at] ?? this.data.numbers[at])));
+    this.gates.forEach(
+      (gate, at) => (gate.perceptron = Perceptron.parse(learned[at] ?? this.data.numbers[at])),
+    );
     Object.assign(this, { frame, edited: false });
     this.revise();
   }
 
   yaml() {
     const numbers = this.gates.flatMap((gate) => gate.perceptron.numbers);
-    return this.data.yaml.map((piece) => (typeof piece === "string" ? piece : formatNumber(numbers[piece]))).join("");
+    return this.data.yaml
+      .map((piece) => (typeof piece === "string" ? piece : formatNumber(numbers[piece])))
+      .join("");
   }
 
   /** After a change that may touch any row. */

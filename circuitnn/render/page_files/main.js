@@ -19,8 +19,12 @@ function followColourScheme() {
 class HeaderView {
   constructor(lab) {
     this.lab = lab;
-    byId("view").addEventListener("change", (event) => lab.setDisplay({ view: lab.data[event.target.value] }));
-    byId("activation").addEventListener("change", (event) => lab.setDisplay({ smooth: event.target.value === "sigmoid" }));
+    byId("view").addEventListener("change", (event) =>
+      lab.setDisplay({ view: lab.data[event.target.value] }),
+    );
+    byId("activation").addEventListener("change", (event) =>
+      lab.setDisplay({ smooth: event.target.value === "sigmoid" }),
+    );
     byId("gain").addEventListener("input", (event) => lab.setDisplay({ gain: Number(event.target.value) }));
     byId("reset").addEventListener("click", () => lab.reset());
     byId("download").addEventListener("click", () => download(lab));
@@ -34,12 +38,15 @@ class HeaderView {
   update() {
     const { lab } = this;
     const outputs = outputsOf(lab.shown.nodes, lab.shown.values).map((value) => value > 0.5);
-    const listed = (ports, bits) => ports.map((port) => `${port.label} = ${portValue(port, bits)}`).join(", ");
+    const listed = (ports, bits) =>
+      ports.map((port) => `${port.label} = ${portValue(port, bits)}`).join(", ");
     setText(byId("readout"), `${listed(lab.inputs, lab.bits)} → ${listed(lab.outputs, outputs)}`);
     setText(byId("note"), lab.view.note);
     setText(byId("gain-value"), `×${lab.gain}`);
     byId("gain-control").hidden = !lab.smooth || lab.view === lab.data.network;
-    document.querySelector("main").classList.toggle("broad", lab.data.circuit.layouts.wide.width > BROAD_DIAGRAM);
+    document
+      .querySelector("main")
+      .classList.toggle("broad", lab.data.circuit.layouts.wide.width > BROAD_DIAGRAM);
   }
 }
 

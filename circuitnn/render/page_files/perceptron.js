@@ -58,8 +58,10 @@ function propagate(nodes, inputs, fire, values = []) {
 
 // What one gate does. Only the first decides anything: it is exact, and a sum of 0 gives 0.
 const exactStep = ({ perceptron, sources }, values) => Number(perceptron.scaledSum(sources, values) > 0n);
-const floatStep = ({ perceptron, sources }, values) => Number(floatSum(perceptron.shape, sources, values) > 0);
-const smoothStep = (gain) => (node, values) => sigmoid(gain * floatSum(node.perceptron.reals, node.sources, values));
+const floatStep = ({ perceptron, sources }, values) =>
+  Number(floatSum(perceptron.shape, sources, values) > 0);
+const smoothStep = (gain) => (node, values) =>
+  sigmoid(gain * floatSum(node.perceptron.reals, node.sources, values));
 
 const outputsOf = (nodes, values) => values.filter((_, index) => nodes[index].kind === "output");
 

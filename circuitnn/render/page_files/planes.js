@@ -1,6 +1,11 @@
 // The three plots: the selected gate, the input plane, and the hidden space.
 
-const CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]];
+const CORNERS = [
+  [0, 0],
+  [0, 1],
+  [1, 0],
+  [1, 1],
+];
 
 const distinct = (values) => [...new Set(values)];
 
@@ -56,7 +61,14 @@ class GatePlane {
     setText(byId("held"), `with ${holding.join(", ")}${held.length > 4 ? ", …" : ""}`);
     const atCorner = sliceOf(node, axes, values, lab.own.fire);
     const flat = signals.length === 1;
-    const points = (flat ? [[0, 0.5], [1, 0.5]] : CORNERS).map(([x, y]) => ({
+    const points = (
+      flat
+        ? [
+            [0, 0.5],
+            [1, 0.5],
+          ]
+        : CORNERS
+    ).map(([x, y]) => ({
       x,
       y,
       value: atCorner(x, y),
@@ -79,7 +91,11 @@ class OutputPlanes {
     this.hiddenPlot = new Plot(byId("hidden-plane"));
     this.outputs = lab.circuit.filter((node) => node.kind === "output");
     this.choice = byId("output-choice");
-    fillSelect(this.choice, this.outputs.map((node) => node.label), 0);
+    fillSelect(
+      this.choice,
+      this.outputs.map((node) => node.label),
+      0,
+    );
     this.choice.hidden = this.outputs.length < 2;
     this.choice.addEventListener("change", () => this.update());
     byId("planes").hidden = false;
@@ -104,7 +120,9 @@ class OutputPlanes {
       if (cone.has(index)) for (const source of circuit[index].sources) cone.add(source);
     }
     // Only a gate that reads nothing but inputs has a straight line here.
-    const straight = this.lab.gates.filter(({ signal, sources }) => cone.has(signal) && sources.every((source) => source < 2));
+    const straight = this.lab.gates.filter(
+      ({ signal, sources }) => cone.has(signal) && sources.every((source) => source < 2),
+    );
     const [needed, scratch] = [circuit.slice(0, driver + 1), []];
     this.inputPlot.draw({
       axes: [circuit[0].label, circuit[1].label],

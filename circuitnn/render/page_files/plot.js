@@ -10,7 +10,12 @@ const plotY = (y) => PLOT.top + PLOT.size * (1 - plotFraction(y));
 /** The two ends of the line a·x + b·y + c = 0 within the plot, or null if it passes outside. */
 function clipLine([a, b, c]) {
   const { low, high } = PLOT;
-  const corners = [[low, low], [high, low], [high, high], [low, high]];
+  const corners = [
+    [low, low],
+    [high, low],
+    [high, high],
+    [low, high],
+  ];
   const sums = corners.map(([x, y]) => a * x + b * y + c);
   const ends = corners.flatMap((from, at) => {
     const next = (at + 1) % 4;
@@ -41,7 +46,9 @@ class Plot {
       ...points.map((point) => this.point(point)),
       ...this.labels(points),
     );
-    const spoken = points.map(({ x, y, value }) => `${shortFloat(x)}, ${shortFloat(y)} gives ${Math.round(value)}`);
+    const spoken = points.map(
+      ({ x, y, value }) => `${shortFloat(x)}, ${shortFloat(y)} gives ${Math.round(value)}`,
+    );
     this.drawing.setAttribute("aria-label", `${axes.join(" against ")}: ${spoken.join("; ")}`);
     const swatch = (style) => svg("svg", { viewBox: "0 0 28 8" }, this.stroke("M0 4H28", style));
     this.legend.replaceChildren(
@@ -120,7 +127,9 @@ class Plot {
   labels(points) {
     const clusters = [];
     for (const point of points.filter(({ label }) => label)) {
-      const near = clusters.find(([first]) => Math.abs(first.x - point.x) < 0.4 && Math.abs(first.y - point.y) < 0.2);
+      const near = clusters.find(
+        ([first]) => Math.abs(first.x - point.x) < 0.4 && Math.abs(first.y - point.y) < 0.2,
+      );
       if (near) near.push(point);
       else clusters.push([point]);
     }

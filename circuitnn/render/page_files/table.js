@@ -70,14 +70,25 @@ class TableView {
     const wrong = new Set(lab.verdict.wrong);
     [...this.body.rows].forEach((line, offset) => {
       const row = this.start + offset;
-      const values = outputsOf(lab.shown.nodes, propagate(lab.shown.nodes, lab.check.rows[row], lab.shown.fire));
+      const values = outputsOf(
+        lab.shown.nodes,
+        propagate(lab.shown.nodes, lab.check.rows[row], lab.shown.fire),
+      );
       lab.outputs.forEach((port, at) => {
         const smooth = lab.smooth && port.positions.length === 1;
-        const text = smooth ? shortFloat(values[port.positions[0]]) : portValue(port, values.map((v) => v > 0.5));
+        const text = smooth
+          ? shortFloat(values[port.positions[0]])
+          : portValue(
+              port,
+              values.map((v) => v > 0.5),
+            );
         setText(line.cells[lab.inputs.length + at], text);
       });
       line.classList.toggle("wrong", wrong.has(row));
-      setText(line.lastChild, wrong.has(row) ? `✗ ${lab.check.wanted(row)}` : lab.check.isFree(row) ? "any" : "✓");
+      setText(
+        line.lastChild,
+        wrong.has(row) ? `✗ ${lab.check.wanted(row)}` : lab.check.isFree(row) ? "any" : "✓",
+      );
     });
   }
 

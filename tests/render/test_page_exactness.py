@@ -1,0 +1,169 @@
+"""The page has its own evaluator, names, compiler rules and check. Each must agree with Python's."""
+
+import itertools
+import json
+import random
+from fractions import Fraction
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from random_circuits import exact_outputs, random_circuit
+
+import circuitnn
+from circuitnn.model.evaluator import trace_sigmoid
+from circuitnn.model.numbers import format_number
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.neural.naming import function_name
+
+AND = "inputs: [a, b]\noutputs: [y]\ngates:\n  y: AND(a, b)\n"
+
+
+@pytest.fixture
+def script(browser):
+    """Calls a function with the page's arithmetic in scope."""
+    folder = files("circuitnn.render") / "page_files"
+    names = ("numbers", "perceptron", "naming")
+    source = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in names)
+    page = browser.new_page(offline=True)
+    yield lambda function, items: page.evaluate(
+        f"items => {{ {source}\nreturn items.map({function}) }}", items
+    )
+    page.close()
+
+
+def verified(cli, path):
+    return json.loads(cli("verify", path, "--format", "json")[1])[0]["status"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_row_equals_exact_arithmetic(visit, seed):
+    circuit = random_circuit(seed, inputs=6, gates=10, outputs=6, max_fanin=4)
+    rows = itertools.product((0, 1), repeat=6)
+    expected = [[*map(str, [*bits, *exact_outputs(circuit, bits)]), "✓"] for bits in rows]
+    visitor = visit(circuit)
+    assert visitor.rows() == expected
+    visitor.switch_to("Network")
+    assert visitor.rows() == expected
+
+
+@pytest.mark.parametrize(
+    ("weights", "bias", "outputs"),
+    [
+        ("0.1, 0.2", "-0.3", "0000"),
+        ("1/3, 2/3", "-1", "0000"),
+        ("9007199254740992, 1", "-9007199254740992", "0001"),
+        ("1e400, 1e-400", "-1e400", "0001"),
+    ],
+)
+def test_ties_and_near_ties_that_floats_get_wrong(visit, weights, bias, outputs):
+    circuit = circuitnn.loads(
+        AND.replace("AND(a, b)", f"{{inputs: [a, b], weights: [{weights}], bias: {bias}}}")
+    )
+    visitor = visit(circuit)
+    assert "".join(row[2] for row in visitor.rows()) == outputs
+    assert circuitnn.load(visitor.download()) == circuit
+
+
+def test_a_bus_is_one_column_in_counting_order(visit, circuits):
+    expected = [[str(a), str(b), str(a + b), "✓"] for a in range(16) for b in range(16)]
+    assert visit(circuits / "adder4.yaml").rows() == expected
+
+
+def test_sigmoid_values_equal_pythons(visit, circuits):
+    circuit = circuitnn.load(circuits / "xor_sigmoid.yaml")
+    visitor = visit(circuit)
+    visitor.switch_to("Sigmoid")
+    expected = [trace_sigmoid(circuit, bits)[-1].output for bits in itertools.product((0, 1), repeat=2)]
+    assert [row[2] for row in visitor.rows()] == [f"{value:.2f}" for value in expected]
+
+
+def test_the_network_follows_edits_as_the_compiler_would(visit, circuits):
+    visitor = visit(circuits / "full_adder.yaml", network=True)
+    assert visitor.page.locator(".node.copy").count() == 4
+    visitor.type_numbers(0.4, 0.6, -1.4, 0.5)
+    edited = circuitnn.load(visitor.download())
+    for activation in ("step", "sigmoid"):
+        visitor.switch_to(activation.title())
+        network = circuitnn.compile(edited, activation=activation)
+        weights, biases = [], []
+        for index, layer in enumerate(network.layers):
+            gates = ~network.pass_throughs(index)
+            weights += layer.weights[np.flatnonzero(gates)].data.tolist()
+            biases += layer.bias[gates].tolist()
+        for selector, numbers in ((".badge text", weights), (".node .bias", biases)):
+            texts = visitor.page.locator(selector).all_text_contents()
+            assert [float(text.split()[-1].replace("−", "-")) for text in texts] == numbers
+
+
+def test_functions_have_the_names_that_python_gives(script):
+    rng = random.Random(0)
+    gates = [
+        Perceptron(tuple(rng.randint(-most, most) for _ in range(fanin)), rng.randint(-2 * most, 2 * most))
+        for fanin in range(7)
+        for most in (1, 2, 9)
+        for _ in range(20)
+    ]
+    texts = [[*map(str, gate.weights), str(gate.bias)] for gate in gates]
+    names = script("texts => functionName(Perceptron.parse(texts))", texts)
+    assert names == [function_name(gate) for gate in gates]
+    assert {"AND", "OR", "NAND", "NOR", "INH", "IMPLY", "MAJ", "threshold"} <= set(names)
+
+
+def test_numbers_are_read_and_written_exactly(script):
+    rng = random.Random(0)
+    numbers = [
+        Fraction(rng.randint(-999, 999), rng.choice([1, 2, 3, 8, 70])) * Fraction(10) ** rng.randint(-40, 40)
+        for _ in range(300)
+    ]
+    texts = [format_number(number) for number in [*numbers, Fraction(0), Fraction(100)]]
+    assert script("text => formatNumber(parseNumber(text))", texts) == texts
+    assert script("parseNumber", ["", "-", ".", "1/0", "1e", "NaN", "1,5"]) == [None] * 7
+
+
+@pytest.mark.parametrize(
+    ("check", "as_and", "as_or"),
+    [
+        ("spec: {y: a & b}", "proved", "failed"),
+        ("spec: {y: a & b}\nassume: a == b", "proved", "proved"),
+        ("truth_table: [[0, 0, 0], [0, 1, x], [1, 0, x], [1, 1, 1]]", "proved", "proved"),
+        ("truth_table: [[0, 0, 0], [1, 1, 1]]", "passed", "passed"),
+        ("truth_table: rows.csv", "passed", "failed"),
+        ("reference: other.yaml", "proved", "failed"),
+        ("", "proved", "failed"),
+    ],
+)
+def test_verify_judges_the_download_as_the_page_does(visit, cli, tmp_path, check, as_and, as_or):
+    (tmp_path / "other.yaml").write_text(AND)
+    (tmp_path / "rows.csv").write_text("b,a,y\n0,-,0\n1,1,1\n")
+    (tmp_path / "gate.yaml").write_text(AND + check)
+    visitor = visit(tmp_path / "gate.yaml")
+    assert visitor.text("#status") == verified(cli, visitor.download()) == as_and
+    visitor.type_numbers(1, 1, -0.5)
+    assert visitor.text("#status") == verified(cli, visitor.download()) == as_or
+
+
+def test_a_wide_circuit_is_sampled_and_never_called_proved(visit, cli):
+    visitor = visit(
+        circuitnn.loads("inputs: {a: 8, b: 8}\noutputs: {s: 9}\ngates: {s: a + b}\nspec: {s: a + b}")
+    )
+    assert visitor.text("#status") == "undecided"
+    rows = visitor.rows()
+    visitor.page.get_by_role("button", name="Later rows").click()
+    rows += visitor.rows()
+    assert len({(a, b) for a, b, *_ in rows}) > 1000
+    assert all(int(a) + int(b) == int(total) for a, b, total, _ in rows)
+    visitor.page.get_by_label("bias, exactly").fill("50")
+    assert visitor.text("#status") == verified(cli, visitor.download()) == "failed"
+
+
+def test_a_cone_is_a_circuit_of_its_own(visit, cli, circuits):
+    visitor = visit(circuits / "adder4.yaml", values={"a": 3, "b": 1}, cone="s[2]", depth=2)
+    assert visitor.text("#readout").endswith("s[2] = 1")
+    assert visitor.text("#status") == verified(cli, visitor.download()) == "proved"
+
+
+def test_checks_that_contradict_each_other_are_refused():
+    circuit = circuitnn.loads(AND + "spec: {y: a & b}\ntruth_table: [[1, 1, 0]]")
+    with pytest.raises(circuitnn.CircuitError, match="contradict each other on 'y' at a=1"):
+        circuitnn.draw(circuit, format="html")
