@@ -94,6 +94,12 @@ class Logic:
     def full_adder(self, a: int, b: int, c: int) -> tuple[int, int]:
         return self.xor(a, b, c), self.maj(a, b, c)
 
+    def wide_gate(self, gate: Inequality, expand: Callable[[], int]) -> int:
+        """The literal of a wide perceptron, which `expand` builds if it is new."""
+        if gate not in self.wide_gates:
+            self.wide_gates[gate] = expand()
+        return self.wide_gates[gate]
+
     def all_of(self, literals: Iterable[int]) -> int:
         return _balanced(self.and_, sorted(literals) or [TRUE])
 

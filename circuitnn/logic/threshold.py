@@ -89,9 +89,7 @@ def _lower_core(logic: Logic, weights: tuple[int, ...], literals: Sequence[int],
     if negated := min(literals) & 1:
         gate = gate.negated()
     if len(weights) > _DIAGRAM_FANIN:
-        if gate not in logic.wide_gates:
-            logic.wide_gates[gate] = _by_adders(logic, *gate)
-        return logic.wide_gates[gate] ^ negated
+        return logic.wide_gate(gate, lambda: _by_adders(logic, *gate)) ^ negated
     template, output = _template(weights, gate.threshold)
     return logic.instantiate(template, gate.literals, output) ^ negated
 

@@ -1,35 +1,47 @@
 """The part of a Logic that some outputs need: what every back end starts from."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 from circuitnn.logic.graph import Logic, Node
+from circuitnn.simulate.sums import Sum, SummingLogic
 
 
-class Cone(NamedTuple):
-    """Operations by node number, in topological order, and the literals of the outputs."""
+@dataclass(frozen=True)
+class Cone:
+    """Operations by node number, in topological order. One that is a LEAF has its definition in `sums`."""
 
     input_count: int
     nodes: dict[int, Node]
+    sums: dict[int, Sum]
     outputs: tuple[int, ...]
 
     @classmethod
     def of(cls, logic: Logic, outputs: Sequence[int]) -> "Cone":
-        nodes = {node: logic.nodes[node] for node in logic.cone(outputs) if node > logic.input_count}
-        return cls(logic.input_count, nodes, tuple(outputs))
+        sums = dict(logic.sums) if isinstance(logic, SummingLogic) else {}
+        needed = logic.cone(chain(outputs, *chain(*sums.values())))
+        nodes = {node: logic.nodes[node] for node in needed if node > logic.input_count}
+        return cls(
+            logic.input_count, nodes, {node: sums[node] for node in sums if node in nodes}, tuple(outputs)
+        )
 
     @property
     def port_count(self) -> int:
         return self.input_count + len(self.outputs)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        """How many values one vector takes to read, compute and write."""
-        return 1 + len(self.nodes) + self.port_count
+        """How many values one vector takes to read, compute and write. An addend costs a full adder."""
+        return 1 + len(self.nodes) + self.port_count + 2 * sum(map(len, chain(*self.sums.values())))
 
     def operands(self) -> dict[int, tuple[int, ...]]:
         """The nodes that each operation reads."""
-        return {
+        operands: dict[int, tuple[int, ...]] = {
             node: (a >> 1, b >> 1, c >> 1) if c else (a >> 1, b >> 1)
             for node, (_, a, b, c) in self.nodes.items()
         }
+        for node, columns in self.sums.items():
+            operands[node] = tuple({literal >> 1 for literal in set(chain(*columns))})
+        return operands

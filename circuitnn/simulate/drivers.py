@@ -15,7 +15,7 @@ from circuitnn.simulate.frame import (
     LINE_BYTES,
     ROW_BYTES,
 )
-from circuitnn.simulate.jit import BYTE, HALF_WORD, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.jit import BYTE, HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
 
 # Bytes are packed a group of vectors at a time: one cache line of each row.
 GROUP_VECTORS = 8 * LINE_BYTES
@@ -24,7 +24,8 @@ TILE = 16
 # Inputs from this one up are the same throughout a block of a sweep.
 FIRST_STEADY_INPUT = BLOCK_VECTORS.bit_length() - 1
 
-_LINE = ir.VectorType(WORD, LINE_BYTES // 8)
+# Rows lie too far apart for the processor to guess which comes next.
+_ROWS_AHEAD = 8
 _LOW_BITS = 0x0101_0101_0101_0101
 
 
@@ -49,20 +50,31 @@ def word_driver(simd: Simd) -> Function:
         words = code.lesser(code.sub(count, start), BLOCK_WORDS)
         with code.loop(0, code.input_count) as row:
             given = code.at(code.at(source, start, 8), row, source_stride)
+            _prefetch(code, code.at(given, _ROWS_AHEAD, source_stride))
             _copy(code, given, code.at(code.inputs, row, ROW_BYTES), words)
         code.run_kernel()
         with code.loop(0, code.output_count) as row:
             wanted = code.at(code.at(target, start, 8), row, target_stride)
+            _prefetch(code, code.at(wanted, _ROWS_AHEAD, target_stride))
             _copy(code, code.at(code.outputs, row, ROW_BYTES), wanted, words)
     code.ret(WORD(0))
     return Function(code, simd)
+
+
+def _prefetch(code: Builder, block: ir.Value) -> None:
+    """Only a hint, so the address may lie outside the array."""
+    kind = ir.FunctionType(ir.VoidType(), [POINTER, HALF_WORD, HALF_WORD, HALF_WORD])
+    prefetch = code.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+    for_reading, nearest_cache, as_data = map(HALF_WORD, (0, 3, 1))
+    for offset in range(0, BLOCK_BYTES + 1, LINE_BYTES):
+        code.call(prefetch, [code.at(block, offset), for_reading, nearest_cache, as_data])
 
 
 def _copy(code: Builder, source: ir.Value, target: ir.Value, words: ir.Value) -> None:
     with code.if_else(code.icmp_signed("==", words, WORD(BLOCK_WORDS))) as (whole, partial):
         with whole:
             for offset in range(0, BLOCK_BYTES, LINE_BYTES):
-                code.write(code.read(_LINE, code.at(source, offset)), code.at(target, offset))
+                code.write(code.read(LINE, code.at(source, offset)), code.at(target, offset))
         with partial, code.loop(0, words) as index:
             code.write(code.read(WORD, code.at(source, index, 8)), code.at(target, index, 8))
 
@@ -78,11 +90,11 @@ def sweep_driver(simd: Simd) -> Function:
     lines = range(0, BLOCK_BYTES, LINE_BYTES)
     with code.loop(first, stop) as block:
         code.run_kernel()
-        hits = code.variable(_LINE(None))
+        hits = code.variable(LINE(None))
         with code.loop(0, code.output_count) as index:
             row, seen = code.at(code.outputs, index, ROW_BYTES), code.load(hits)
             for offset in lines:
-                seen = code.or_(seen, code.read(_LINE, code.at(row, offset)))
+                seen = code.or_(seen, code.read(LINE, code.at(row, offset)))
             code.store(seen, hits)
         with code.if_then(code.is_nonzero(code.load(hits))):
             code.ret(block)
@@ -91,7 +103,7 @@ def sweep_driver(simd: Simd) -> Function:
         last = code.lesser(code.add(flips, WORD(FIRST_STEADY_INPUT)), code.input_count)
         with code.loop(FIRST_STEADY_INPUT, last) as index:
             row = code.at(code.inputs, index, ROW_BYTES)
-            flipped = code.xor(code.read(_LINE, row), _LINE([-1] * _LINE.count))
+            flipped = code.xor(code.read(LINE, row), LINE([-1] * LINE.count))
             for offset in lines:
                 code.write(flipped, code.at(row, offset))
     code.ret(stop)
@@ -109,7 +121,7 @@ def byte_driver(simd: Simd) -> Function:
     """
     code = _Driver(POINTER, POINTER, WORD, POINTER)
     source, target, count, buffer = code.own
-    seen = code.variable(_LINE(None))
+    seen = code.variable(LINE(None))
     with code.loop(0, count, BLOCK_VECTORS // GROUP_VECTORS) as start:
         groups = code.lesser(code.sub(count, start), BLOCK_VECTORS // GROUP_VECTORS)
         with code.loop(0, groups) as group:
@@ -121,7 +133,7 @@ def byte_driver(simd: Simd) -> Function:
             first = code.mul(code.add(start, group), WORD(GROUP_VECTORS))
             _from_rows(code, code.at(code.outputs, group, LINE_BYTES), buffer, code.output_count)
             _unfold(code, buffer, code.at(target, first, code.output_count), code.output_count)
-    stray = code.and_(code.load(seen), _LINE([~_LOW_BITS] * _LINE.count))
+    stray = code.and_(code.load(seen), LINE([~_LOW_BITS] * LINE.count))
     code.ret(code.zext(code.is_nonzero(stray), WORD))
     return Function(code, simd)
 
@@ -129,10 +141,10 @@ def byte_driver(simd: Simd) -> Function:
 def _fold(code: Builder, slabs: ir.Value, buffer: ir.Value, signals: ir.Value, seen: ir.Value) -> None:
     size = code.mul(signals, WORD(LINE_BYTES))
     with code.loop(0, size, LINE_BYTES) as offset:
-        folded, union = _LINE(None), code.load(seen)
+        folded, union = LINE(None), code.load(seen)
         for bit in range(8):
-            line = code.read(_LINE, code.at(code.at(slabs, bit, size), offset))
-            folded = code.or_(folded, code.shl(line, _LINE([bit] * _LINE.count)))
+            line = code.read(LINE, code.at(code.at(slabs, bit, size), offset))
+            folded = code.or_(folded, code.shl(line, LINE([bit] * LINE.count)))
             union = code.or_(union, line)
         code.write(folded, code.at(buffer, offset))
         code.store(union, seen)
@@ -141,10 +153,10 @@ def _fold(code: Builder, slabs: ir.Value, buffer: ir.Value, signals: ir.Value, s
 def _unfold(code: Builder, buffer: ir.Value, slabs: ir.Value, signals: ir.Value) -> None:
     size = code.mul(signals, WORD(LINE_BYTES))
     with code.loop(0, 8) as bit:
-        shift, slab = code.repeated(bit, _LINE.count), code.at(slabs, bit, size)
+        shift, slab = code.repeated(bit, LINE.count), code.at(slabs, bit, size)
         with code.loop(0, size, LINE_BYTES) as offset:
-            line = code.lshr(code.read(_LINE, code.at(buffer, offset)), shift)
-            code.write(code.and_(line, _LINE([_LOW_BITS] * _LINE.count)), code.at(slab, offset))
+            line = code.lshr(code.read(LINE, code.at(buffer, offset)), shift)
+            code.write(code.and_(line, LINE([_LOW_BITS] * LINE.count)), code.at(slab, offset))
 
 
 def _to_rows(code: Builder, buffer: ir.Value, rows: ir.Value, signals: ir.Value) -> None:

@@ -123,8 +123,8 @@ class Engine:
         with self._lock:
             self._vectors += vectors
             self._work += size * (vectors + _CALL_VECTORS) + other_work
-            if self._work > _LLVM_WORK + size * _TAPE_VECTORS:
-                long = self._vectors >= self._unroll_after and size <= _MOST_UNROLLED
+            if self._work > _LLVM_WORK + (len(self.cone.nodes) + self.cone.port_count) * _TAPE_VECTORS:
+                long = self._vectors >= self._unroll_after and size <= _MOST_UNROLLED and not self.cone.sums
                 if (level := _UNROLLED if long else _TAPE) > self._level:
                     from circuitnn.simulate.native import native_backend
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from circuitnn.logic.graph import AND, XOR
+from circuitnn.logic.graph import AND, LEAF, XOR
+from circuitnn.model.adders import add_columns
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.counting import counting_inputs, lowest_hit
@@ -44,12 +45,24 @@ class IntegerBackend:
     def _evaluate(self, inputs: Sequence[int], count: int) -> list[int]:
         ones = (1 << count) - 1
         values = dict(enumerate([0, *inputs]))
+
+        def value_of(literal: int) -> int:
+            return values[literal >> 1] ^ ones if literal & 1 else values[literal >> 1]
+
         for node, (kind, a, b, c) in self._cone.nodes.items():
             x = values[a >> 1] ^ ones if a & 1 else values[a >> 1]
             y = values[b >> 1] ^ ones if b & 1 else values[b >> 1]
             if kind == AND:
                 values[node] = x & y
+            elif kind == LEAF:
+                columns = [map(value_of, column) for column in self._cone.sums[node]]
+                values[node] = add_columns(columns, _full_adder, 0)[-1]
             else:
                 z = values[c >> 1] ^ ones if c & 1 else values[c >> 1]
                 values[node] = x ^ y ^ z if kind == XOR else x & y | z & (x | y)
-        return [values[k >> 1] ^ ones if k & 1 else values[k >> 1] for k in self._cone.outputs]
+        return list(map(value_of, self._cone.outputs))
+
+
+def _full_adder(x: int, y: int, z: int) -> tuple[int, int]:
+    odd = x ^ y
+    return odd ^ z, x & y | odd & z

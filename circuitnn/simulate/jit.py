@@ -15,6 +15,8 @@ from circuitnn.model.errors import CircuitError
 Simd: TypeAlias = Literal["avx512", "avx2", "portable"]
 
 BYTE, HALF_WORD, WORD, POINTER = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.PointerType()
+# One cache line. LLVM splits it into as many registers as the processor needs.
+LINE = ir.VectorType(WORD, 8)
 
 _FEATURES: dict[Simd, tuple[str, ...]] = {
     "avx512": ("avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl"),

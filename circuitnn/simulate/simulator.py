@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from circuitnn.logic.lowering import lower
+from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import Words
+from circuitnn.simulate.sums import logic_for
 
 # A simulator is made to be used again, so it is tuned before its work so far has paid for that.
 _UNROLL_AFTER = 1 << 20
@@ -32,7 +33,8 @@ class Simulator:
                 hint="circuitnn.load reads one; circuitnn.synthesize makes one from a table or a spec.",
             )
         self.circuit = circuit
-        self._engine = Engine(*lower(circuit), threads, _UNROLL_AFTER)
+        logic = logic_for(circuit)
+        self._engine = Engine(logic, lower_into(logic, circuit, logic.inputs), threads, _UNROLL_AFTER)
 
     def run(self, bits: ArrayLike) -> Bits:
         """(vectors, inputs) of 0 and 1, as booleans, integers or floats, to (vectors, outputs) of uint8."""

@@ -1,90 +1,90 @@
-"""The tape: operations on rows of the frame, and the one small kernel that walks it on any processor.
+"""Lays a circuit out as a tape: operations on rows of the frame, each reused once its value is dead."""
 
-A tape is the number of entries, and then (kind, result, a, b, c) for each. The last four are byte offsets
-of rows, and an operand's is odd if it is read inverted.
-"""
-
-from functools import cache
+from array import array
+from collections.abc import Iterable
 
 import numpy as np
-from llvmlite import ir
 
-from circuitnn.logic.graph import AND, MAJ, XOR
+from circuitnn.logic.graph import LEAF, XOR
 from circuitnn.simulate import frame
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.frame import BLOCK_BYTES, LINE_BYTES, ROW_BYTES, Kernel
-from circuitnn.simulate.jit import HALF_WORD, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.frame import ROW_BYTES, ZEROS_ROW, Kernel
+from circuitnn.simulate.jit import Simd
 from circuitnn.simulate.scheduling import schedule
+from circuitnn.simulate.sums import Sum
+from circuitnn.simulate.walker import COUNT, COUNTED, END, walker
 
-_FIELDS = 5
+_ZEROS = ZEROS_ROW * ROW_BYTES
 
 
 def tape_kernel(cone: Cone, simd: Simd) -> Kernel:
-    operands = cone.operands()
-    order = schedule(operands, cone.outputs)
-    last_reader = {operand: node for node in order for operand in operands[node] if operand in operands}
-    offsets = {node: row * ROW_BYTES for node, row in frame.leaf_rows(cone).items()}
-    outputs = frame.output_rows(cone.input_count, cone.outputs)
-    zeros = offsets[0]
-    entries: list[int] = []
-
-    def write_outputs(node: int) -> None:
-        for row, inverted in outputs[node]:
-            entries.extend((XOR, row * ROW_BYTES, offsets[node] + inverted, zeros, zeros))
-
-    for leaf in outputs.keys() & offsets.keys():
-        write_outputs(leaf)
-    free: list[int] = []
-    end = frame.first_scratch_row(cone)
-    for node in order:
-        for operand in operands[node]:
-            if last_reader.get(operand) == node:
-                free.append(offsets[operand])
-        if not free:
-            free.append(end * ROW_BYTES)
-            end += 1
-        offsets[node] = result = free.pop() if node in last_reader else free[-1]
-        kind, a, b, c = cone.nodes[node]
-        entries += (
-            kind,
-            result,
-            offsets[a >> 1] + (a & 1),
-            offsets[b >> 1] + (b & 1),
-            offsets[c >> 1] + (c & 1),
-        )
-        if node in outputs:
-            write_outputs(node)
-    tape = np.array([len(entries) // _FIELDS, *entries], np.uint32)
-    return Kernel(_walker(simd), tape, end - frame.first_scratch_row(cone))
+    tape = _Tape(cone)
+    scratch_rows = tape.row_count - frame.first_scratch_row(cone)
+    return Kernel(walker(simd, counts=bool(cone.sums)), np.array(tape.fields, np.uint32), scratch_rows)
 
 
-@cache
-def _walker(simd: Simd) -> Function:
-    code = Builder(POINTER, POINTER)
-    rows, tape = code.arguments
-    line = ir.VectorType(WORD, LINE_BYTES // 8)
+class _Tape:
+    def __init__(self, cone: Cone) -> None:
+        self.fields = array("I")
+        self.row_count = frame.first_scratch_row(cone)
+        self._free: list[int] = []
+        self._offsets = offsets = {node: row * ROW_BYTES for node, row in frame.leaf_rows(cone).items()}
+        operands = cone.operands()
+        order = schedule(operands, cone.outputs)
+        last_reader = {operand: node for node in order for operand in operands[node] if operand in operands}
+        outputs = frame.output_rows(cone.input_count, cone.outputs)
+        for leaf in outputs.keys() & offsets.keys():
+            self._write_outputs(leaf, outputs[leaf])
+        for node in order:
+            kind, a, b, c = cone.nodes[node]
+            offsets[node] = self._take_row()
+            if kind == LEAF:
+                self._add_up(cone.sums[node], offsets[node])
+            else:
+                reads = offsets[a >> 1] + (a & 1), offsets[b >> 1] + (b & 1), offsets[c >> 1] + (c & 1)
+                self.fields.extend((kind, *reads, offsets[node]))
+            if node in outputs:
+                self._write_outputs(node, outputs[node])
+            for operand in operands[node]:
+                if last_reader.get(operand) == node:
+                    self._free.append(offsets[operand])
+            if node not in last_reader:
+                self._free.append(offsets[node])
+        self.fields.append(END)
 
-    def field(entry: ir.Value, index: int) -> ir.Value:
-        return code.zext(code.read(HALF_WORD, code.at(entry, index, 4)), WORD)
+    def _take_row(self) -> int:
+        if self._free:
+            return self._free.pop()
+        self.row_count += 1
+        return (self.row_count - 1) * ROW_BYTES
 
-    def operand(offset: ir.Value) -> tuple[ir.Value, ir.Value]:
-        """A mask does the inversion, since a branch for it could not be predicted."""
-        mask = code.repeated(code.neg(code.and_(offset, WORD(1))), line.count)
-        return code.at(rows, code.and_(offset, WORD(-2))), mask
+    def _copy(self, source: int, target: int) -> None:
+        self.fields.extend((XOR, source, _ZEROS, _ZEROS, target))
 
-    formulas = {
-        AND: code.and_,
-        XOR: lambda x, y, z: code.xor(code.xor(x, y), z),
-        MAJ: lambda x, y, z: code.or_(code.and_(x, y), code.and_(z, code.or_(x, y))),
-    }
-    with code.loop(0, field(tape, 0)) as index:
-        entry = code.at(code.at(tape, 4), index, 4 * _FIELDS)
-        for kind, formula in formulas.items():
-            with code.if_then(code.icmp_unsigned("==", field(entry, 0), WORD(kind))):
-                result = code.at(rows, field(entry, 1))
-                reads = [operand(field(entry, place)) for place in range(2, 4 if kind == AND else 5)]
-                for offset in range(0, BLOCK_BYTES, LINE_BYTES):
-                    values = [code.xor(code.read(line, code.at(row, offset)), mask) for row, mask in reads]
-                    code.write(formula(*values), code.at(result, offset))
-    code.ret(WORD(0))
-    return Function(code, simd)
+    def _write_outputs(self, node: int, rows: Iterable[tuple[int, int]]) -> None:
+        for row, inverted in rows:
+            self._copy(self._offsets[node] + inverted, row * ROW_BYTES)
+
+    def _add_up(self, addends: Sum, target: int) -> None:
+        """Count each column down to one bit. Columns are stacks, so a count takes up the last one's total."""
+        offsets = self._offsets
+        columns = [[offsets[literal >> 1] + (literal & 1) for literal in column] for column in addends]
+        columns += [[] for _ in COUNTED]
+        temporary: set[int] = set()
+        for index in range(len(addends)):
+            window = columns[index : index + len(COUNTED)]
+            while len(window[0]) > 1:
+                reads: list[int] = []
+                for column, count in zip(window, COUNTED, strict=True):
+                    kept = max(0, len(column) - count)
+                    reads += column[kept:] + [_ZEROS] * (count - len(column))
+                    del column[kept:]
+                self._free += temporary.intersection(reads)
+                temporary.difference_update(reads)
+                for column in window:
+                    column.append(self._take_row())
+                totals = [column[-1] for column in window]
+                temporary.update(totals)
+                self.fields.extend((COUNT, *reads, *totals))
+        self._copy((columns[len(addends) - 1] or [_ZEROS])[0], target)
+        self._free += temporary

@@ -1,19 +1,24 @@
 """Every back end, on every instruction set, against evaluators that share no code with it."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from random_circuits import exact_outputs, random_circuit
+from random_circuits import TIE_PRONE, exact_outputs, random_circuit
 
 from circuitnn.logic.graph import AND, FALSE, MAJ, TRUE, XOR, Logic
-from circuitnn.logic.lowering import lower
+from circuitnn.logic.lowering import lower, lower_into
+from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.evaluator import evaluate
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.integers import IntegerBackend
 from circuitnn.simulate.jit import best_simd
 from circuitnn.simulate.native import native_backend
 from circuitnn.simulate.packing import pack, random_words, unpack
+from circuitnn.simulate.sums import SummingLogic
 
 PATHS = ["integers", "tape-portable", "tape-avx2", "tape-avx512", "unrolled-avx2", "unrolled-avx512"]
 
@@ -79,6 +84,39 @@ def test_tie_prone_circuits_agree_with_fractions_and_the_plain_evaluator(build, 
         assert [[evaluate(circuit, row)[driver] for driver in circuit.drivers] for row in bits] == expected
         assert run_bits(backend, bits, 6).tolist() == expected
         assert unpack(run_words(backend, pack(bits), 6), len(bits)).tolist() == expected
+
+
+@pytest.mark.parametrize("build", PATHS[:4], indirect=True)
+@pytest.mark.parametrize(
+    "weights",
+    [[-1, 1], TIE_PRONE, range(-2000, 2000), [sign * (10**30 + k) for sign in (-1, 1) for k in (0, 1, 7)]],
+    ids=["signs", "tenths", "large", "huge"],
+)
+@pytest.mark.parametrize(("inputs", "max_fanin"), [(14, 30), (150, 200)])
+def test_wide_gates_kept_whole_agree_with_fractions(build, weights, inputs, max_fanin):
+    for seed in range(3):
+        circuit = random_circuit(seed, inputs, gates=12, max_fanin=max_fanin, weights=weights)
+        signals = tuple(gate.name for gate in circuit.gates)
+        circuit = replace(circuit, outputs=Ports(signals), drivers=signals)
+        logic = SummingLogic(inputs)
+        backend = build(logic, lower_into(logic, circuit, logic.inputs))
+        assert logic.sums
+        bits = np.random.default_rng(seed).integers(0, 2, (30, inputs), np.uint8)
+        bits[0], bits[1] = 0, 1
+        assert run_bits(backend, bits, 12).tolist() == [exact_outputs(circuit, row) for row in bits]
+
+
+@pytest.mark.parametrize("build", PATHS[:4], indirect=True)
+def test_a_whole_gate_tells_a_tie_from_one_more(build):
+    """A comparator of two 40-bit numbers, which float32 could not be."""
+    weights = tuple(sign << bit for sign in (1, -1) for bit in range(40))
+    logic = SummingLogic(80)
+    backend = build(logic, [lower_perceptron(logic, Perceptron(weights, 0), logic.inputs)])
+    a = np.random.default_rng(0).integers(1, 2**40 - 1, 900)
+    b = a + np.arange(900) % 3 - 1
+    bits = np.hstack([number[:, None] >> np.arange(40) & 1 for number in (a, b)]).astype(np.uint8)
+    assert logic.sums
+    assert np.array_equal(run_bits(backend, bits, 1)[:, 0], a > b)
 
 
 @pytest.mark.parametrize(
