@@ -123,7 +123,7 @@ def _header(lines: _Lines, binary: bool) -> _Header:
         cause = f"the header claims {counted(header.variables, 'variable')}, but defines {defined:,}"
         raise CircuitError(cause, lines.place, _DAMAGED)
     limits.check_gate_count(header.variables - header.inputs, lines.place)
-    if 2 * (header.outputs + header.ands) > len(lines.stream.getbuffer()):
+    if 2 * (header.outputs + header.ands + (0 if binary else header.inputs)) > len(lines.stream.getbuffer()):
         raise CircuitError("the file is too short for the counts in its header", lines.place, _DAMAGED)
     return header
 

@@ -110,8 +110,8 @@ def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
         raise CircuitError(
             "a .bench file needs an output", Place(context.source), "Write .aig or .blif instead."
         )
-    # ABC takes any line that begins with INPUT or OUTPUT for a port.
-    circuit, notices = escaped(circuit, r"[\s(),=#]|^I(?=NPUT)|^O(?=UTPUT)")
+    # ABC reads only ASCII here, and takes any line that begins with INPUT or OUTPUT for a port.
+    circuit, notices = escaped(circuit, r"[^!-~]|[(),=#]|^I(?=NPUT)|^O(?=UTPUT)")
     write_lines(stream, notices)
     write_lines(stream, [*(f"INPUT({name})" for name in circuit.inputs.names), ""])
     write_lines(stream, [*(f"OUTPUT({name})" for name in circuit.outputs.names), ""])

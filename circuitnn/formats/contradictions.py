@@ -88,7 +88,7 @@ class _Search:
 
     def _able_to_clash(self, rows: _Indices, others: _Indices) -> _Indices:
         ones, zeros = np.bitwise_or.reduce(self.ones[others]), np.bitwise_or.reduce(self.zeros[others])
-        return rows[(self.ones[rows] & zeros | self.zeros[rows] & ones).any(axis=1)]
+        return rows[np.flatnonzero((self.ones[rows] & zeros | self.zeros[rows] & ones).any(axis=1))]
 
     def _divider(self, left: _Indices, right: _Indices) -> int | None:
         """The input that parts the most pairs, judged on a sample, or None if it parts none of those."""

@@ -33,6 +33,8 @@ class _Plane:
     counts: dict[str, tuple[int, int]] = field(default_factory=dict)
     names: dict[str, tuple[list[str], int]] = field(default_factory=dict)
     kind: str = "fd"
+    # Whether the first line is a title. Without sizes to follow, it would be a damaged row.
+    titled: bool = False
     ended: bool = False
     pieces: list[tuple[int, list[str]]] = field(default_factory=list)
 
@@ -65,8 +67,9 @@ def _parsed(lines: Iterable[tuple[int, list[str]]], source: str | None) -> _Plan
             )
         if words[0][0] == ".":
             _add_directive(plane, words, Place(source, line), line)
-        elif index or not re.search("[^-0-4xX~|]", "".join(words)) or not words[0][0].isalpha():
-            # Anything else on the first line is a title.
+        elif index == 0 and re.search("[^-0-4xX~|]", "".join(words)):
+            plane.titled = True
+        else:
             plane.pieces.append((line, words))
     return plane
 
@@ -102,7 +105,7 @@ def _width(plane: _Plane, side: int, source: str | None) -> int:
         width, line = plane.counts[count]
     elif names in plane.names:
         width, line = len(plane.names[names][0]), plane.names[names][1]
-    elif plane.pieces and len(plane.pieces[0][1]) == 2:
+    elif plane.pieces and not plane.titled and len(plane.pieces[0][1]) == 2:
         width, line = len(plane.pieces[0][1][side]), plane.pieces[0][0]
     else:
         role = ("inputs", "outputs")[side]
@@ -168,7 +171,8 @@ def _circuit(table: Table, kind: str) -> Circuit:
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
     from circuitnn.synthesis.two_level import products
 
-    circuit, notices = escaped(circuit, r"[\s#|]|\\$")
+    # ABC reads only ASCII here.
+    circuit, notices = escaped(circuit, r"[^!-~]|[#|]|\\$")
     inputs, outputs = circuit.inputs, circuit.outputs
     limits.check_bus_width(max(inputs.width, outputs.width), Place(context.source))
     planes = [("1", products(circuit)), ("-", products(circuit.dont_care) if circuit.dont_care else [])]

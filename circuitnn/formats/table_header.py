@@ -44,6 +44,14 @@ def split_cells(line: str, delimiter: str) -> list[str]:
         return [line]
 
 
+def split_records(text: str, delimiter: str) -> list[str]:
+    """The lines of a text that ends with a newline, but joined where a quoted cell goes on over several."""
+    if delimiter in (SPACE, MARKDOWN) or '"' not in text:
+        return text.split("\n")
+    cell = rf'(?: *"(?:[^"]++|"")*+")?[^{delimiter}\n]*+'
+    return re.findall(rf"( *#.*+|{cell}(?:{delimiter}{cell})*+)\n", text)
+
+
 def _plain_markdown(cell: str) -> str:
     styled = re.fullmatch(r"(\*\*|\*|`)(.+)\1", cell)
     return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", styled[2] if styled else cell)
@@ -97,7 +105,10 @@ def find_heading(lines: Sequence[str], first_line: int, context: Context) -> Hea
     if best is None or _is_bits(best[1].names):
         hint = "Put the names of the columns on a line above the rows."
         raise CircuitError("the table has no header", Place(context.source, first_line + filled[0]), hint)
-    return best[1]._replace(samples=[split_cells(row, best[1].delimiter) for row in sample_lines])
+    heading = best[1]
+    records = split_records("\n".join([*sample_lines, ""]), heading.delimiter)
+    samples = (record if '"' in record else record.partition(" #")[0] for record in records)
+    return heading._replace(samples=[split_cells(sample, heading.delimiter) for sample in samples])
 
 
 def is_ruler(line: str) -> bool:

@@ -14,7 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.formats.netlist_text import excerpt
-from circuitnn.formats.table_header import MARKDOWN, SPACE, is_divider, is_row, is_ruler, split_cells
+from circuitnn.formats.table_header import (
+    MARKDOWN,
+    SPACE,
+    is_divider,
+    is_row,
+    is_ruler,
+    split_cells,
+    split_records,
+)
 from circuitnn.formats.table_layout import Column, Layout
 from circuitnn.formats.table_values import cell_bits, column_bits
 from circuitnn.model.errors import CircuitError, Place, counted
@@ -77,15 +85,8 @@ def _check_shape(cells: Sequence[str], layout: Layout, place: Place) -> None:
 
 
 def _cell_rows(text: str, first_line: int, layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    """The lines that are rows, as cells. A quoted cell may go on over several lines."""
-    delimiter = layout.delimiter
-    quoted = delimiter not in (SPACE, MARKDOWN) and '"' in text
-    cell = rf'(?: *"(?:[^"]++|"")*+")?[^{delimiter}\n]*+'
-    records = (
-        re.findall(rf"((?: *#.*+|{cell}(?:{delimiter}{cell})*+))\n", text) if quoted else text.split("\n")
-    )
     line = first_line
-    for record in records:
+    for record in split_records(text, layout.delimiter):
         if cells := _row_cells(record, layout):
             yield line, cells
         line += 1 + record.count("\n")
@@ -112,6 +113,8 @@ def _row_cells(record: str, layout: Layout) -> list[str] | None:
 
 
 def _in_bulk(text: str, first_line: int, layout: Layout) -> Rows | None:
+    if layout.ignored and layout.delimiter not in (SPACE, MARKDOWN):
+        text = _without_notes(text, layout)
     model = text.lstrip("\n").partition("\n")[0]
     cells = _row_cells(model, layout)
     if not cells or "#" in model or model.count('"') % 2:
@@ -132,6 +135,22 @@ def _in_bulk(text: str, first_line: int, layout: Layout) -> Rows | None:
     return _words_in_bulk(data, first_line, indices, layout)
 
 
+def _without_notes(text: str, layout: Layout) -> str:
+    """The text with the cells of ignored columns emptied, if every line plainly has all its cells."""
+    data = np.frombuffer(text.encode(), np.uint8)
+    is_newline = data == ord("\n")
+    is_end = (is_newline | (data == ord(layout.delimiter))) & ~np.logical_xor.accumulate(data == ord('"'))
+    ends, count = np.flatnonzero(is_end), int(is_newline.sum())
+    last_ends = ends[layout.cell_count - 1 :: layout.cell_count]
+    if len(ends) != count * layout.cell_count or not is_newline[last_ends].all():
+        return text
+    if "#" in text and re.search(rf"(?m)^[ \t]*#(?![0-9]+{layout.delimiter})", text):
+        return text
+    kept = np.zeros(layout.cell_count, bool)
+    kept[[*layout.spacers, *[column.cell for column in layout.columns]]] = True
+    return data[np.repeat(np.tile(kept, count), np.diff(ends, prepend=-1)) | is_end].tobytes().decode()
+
+
 def _aligned_bits(data: bytes, words: list[re.Match[str]], layout: Layout) -> Bits | None:
     """The commonest large table: all in binary, so that its lines differ only in their 0s and 1s."""
     size = data.index(b"\n") + 1
@@ -146,7 +165,9 @@ def _aligned_bits(data: bytes, words: list[re.Match[str]], layout: Layout) -> Bi
     free = np.zeros(size, np.uint8)
     free[offsets] = 1
     masked = (lines | free).ravel()
-    return lines.take(offsets, axis=1) & 1 if np.array_equal(masked[size:], masked[:-size]) else None
+    return (
+        lines.take(offsets, axis=1) & np.uint8(1) if np.array_equal(masked[size:], masked[:-size]) else None
+    )
 
 
 @lru_cache(maxsize=8)

@@ -62,7 +62,7 @@ def synthesize(data: bytes, context: Context) -> tuple[str, dict[str, Any], Sour
         netlist = Path(scratch, "netlist.json")
         # No argument can hold a NUL, and no module's name can either.
         top = (context.top or "").replace("\0", " ")
-        command = [sys.executable, "-P", _CHILD, copy, netlist, top, str(limits.GATES)]
+        command = [sys.executable, "-P", *map(str, [_CHILD, copy, netlist, top, limits.GATES])]
         child = subprocess.run(command, cwd=sources.folder, stdin=subprocess.DEVNULL, capture_output=True)
         log = (child.stdout + child.stderr).decode(errors="replace")
         if child.returncode or not netlist.exists():

@@ -66,7 +66,7 @@ def add_cover(
     else:
         # An OR is the complement of an AND of complements. A cube of one literal needs no gate.
         gates = {} if shared is None else shared
-        terms = {}
+        terms: dict[tuple[str, bool], None] = {}
         for cube in cubes:
             if len(cube.signals) > 1 and cube not in gates:
                 stem = f"{name}_and" if shared is None else "cube"

@@ -1,0 +1,128 @@
+"""Public circuits, against ABC, Yosys and their known answers. CIRCUITNN_WHOLE_CORPUS adds the large ones."""
+
+import hashlib
+import os
+import re
+import subprocess
+
+import pytest
+from format_checks import abc_says_equal, read, refusal, written, yosys
+from random_circuits import exact_outputs
+
+SEQUENTIAL = {
+    **{"s27.bench": 14, "s27.blif": 5, "s27.v": 12, "toggle-re.aag": 4, "mult2.aig": 2, "s2cfair.aig": 2},
+    **{"cnt1.aag": 2, "notcnt1.aag": 2, "toggle.aag": 2},
+}
+LARGEST_BYTES = float("inf") if os.environ.get("CIRCUITNN_WHOLE_CORPUS") else 20_000
+
+
+def load(path):
+    return read(path, path.read_bytes())
+
+
+def combinational(corpus, suffix):
+    paths = [path for path in sorted(corpus.rglob(f"*{suffix}")) if path.name not in SEQUENTIAL]
+    assert paths
+    return [path for path in paths if path.stat().st_size <= LARGEST_BYTES]
+
+
+@pytest.fixture
+def equal(oracle, tmp_path):
+    """Whether ABC proves circuits or files equal by position. Don't-cares are left aside."""
+
+    def as_file(thing, name):
+        if isinstance(thing, os.PathLike):
+            return thing
+        (tmp_path / name).write_bytes(written(thing, name))
+        return tmp_path / name
+
+    return lambda a, b: abc_says_equal(oracle("berkeley-abc"), as_file(a, "a.aig"), as_file(b, "b.aig"))
+
+
+def test_sequential_files_are_refused_at_the_first_register(corpus):
+    for name, expected in SEQUENTIAL.items():
+        (path,) = corpus.rglob(name)
+        line, message = refusal(path, path.read_bytes())
+        assert (line, "sequential" in message) == (expected, True), name
+
+
+@pytest.mark.parametrize("suffix", [".bench", ".aig", ".blif", ".pla"])
+def test_abc_confirms_what_it_can_read(suffix, corpus, oracle, equal, tmp_path):
+    unread = []
+    for path in combinational(corpus, suffix):
+        circuit, theirs = load(path), tmp_path / f"{path.stem}.aig"
+        script = f"read {path}; strash; write_aiger {theirs}"
+        subprocess.run([oracle("berkeley-abc"), "-q", script], capture_output=True)
+        # Given too few .ob names, ABC drops the other outputs.
+        if not theirs.exists() or path.name == "newxcpla1.pla":
+            unread.append(path.name)
+            continue
+        (tmp_path / "ours.blif").write_bytes(written(circuit, "ours.blif").partition(b".exdc")[0])
+        assert equal(theirs, tmp_path / "ours.blif"), path
+    assert set(unread) <= {"cps.pla", "dekoder.pla", "newxcpla1.pla", "test3.pla", "tms.pla"}
+
+
+@pytest.mark.parametrize("suffix", [".aag", ".v"])
+def test_yosys_confirms_the_rest(suffix, corpus, equal, tmp_path):
+    for path in combinational(corpus, suffix):
+        if (circuit := load(path)).inputs.width:
+            reader = "read_aiger" if suffix == ".aag" else "read_verilog"
+            # With a symbol table, Yosys orders an AIGER file's ports in its own way.
+            (tmp_path / path.name).write_text(re.sub(r"(?m)^[io]\d+ .*\n", "", path.read_text()))
+            yosys(
+                f"{reader} {tmp_path / path.name}", "techmap", "aigmap", f"write_blif {tmp_path}/theirs.blif"
+            )
+            assert equal(circuit, tmp_path / "theirs.blif"), path
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        *[(f"iscas85/{name}.bench", f"iscas85/{name}.v", True) for name in ("c17", "c432", "c499", "c880")],
+        *[(f"iscas85/c{n}.bench", f"mcnc/C{n}.blif", True) for n in (17, 432, 880, 2670)],
+        *[
+            (f"mcnc/{name}.pla", f"mcnc/{name}.blif", True)
+            for name in ("t481", "con1", "xor5", "rd53", "misex1")
+        ],
+        *[(f"mcnc/{name}.pla", f"mcnc/{name}.blif", True) for name in ("dekoder", "wim")],
+        ("iscas85/c499.bench", "iscas85/c1355.bench", True),
+        ("epfl/ctrl.aig", "epfl_best/ctrl_size_2023.blif", True),
+        ("epfl/adder.aig", "epfl_best/adder_size_2022.blif", True),
+        ("mcnc/con1.pla", "mcnc/con1_fr.pla", True),
+        ("mcnc/alu4.pla", "mcnc/alu4.blif", False),
+    ],
+)
+def test_known_answers(first, second, expected, corpus, equal):
+    assert equal(load(corpus / first), load(corpus / second)) == expected
+
+
+@pytest.mark.parametrize("name", ["bw", "dekoder", "inc", "wim"])
+def test_dont_cares_agree_between_pla_and_exdc(name, corpus, equal):
+    assert equal(*(load(corpus / f"mcnc/{name}{suffix}").dont_care for suffix in (".pla", ".blif")))
+
+
+def test_threshold_netlists_follow_their_own_numbers(corpus):
+    for path in combinational(corpus, ".th"):
+        circuit, lines = load(path), [line.split() for line in path.read_text().splitlines()]
+        gates = {
+            words[-1]: (words[1:-1], lines[at + 1]) for at, words in enumerate(lines) if ".threshold" in words
+        }
+        for pattern in (3, 5, 7):
+            values = {name: pattern * at % 11 % 2 for at, name in enumerate(circuit.inputs.names)}
+            outputs = exact_outputs(circuit, values.values())
+            while ready := [
+                name for name in gates.keys() - values.keys() if values.keys() >= {*gates[name][0]}
+            ]:
+                for name in ready:
+                    inputs, (*weights, threshold) = gates[name]
+                    values[name] = sum(
+                        int(w) * values[x] for w, x in zip(weights, inputs, strict=True)
+                    ) >= int(threshold)
+            assert outputs == [values[name] for name in circuit.outputs.names], path
+
+
+def test_sha256_hashes_abc(corpus):
+    block = int.from_bytes(b"abc\x80".ljust(63, b"\0") + bytes([24]))
+    state = 0x6A09E667_BB67AE85_3C6EF372_A54FF53A_510E527F_9B05688C_1F83D9AB_5BE0CD19
+    digest = load(corpus / "crypto/sha256.aig")(block=block, state=state)["digest"]
+    assert digest.to_bytes(32) == hashlib.sha256(b"abc").digest()
