@@ -1,5 +1,6 @@
 """The Diagram: what a picture shows, before it has a look or a layout."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -7,12 +8,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Number: TypeAlias = Fraction | float
 
-_HUGE = 1e300
-
 # Past these a picture is a hairball, and Graphviz, which cannot be interrupted, takes many seconds.
 MOST_NODES = 120
 MOST_WIRES = 200
 MOST_SPAN = 600
+# More weights than this into one level make a column that nobody can read.
+_MOST_WEIGHTS_A_LEVEL = 60
+_HUGE = 1e300
 
 
 class Wire(NamedTuple):
@@ -63,6 +65,15 @@ class Diagram:
     note: str
     nodes: tuple[Node, ...]
     boxes: Mapping[str, Box] = field(default_factory=dict)
+
+    @property
+    def is_dense(self) -> bool:
+        levels: list[int] = []
+        weights: Counter[int] = Counter()
+        for node in self.nodes:
+            levels.append(1 + max((levels[wire.source] for wire in node.wires), default=-1))
+            weights[levels[-1]] += len(node.wires) if node.kind == "gate" else 0
+        return max(weights.values(), default=0) > _MOST_WEIGHTS_A_LEVEL
 
     @property
     def layer_count(self) -> int:

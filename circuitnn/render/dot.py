@@ -1,7 +1,8 @@
 """A diagram as DOT text. Node i is `n<i>`, and the weight on its wire j is the badge `n<i>w<j>`.
 
-A badge is a node of its own, so Graphviz keeps other wires and weights clear of it. A signal enters a
-sub-circuit once, at a junction, and fans out inside. The title of layer k is the node `layer<k>`.
+A badge is a node of its own, so Graphviz keeps other wires and weights clear of it; a dense diagram has
+none. A signal enters a sub-circuit once, at a junction, and fans out inside.
+The title of layer k is the node `layer<k>`.
 """
 
 from collections import Counter
@@ -24,6 +25,7 @@ class DotWriter:
     def __init__(self, diagram: Diagram, manner: Manner) -> None:
         self._diagram, self._nodes = diagram, diagram.nodes
         self._plain, self._tall, self._live = manner == "plain", manner == "tall", manner in ("wide", "tall")
+        self._dense = diagram.is_dense
         self._wires = [wire for node in self._nodes for wire in node.wires]
         # (box, source): the name of the junction at which that node's signal enters that box.
         self.junctions: dict[tuple[str, int], str] = {}
@@ -57,7 +59,7 @@ class DotWriter:
         return [start, *([f"n{index}w{position}"] if self._has_badges(node) else []), f"n{index}"]
 
     def _has_badges(self, node: Node) -> bool:
-        return node.kind == "gate" and not self._plain
+        return node.kind == "gate" and not (self._plain or self._dense)
 
     def _is_within(self, node: Node, box: str) -> bool:
         around = node.box
@@ -69,6 +71,7 @@ class DotWriter:
         """Wires that fan out widely need room. Junctions add ranks, so those are packed closer."""
         fanout = max(Counter(wire.source for wire in self._wires).values(), default=0)
         gap = 0.3 if self.junctions or self._tall else round(min(max(0.55, 0.3 + 0.08 * fanout), 1.3), 2)
+        gap = 2.2 if self._dense else gap
         return {"rankdir": "TB" if self._tall else "LR", "newrank": "true", "nodesep": 0.16, "ranksep": gap}
 
     def _layer_titles(self) -> Iterator[str]:
@@ -152,7 +155,8 @@ class DotWriter:
                     yield _statement(f"{start} -> {badge[0]}", {**look, "dir": "none"})
                     yield _statement(f"{badge[0]} -> {end}", {**look, "weight": 20})
                 else:
-                    yield _statement(f"{start} -> {end}", {**look, **looks.weight_label(weight)})
+                    label = looks.weight_label(weight) if self._plain else {}
+                    yield _statement(f"{start} -> {end}", {**look, **label})
 
 
 def _rank(rank: str, names: Iterable[str]) -> str:

@@ -33,12 +33,13 @@ def awkward():
 
 @pytest.fixture(scope="module")
 def browser(oracle):
+    """One offline window of Chromium."""
     from playwright.sync_api import sync_playwright
 
     path = oracle("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
-        yield browser
+        yield browser.new_context(offline=True, viewport={"width": 1280, "height": 900})
         browser.close()
 
 
@@ -87,10 +88,10 @@ def visit(browser, tmp_path):
     """Draws a page and opens it. Any console message, error or other request fails the test."""
     pages, complaints, numbers = [], [], itertools.count()
 
-    def open_page(source, width=1280, scheme="light", **options):
+    def open_page(source, **options):
         path = tmp_path / f"page{next(numbers)}.html"
         circuitnn.draw(source, path, **options)
-        page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme, offline=True)
+        page = browser.new_page()
         pages.append(page)
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error.stack))

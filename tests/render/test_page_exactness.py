@@ -25,7 +25,7 @@ def script(browser):
     folder = files("circuitnn.render") / "page_files"
     names = ("numbers", "perceptron", "naming")
     source = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in names)
-    page = browser.new_page(offline=True)
+    page = browser.new_page()
     yield lambda function, items: page.evaluate(
         f"items => {{ {source}\nreturn items.map({function}) }}", items
     )

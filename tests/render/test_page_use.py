@@ -102,11 +102,10 @@ def test_scrubbing_and_playing_through_training(visit, circuits):
     assert (visitor.text("#epoch"), visitor.text("#status")) == ("0", "failed")
     assert float(visitor.text("#loss")) > 10 * final_loss
     assert lines(visitor, "input-plane") != final_lines
-    page.clock.install()
     page.fill("#scrubber", str(int(page.get_attribute("#scrubber", "max")) - 3))
     page.get_by_role("button", name="Play").click()
-    page.clock.run_for(3000)
-    assert (visitor.text("#play"), visitor.text("#status")) == ("Play", "proved")
+    page.get_by_role("button", name="Play").wait_for()
+    assert (float(visitor.text("#loss")), visitor.text("#status")) == (final_loss, "proved")
     assert lines(visitor, "input-plane") == final_lines
 
 
@@ -139,7 +138,9 @@ def test_everything_works_by_keyboard(visit, circuits):
 
 
 def test_dark_mode_follows_the_system_and_the_button(visit, circuits):
-    visitor = visit(circuits / "xor.yaml", scheme="dark")
+    visitor = visit(circuits / "xor.yaml")
+    visitor.page.emulate_media(color_scheme="dark")
+    visitor.page.evaluate("new Promise(requestAnimationFrame)")
     brightness = "body => Number(getComputedStyle(body).backgroundColor.match(/\\d+/))"
     assert visitor.page.locator("body").evaluate(brightness) < 50
     visitor.page.get_by_role("button", name="light and dark").click()

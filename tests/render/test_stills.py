@@ -149,6 +149,11 @@ def test_a_deep_circuit_shows_its_last_levels_and_a_large_network_its_layers():
     assert ["…", "194 more layers"] in labels(circuitnn.draw(chain(200), network=True).data)
 
 
+def test_dense_wires_lose_their_numbers():
+    data = circuitnn.draw(circuitnn.loads("inputs: {a: 64}\noutputs: [y]\ngates: {y: AND(a)}")).data
+    assert (len(parts(data, "node")), len(parts(data, "edge"))) == (66, 65)
+
+
 def test_a_gate_too_wide_to_draw_is_refused():
     with pytest.raises(circuitnn.CircuitError, match="too many for a picture"):
         circuitnn.draw(circuitnn.loads("inputs: {a: 500}\noutputs: [y]\ngates: {y: AND(a)}"))

@@ -4,6 +4,7 @@ const PLOT = { left: 34, top: 4, size: 222, low: -0.4, high: 1.4 };
 const SHADE = [240, 176, 0];
 
 const plotFraction = (value) => (value - PLOT.low) / (PLOT.high - PLOT.low);
+const plotValue = (fraction) => PLOT.low + fraction * (PLOT.high - PLOT.low);
 const plotX = (x) => PLOT.left + PLOT.size * plotFraction(x);
 const plotY = (y) => PLOT.top + PLOT.size * (1 - plotFraction(y));
 
@@ -61,14 +62,17 @@ class Plot {
     const context = this.canvas.getContext("2d");
     const { width } = this.canvas;
     const image = context.createImageData(width, width);
-    const along = (pixel) => PLOT.low + ((PLOT.high - PLOT.low) * (pixel + 0.5)) / width;
+    const { data } = image;
+    // One sample serves two pixels by two: the lines hide the steps at a region's edge.
+    const along = Array.from({ length: width / 2 }, (_, at) => plotValue((2 * at + 1) / width));
+    const samples = along.map((y) => along.map((x) => region(x, y))).reverse();
     for (let row = 0, at = 0; row < width; row++) {
       for (let column = 0; column < width; column++, at += 4) {
-        const value = region(along(column), along(width - 1 - row));
+        const value = samples[row >> 1][column >> 1];
         // Hatching tells the region apart without its colour.
         const hatched = value > 0.5 && (row + column) % 12 < 2;
-        for (let channel = 0; channel < 3; channel++) image.data[at + channel] = SHADE[channel];
-        image.data[at + 3] = hatched ? 150 : 70 * value;
+        for (let channel = 0; channel < 3; channel++) data[at + channel] = SHADE[channel];
+        data[at + 3] = hatched ? 150 : 70 * value;
       }
     }
     context.putImageData(image, 0, 0);
