@@ -21,19 +21,22 @@ from circuitnn.simulate.threads import run_parts, thread_count
 
 _INTEGERS, _TAPE, _UNROLLED = range(3)
 
-# Work is counted in operations on one vector. On integers, 30 of them take about a nanosecond, and:
-_CALL_VECTORS = 1 << 12  # a call costs as much as this many vectors,
-_BYTE_WORK = 32  # packing a byte costs this much,
-_TAPE_VECTORS = 1 << 16  # laying out the tape costs as much as this many vectors,
-_LLVM_WORK = 1 << 31  # and starting LLVM costs this much.
+# Work is counted in operations on one vector. These say what else takes as long, while on integers.
+_CALL_VECTORS = 1 << 12  # any call, however short
+_TAPE_VECTORS = 1 << 16  # laying out the tape
+_BYTE_WORK = 32  # packing one byte
+_LLVM_WORK = 1 << 31  # starting LLVM
 # Larger code would no longer stay in any cache.
 _MOST_UNROLLED = 1 << 20
 
 # A thread takes about a millisecond of work at a time, in whole blocks of the native back ends.
 _PART_WORK = 1 << 31
 _PART_STEP = 1 << 12
+# What native code spends on moving one input or output, as a packed bit and as a byte.
+_WORD_PORT_WORK, _BYTE_PORT_WORK = 16, 512
+
 _PAGE_BYTES = 1 << 12
-_HUGE_PAGE_BYTES = 1 << 21
+_TOUCH_BYTES = 1 << 23
 
 
 class Backend(Protocol):
@@ -84,7 +87,7 @@ class Engine:
         _check_inputs(bits.shape[1], self.input_count)
         backend = self.backend_for(len(bits), _BYTE_WORK * self.cone.port_count * len(bits))
         results = aligned_bytes(len(bits) * len(self.outputs)).reshape(len(bits), len(self.outputs))
-        step = self.part_vectors(port_work=512)
+        step = self.part_vectors(len(bits), _BYTE_PORT_WORK)
 
         def run_part(start: int) -> int | None:
             part = _as_bytes(bits[start : start + step])
@@ -106,7 +109,7 @@ class Engine:
         memory = aligned_bytes(8 * n * len(self.outputs))
         self._touch_pages(memory)
         results = memory.view(np.uint64).reshape(len(self.outputs), n)
-        step = self.part_vectors(port_work=16) // 64
+        step = self.part_vectors(64 * n, _WORD_PORT_WORK) // 64
 
         def run_part(start: int) -> None:
             part = words[:, start : start + step]
@@ -132,17 +135,17 @@ class Engine:
                     self._level = level
             return self._backend
 
-    def part_vectors(self, port_work: int) -> int:
-        """How many vectors a thread takes at a time, if moving one input or output costs this much."""
-        work = self.cone.size + port_work * self.cone.port_count
-        return _PART_STEP * max(1, _PART_WORK // work // _PART_STEP)
+    def part_vectors(self, vectors: int, port_work: int = 0) -> int:
+        """How many of a job's vectors a thread takes at a time, so that all threads get as many."""
+        parts = vectors * (self.cone.size + port_work * self.cone.port_count) // _PART_WORK + 1
+        if parts > 1:
+            parts += -parts % self.threads
+        return _PART_STEP * max(1, -(-vectors // (parts * _PART_STEP)))
 
     def _touch_pages(self, memory: NDArray[np.uint8]) -> None:
         """Every part writes to every row, so threads would otherwise race to clear the same fresh pages."""
-        step = 4 * _HUGE_PAGE_BYTES
-        if len(memory) > step and self.threads > 1:
-            parts = range(0, len(memory), step)
-            run_parts(lambda start: memory[start : start + step : _PAGE_BYTES].fill(0), parts, self.threads)
+        if len(parts := range(0, len(memory), _TOUCH_BYTES)) > 1 and self.threads > 1:
+            run_parts(lambda at: memory[at : at + _TOUCH_BYTES : _PAGE_BYTES].fill(0), parts, self.threads)
 
 
 def _check_inputs(given: int, needed: int) -> None:

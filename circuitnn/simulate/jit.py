@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -46,7 +47,7 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
     """One function of words and pointers that returns a word. Where a value is taken, so is an int."""
 
     def __init__(self, *parameters: ir.Type) -> None:
-        function = ir.Function(ir.Module(), ir.FunctionType(WORD, parameters), "main")
+        function = ir.Function(ir.Module(), ir.FunctionType(WORD, parameters), "run")
         super().__init__(function.append_basic_block())
         self.arguments = function.args
 
@@ -108,14 +109,14 @@ class Function:
         binding.initialize_native_asmparser()
         target = binding.Target.from_triple(binding.get_process_triple())
         features = ",".join(f"+{name}" for name in _FEATURES[simd])
-        # A context of its own frees the text of a large function along with it.
-        self._context = binding.create_context()
-        module = binding.parse_assembly(str(builder.module), self._context)
-        self._code = binding.create_mcjit_compiler(
-            module, target.create_target_machine(features=features, jit=True)
-        )
-        self._code.finalize_object()
-        self.address: int = self._code.get_function_address("main")
+        machine = target.create_target_machine(features=features, jit=True)
+        # The global context would keep the text of every function for good.
+        context = binding.create_context()
+        code = binding.create_mcjit_compiler(binding.parse_assembly(str(builder.module), context), machine)
+        # The garbage collector might free these two in the wrong order.
+        weakref.finalize(self, lambda: (code.close(), context.close())).atexit = False
+        code.finalize_object()
+        self.address: int = code.get_function_address("run")
         parameters = [ctypes.c_int64] * len(builder.arguments)
         self._call = ctypes.CFUNCTYPE(ctypes.c_int64, *parameters)(self.address)
 

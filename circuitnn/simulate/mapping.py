@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from math import inf
 from typing import NamedTuple, TypeAlias
 
-from circuitnn.logic.graph import AND, XOR, Logic
+from circuitnn.logic.graph import AND, FALSE, XOR, Logic, copied
 from circuitnn.logic.truth_tables import decompose, input_tables
 from circuitnn.simulate.cone import Cone
 
@@ -15,13 +16,15 @@ Step: TypeAlias = tuple[int, tuple[int, ...]]
 _Cut: TypeAlias = tuple[int, ...]
 
 _CUTS_KEPT = 6
+# Each pass learns from the last how many readers a node will have. A fourth changes next to nothing.
 _PASSES = 3
+# Where readers were underestimated, costs can double at every level. They must stay finite.
+_MOST_COST = 1e12
 
 
 class Program(NamedTuple):
-    """A Cone whose operations are steps."""
+    """Steps by node number, in topological order, and the literals of the outputs."""
 
-    input_count: int
     steps: dict[int, Step]
     outputs: tuple[int, ...]
 
@@ -31,48 +34,64 @@ def map_to_three_inputs(cone: Cone) -> Program:
     operands = cone.operands()
     roots = [literal >> 1 for literal in cone.outputs]
     cuts = _cuts(cone.input_count, operands)
-    cover: Mapping[int, _Cut] = operands
+    cover = operands
     for _ in range(_PASSES):
         cover = _cheapest_cover(cuts, roots, Counter(chain(roots, *cover.values())))
     tables: dict[_Cut, dict[int, int]] = {}
     steps: dict[int, Step] = {}
-    for node, cut in reversed(list(cover.items())):
+    for node, cut in reversed(cover.items()):
         if cut not in tables:
             tables[cut] = dict(zip((*cut, 0), (*input_tables(3), 0), strict=True))
-        steps[node] = _table(cone, node, tables[cut]), cut[: 3 - cut.count(0)]
-    return Program(cone.input_count, steps, cone.outputs)
+        steps[node] = _table(cone, node, tables[cut]), cut if cut[2] else cut[:2]
+    return Program(steps, cone.outputs)
+
+
+def map_to_two_inputs(cone: Cone) -> Program:
+    """For AVX2. Going through three inputs finds the XORs and adders that a netlist spells out in ANDs."""
+    logic = Logic(cone.input_count)
+    copies = dict(enumerate([FALSE, *logic.inputs]))
+    for node, (table, reads) in map_to_three_inputs(cone).steps.items():
+        template, output = decompose(table, 3)
+        copies[node] = logic.instantiate(template, [copies[read] for read in (*reads, 0)[:3]], output)
+    rebuilt = Cone.of(logic, copied(copies, cone.outputs))
+    return min(map(_split, (cone, rebuilt)), key=lambda program: len(program.steps))
 
 
 def _cuts(input_count: int, operands: Mapping[int, tuple[int, ...]]) -> dict[int, list[_Cut]]:
-    """Some cuts of each operation."""
+    """Some cuts of each operation: its operands, and unions of their cuts."""
+    last_reader = {operand: node for node, reads in operands.items() for operand in reads}
     offered = {node: [frozenset((node,))] for node in range(input_count + 1)}
     cuts: dict[int, list[_Cut]] = {}
     for node, reads in operands.items():
         if len(reads) == 3:
-            cuts[node] = [reads]
-            offered[node] = [frozenset((node,)), frozenset(reads)]
-            continue
-        found = [*{cut: 0 for x in offered[reads[0]] for y in offered[reads[1]] if len(cut := x | y) <= 3}]
-        del found[1:-_CUTS_KEPT]
-        cuts[node] = [(*sorted(cut, reverse=True), 0, 0)[:3] for cut in found]
+            found = [frozenset(reads)]
+        else:
+            left, right = offered[reads[0]], offered[reads[1]]
+            found = [*{cut: None for x in left for y in right if len(cut := x | y) <= 3}]
+            del found[1:-_CUTS_KEPT]
+        cuts[node] = [(*sorted(cut, reverse=True), 0)[:3] for cut in found]
         offered[node] = [frozenset((node,)), *found]
+        # Sets are large, and would be most of the memory.
+        for operand in reads:
+            if last_reader[operand] == node:
+                del offered[operand]
     return cuts
 
 
 def _cheapest_cover(
     cuts: dict[int, list[_Cut]], roots: Sequence[int], readers: Mapping[int, int]
 ) -> dict[int, _Cut]:
-    """Choose cuts by area flow: what a node costs is shared among the readers that it is expected to have."""
-    flow = [0.0] * (max(roots, default=0) + 1)
+    """A cut for each node that is needed, last first. What a node costs is shared among its readers."""
+    shares = [0.0] * (max(cuts, default=0) + 1)
     best = {}
     for node, options in cuts.items():
-        least = float("inf")
+        least = inf
         for cut in options:
             a, b, c = cut
-            cost = flow[a] + flow[b] + flow[c]
+            cost = shares[a] + shares[b] + shares[c]
             if cost < least:
                 least, best[node] = cost, cut
-        flow[node] = (1 + least) / readers.get(node, 1)
+        shares[node] = min(1 + least, _MOST_COST) / readers.get(node, 1)
     needed = set(roots)
     cover = {}
     for node, cut in reversed(best.items()):
@@ -95,39 +114,30 @@ def _table(cone: Cone, root: int, known: dict[int, int]) -> int:
             pending.append(c >> 1)
         else:
             x, y, z = known[a >> 1] ^ -(a & 1), known[b >> 1] ^ -(b & 1), known[c >> 1] ^ -(c & 1)
-            known[pending.pop()] = (
-                x & y if kind == AND else x ^ y ^ z if kind == XOR else x & y | z & (x | y)
-            ) & 0xFF
+            known[pending.pop()] = _apply(kind, x, y, z)
     return known[root]
 
 
-def map_to_two_inputs(cone: Cone) -> Program:
-    """For AVX2. Going through three inputs finds the XORs and adders that a netlist spells out in ANDs."""
-    logic = Logic(cone.input_count)
-    literals = dict(enumerate([0, *logic.inputs]))
-    for node, (table, reads) in map_to_three_inputs(cone).steps.items():
-        template, output = decompose(table, 3)
-        literals[node] = logic.instantiate(template, [literals[read] for read in (*reads, 0, 0)[:3]], output)
-    rebuilt = Cone.of(logic, [literals[output >> 1] ^ output & 1 for output in cone.outputs])
-    return min(map(_split, (cone, rebuilt)), key=lambda program: len(program.steps))
+def _apply(kind: int, x: int, y: int, z: int) -> int:
+    return (x & y if kind == AND else x ^ y ^ z if kind == XOR else x & y | z & (x | y)) & 0xFF
 
 
 def _split(cone: Cone) -> Program:
     """An XOR and a majority of the same three share a step, so that a full adder takes five."""
     logic = Logic(cone.input_count)
-    literals = dict(enumerate([0, *logic.inputs]))
+    copies = dict(enumerate([FALSE, *logic.inputs]))
     for node, (kind, a, b, c) in cone.nodes.items():
-        x, y, z = literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1, literals[c >> 1] ^ c & 1
+        x, y, z = copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
         if kind == AND:
-            literals[node] = logic.and_(x, y)
+            copies[node] = logic.and_(x, y)
         elif kind == XOR:
-            literals[node] = logic.xor(logic.xor(y, z), x)
+            copies[node] = logic.xor(x, logic.xor(y, z))
         else:
-            differ = logic.xor(y, z)
-            literals[node] = logic.or_(logic.and_(y, z), logic.and_(x, differ))
-    outputs = tuple([literals[output >> 1] ^ output & 1 for output in cone.outputs])
-    steps: dict[int, Step] = {}
-    for node, (kind, a, b, _) in Cone.of(logic, outputs).nodes.items():
-        x, y = 0xAA ^ -(a & 1), 0xCC ^ -(b & 1)
-        steps[node] = (x & y if kind == AND else x ^ y) & 0xFF, (a >> 1, b >> 1)
-    return Program(cone.input_count, steps, outputs)
+            copies[node] = logic.or_(logic.and_(y, z), logic.and_(x, logic.xor(y, z)))
+    split = Cone.of(logic, copied(copies, cone.outputs))
+    x, y, _ = input_tables(3)
+    steps: dict[int, Step] = {
+        node: (_apply(kind, x ^ -(a & 1), y ^ -(b & 1), 0), (a >> 1, b >> 1))
+        for node, (kind, a, b, _) in split.nodes.items()
+    }
+    return Program(steps, split.outputs)

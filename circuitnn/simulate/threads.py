@@ -1,10 +1,20 @@
 """Shares the parts of a job among threads."""
 
+from __future__ import annotations
+
 import os
 import threading
 from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
 
 from circuitnn.model.errors import CircuitError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+# A thread is started only when none is idle.
+_MOST_THREADS = 1024
 
 
 def thread_count(threads: int | None) -> int:
@@ -37,17 +47,22 @@ def run_parts(job: Callable[[int], int | None], parts: range, threads: int) -> i
         finally:
             ended.set()
 
-    if (helpers := len(parts[1:threads])) == 0:
+    helpers = []
+    try:
+        for _ in parts[1:threads]:
+            helpers.append(_pool(os.getpid()).submit(work))
         work()
-    else:
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(helpers, "circuitnn") as pool:
-            try:
-                futures = [pool.submit(work) for _ in range(helpers)]
-                work()
-            finally:
-                ended.set()
-        for future in futures:
-            future.result()
+    finally:
+        ended.set()
+        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    for error in filter(None, errors):
+        raise error
     return min(found, default=None)
+
+
+@cache
+def _pool(process: int) -> Executor:
+    """Starting a thread costs as much as a short job, so they are kept. A forked process needs its own."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(_MOST_THREADS, "circuitnn")

@@ -1,4 +1,5 @@
 import _thread
+import gc
 import pickle
 import subprocess
 import sys
@@ -10,13 +11,19 @@ import numpy as np
 import pytest
 from random_circuits import exact_outputs, random_circuit
 
+import circuitnn
 from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.model.circuit import Circuit, Gate
 from circuitnn.model.errors import CircuitError
-from circuitnn.simulate import engine, native
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
+from circuitnn.simulate import engine, jit, native
 from circuitnn.simulate.engine import Engine
-from circuitnn.simulate.packing import pack, random_words, unpack
+from circuitnn.simulate.packing import as_integers, pack, random_words, unpack
 from circuitnn.simulate.simulator import Simulator
+from circuitnn.simulate.sums import SummingLogic, logic_for
 from circuitnn.simulate.sweep import first_hit
+from circuitnn.simulate.threads import run_parts
 
 CIRCUIT = random_circuit(3, inputs=6, gates=20, outputs=4)
 TABLE = np.array(
@@ -152,14 +159,81 @@ def test_each_kernel_is_built_once_and_only_when_the_work_has_added_up(monkeypat
     monkeypatch.setattr(
         native, "native_backend", lambda *a, **k: built.append(k["unrolled"]) or build(*a, **k)
     )
-    circuit = random_circuit(0, inputs=100, gates=150, outputs=150, max_fanin=100)
-    growing = Simulator(circuit)
+    growing = Simulator(random_circuit(0, inputs=100, gates=1500, outputs=1000))
     words = random_words(np.random.default_rng(0), 100, 256)
     first = growing.run_packed(words)
     assert built == []
     for _ in range(70):
         assert np.array_equal(growing.run_packed(words), first)
-    assert built[0] is False and built[1:] in ([], [True])
+    assert built == [False, True]
+
+
+def test_a_dense_layer_is_not_spelt_out_in_adders():
+    rng = np.random.default_rng(0)
+    weights, bits = rng.integers(-999, 1000, (40, 300)), rng.integers(0, 2, (5000, 300))
+    inputs, outputs = [f"x{index}" for index in range(300)], [f"y{index}" for index in range(40)]
+    # The first vector is a tie at every gate.
+    biases = -weights @ bits[0]
+    gates = [
+        Gate(name, tuple(inputs), Perceptron(tuple(row), bias))
+        for name, row, bias in zip(outputs, weights.tolist(), biases.tolist(), strict=True)
+    ]
+    layer = Circuit(Ports(inputs), Ports(outputs), tuple(gates), tuple(outputs))
+    assert isinstance(logic_for(layer), SummingLogic)
+    assert not isinstance(logic_for(CIRCUIT), SummingLogic)
+    dense = Simulator(layer)
+    for vectors in (0, 1 << 40):
+        dense.prepare(vectors)
+        assert np.array_equal(dense.run(bits), bits @ weights.T + biases > 0)
+
+
+@pytest.mark.parametrize("simd", ["avx512", "avx2", "portable"])
+def test_the_epfl_multiplier_multiplies(corpus, simd, monkeypatch):
+    monkeypatch.setenv("CIRCUITNN_SIMD", simd)
+    multiplier = Simulator(circuitnn.load(corpus / "epfl/multiplier.aig"))
+    multiplier.prepare(1 << 40)
+    bits = np.random.default_rng(0).integers(0, 2, (5000, 128), np.uint8)
+    a, b, product = (as_integers(pack(part.T)) for part in (bits[:, :64], bits[:, 64:], multiplier.run(bits)))
+    assert product == [x * y for x, y in zip(a, b, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("features", "limit", "chosen"),
+    [
+        ("avx2 avx512f avx512bw avx512dq avx512vl", "", "avx512"),
+        ("avx2 avx512f avx512bw avx512dq avx512vl", "AVX2", "avx2"),
+        ("avx2 avx512f", "", "avx2"),
+        ("avx2", "avx512", "avx2"),
+        ("sse2 avx", "", "portable"),
+    ],
+)
+def test_no_instruction_is_used_that_the_processor_lacks(features, limit, chosen, monkeypatch):
+    monkeypatch.setattr(jit, "host_features", lambda: frozenset(features.split()))
+    monkeypatch.setenv("CIRCUITNN_SIMD", limit)
+    assert jit.best_simd() == chosen
+
+
+def test_code_in_a_reference_cycle_is_freed_cleanly():
+    bits, expected = sample(100)
+    for _ in range(5):
+        looped = Simulator(CIRCUIT)
+        looped.prepare(1 << 40)
+        looped.itself = looped
+        gc.collect()
+        assert np.array_equal(looped.run(bits), expected)
+
+
+def test_an_error_on_another_thread_reaches_the_caller():
+    failed = threading.Event()
+
+    def job(part):
+        if threading.current_thread() is not threading.main_thread():
+            failed.set()
+            raise MemoryError
+        failed.wait(30)
+
+    with pytest.raises(MemoryError):
+        run_parts(job, range(2), threads=2)
 
 
 def test_a_tiny_job_does_not_import_llvm():
@@ -209,13 +283,12 @@ def test_a_sweep_gives_the_lowest_hit_of_all_its_parts(threads, monkeypatch):
 def test_ctrl_c_ends_a_sweep_that_would_take_years(threads):
     endless = Engine(Logic(60), [FALSE], threads)
     assert first_hit(endless, 0, 1 << 28) is None
-    before = threading.active_count()
     timer = threading.Timer(0.1, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         timer.start()
         first_hit(endless, 0, 1 << 60)
     timer.join()
-    assert threading.active_count() == before
+    assert first_hit(endless, 0, 1 << 28) is None
 
 
 @pytest.mark.parametrize(("count", "signals"), [(0, 3), (5, 0), (1, 1), (65, 3), (3000, 70), (200, 2000)])
