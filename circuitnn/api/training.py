@@ -79,17 +79,17 @@ def _filled_source(circuit: Circuit, path: Path) -> bytes | None:
     """The circuit's own file with the weights filled in, if that loads from `path` as the same circuit."""
     from circuitnn.formats.yaml_weights import fill_weights
 
-    if circuit.source is None or circuit.untrained is None or not Path(circuit.source).is_file():
+    if circuit.source is None or circuit.untrained is None:
         return None
     gates = {gate.name: gate for gate in circuit.gates}
     layers: dict[str, list[Gate]] = {}
     for learner in circuit.untrained.learners:
         layers.setdefault(learner.definition.target, []).append(gates[learner.gate])
-    original = read_bytes(Path(circuit.source))
-    design = yaml_circuit.read(original, Context(Path(circuit.source)))
-    data = fill_weights(original, design, layers, path.parent)
     linker = Linker()
     try:
+        original = read_bytes(Path(circuit.source))
+        design = yaml_circuit.read(original, Context(Path(circuit.source)))
+        data = fill_weights(original, design, layers, path.parent)
         loaded = linker.untrained(yaml_circuit.read(data, Context(path))).circuit
     except CircuitError:
         return None

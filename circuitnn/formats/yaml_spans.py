@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import yaml
 
@@ -62,17 +62,18 @@ class Document:
         self.text = text
         self._aliases: list[Span] = []
         line_starts = [0, *(found.end() for found in _BREAK.finditer(text)), len(text)]
-        anchors: dict[str, Span] = {}
+        anchors: dict[str | None, Span] = {}
         stack = [Span("list", 0, 0, 0)]
         for event in yaml.parse(text, LOADER):
-            start, end = (line_starts[mark.line] + mark.column for mark in (event.start_mark, event.end_mark))
+            marks: tuple[Any, Any] = event.start_mark, event.end_mark
+            start, end = (line_starts[mark.line] + mark.column for mark in marks)
             if isinstance(event, yaml.CollectionEndEvent):
                 done = stack.pop()
                 # A block's own end mark lies past the comments that follow it.
                 done.end = end if done.is_flow else done.children[-1].end
             elif isinstance(event, yaml.NodeEvent):
                 end = start + len(text[start:end].rstrip())
-                span = Span("scalar", start, end, event.start_mark.column, getattr(event, "value", ""))
+                span = Span("scalar", start, end, marks[0].column, getattr(event, "value", ""))
                 stack[-1].children.append(span)
                 if isinstance(event, yaml.AliasEvent):
                     span.kind, span.children = "alias", [anchors[event.anchor]]
@@ -100,7 +101,8 @@ class Document:
         for alias in self._aliases:
             if is_changed(alias.children[0]) and not is_changed(alias):
                 changes.append(Edit(alias.start, alias.end, alias.inline()))
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end, text in sorted(changes, key=lambda edit: edit[:2]):
             pieces += self.text[position:start], text
             position = max(position, end)

@@ -58,7 +58,7 @@ class _Search:
         self._lesson = lesson
         self._rng = rng
         self._progress = progress
-        self._examples = Examples(lesson, rng)
+        self._examples = Examples(lesson, rng, progress)
         self._settings = settings_for(lesson, training, len(self._examples.rows))
         self._epochs_given = training.epochs is not None
         self._smooth = SmoothCircuit(lesson, centred=self._settings.optimizer == "adam")
@@ -94,7 +94,7 @@ class _Search:
         for epoch in self._checkpoints(descent, snapshots):
             scores = self._objective.scores(descent.parameters)
             stalled = watch.stalled(epoch, scores)
-            right = (scores.accuracy == 1) & np.isfinite(scores.loss)
+            right = (scores.accuracy == 1) & np.isfinite(scores.loss) & ~self._examples.contradictions.any()
             spent = (stalled & may_give_up) | (epoch == self._settings.epochs)
             ready = right & (spent | self._is_close(scores))
             lane = int(np.lexsort((scores.loss, -scores.accuracy, ~ready))[0])
@@ -132,7 +132,7 @@ class _Search:
         restarted = self._attempts - len(descent.parameters)
         activity = f"training {listing(self._lesson.circuit.drivers, 3)}"
         activity += f", from attempt {restarted + 1}" if restarted else ""
-        pause = gap = 1 if self._lesson.is_one_gate else 4
+        pause = gap = 1 if self._lesson.is_one_gate else 6
         snapshots.offer(0, descent.parameters)
         for epoch in range(1, last + 1):
             descent.run_epoch(self._objective)
@@ -168,6 +168,7 @@ class _Search:
             self._obstacle = find_obstacle(self._lesson, self._examples)
 
     def _result(self, best: _Attempt) -> LessonResult:
+        is_hard = self._settings.optimizer == "perceptron"
         return LessonResult(
             self._lesson,
             self._settings,
@@ -177,7 +178,7 @@ class _Search:
             epochs=best.epochs,
             loss=best.loss,
             accuracy=best.accuracy,
-            largest_error=best.largest_error,
+            largest_error=float(best.accuracy < 1) if is_hard else best.largest_error,
             attempts=self._attempts,
             stalls=tuple(self._stalls),
             examples=self._examples,

@@ -10,12 +10,15 @@ from circuitnn.learn.objective import Objective, Scores
 from circuitnn.learn.settings import Settings
 from circuitnn.model.activations import Reals
 
-_MOMENTUM, _MEMORY, _EPSILON = 0.9, 0.99, 1e-8
+_MOMENTUM, _MEMORY = 0.9, 0.99
+# Far below the usual 1e-8, since gradients that came through many fixed gates are faint.
+_EPSILON = 1e-40
 _WELL_TRAINED = 0.1
 _HARDENING_STEP = 0.1
 _SHARPENING = 1.1
 # Past this many weights, NumPy is quicker than plain Python even for one row.
 _PLAIN_WEIGHTS = 200
+_RIDGE = 1e-8
 _NEWTON_LENGTHS = 0.5 ** np.arange(-1, 11)
 
 
@@ -107,7 +110,7 @@ class Newton(Descent):
         # Weights that are sure of a wrong answer have no curvature to go by, so they shrink first.
         weights = best(_NEWTON_LENGTHS[1:, None] * weights)
         errors = error(rows @ weights)
-        curvature = (rows.T * (errors * (1 - errors))) @ rows + _EPSILON * np.eye(len(weights))
+        curvature = (rows.T * (errors * (1 - errors))) @ rows + _RIDGE * np.eye(len(weights))
         step = np.linalg.solve(curvature, errors @ rows)
         self.parameters = best(weights + _NEWTON_LENGTHS[:, None] * step)[None]
 

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from circuitnn.learn.lessons import Lesson
+from circuitnn.learn.witnesses import find_row
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.lowering import lower_into, lower_signals
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, Undecided, listing
+from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.ports import Bits, match_ports
+from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE
-from circuitnn.prove.ladder import prove_zero
-from circuitnn.prove.patterns import simulate
+from circuitnn.simulate.engine import Engine
 
 # Up to this many inputs, training sees every row.
 _LISTED_INPUTS = 12
@@ -21,17 +22,19 @@ _TABLE_SAMPLE = 4096
 _SEARCH_INPUTS = 14
 _MISTAKES_AT_ONCE = 256
 _MOST_NEIGHBOURS = 1024
-_PROOF_SECONDS = 60
+_MOST_VALUES = 20_000_000
 
 
 class Examples:
     """`rows` are input bits. `features` and `targets` are what the smooth gates read, and owe, on each."""
 
-    def __init__(self, lesson: Lesson, rng: np.random.Generator) -> None:
+    def __init__(self, lesson: Lesson, rng: np.random.Generator, progress: Progress = silent) -> None:
+        self._progress = progress
         self._lesson = lesson
         self._rng = rng
         inputs = lesson.circuit.inputs
         self.is_complete = inputs.width <= _LISTED_INPUTS
+        _check_size(lesson, 1 << min(inputs.width, _LISTED_INPUTS))
         self.counterexamples = 0
         self.rows = np.zeros((0, inputs.width), np.uint8)
         self._logic, demands = self._demands()
@@ -89,7 +92,7 @@ class Examples:
     def _first_sample(self) -> Bits:
         inputs, table = self._lesson.circuit.inputs, self._lesson.table
         corner = self._around(np.zeros(inputs.width, np.uint8))
-        sample = np.concatenate([corner, corner ^ 1, self._random_rows(_FIRST_SAMPLE)])
+        sample = np.concatenate([corner, corner ^ 1, self._random_rows(_FIRST_SAMPLE)], dtype=np.uint8)
         if table is None:
             return sample
         cells = table.input_bits[self._rng.permutation(len(table))[:_TABLE_SAMPLE]]
@@ -97,7 +100,7 @@ class Examples:
         for column, position in zip(cells.T, match_ports(inputs, table.inputs, "name", "input"), strict=True):
             if position is not None:
                 listed[:, position] = np.where(column == DONT_CARE, listed[:, position], column)
-        return np.concatenate([listed, sample])
+        return np.concatenate([listed, sample], dtype=np.uint8)
 
     def _random_rows(self, count: int) -> Bits:
         """Half are uniform. The others lean to 0 or to 1, which is where wide ANDs and ORs change."""
@@ -111,23 +114,15 @@ class Examples:
         return near
 
     def _rows_where(self, logic: Logic, literals: Sequence[int]) -> Bits:
-        """Some rows on which a literal is 1, and perhaps their neighbours. None, if that is proved."""
+        """Some rows on which a literal is 1, and perhaps their neighbours. No rows is a proof."""
         inputs = self._lesson.circuit.inputs
         exhaustive = inputs.width <= _SEARCH_INPUTS
         pool = inputs.counting_rows() if exhaustive else self._likely_mistakes()
         found = pool[_evaluate(logic, literals, pool).any(axis=1)]
         if len(found) or exhaustive:
             return found[self._rng.permutation(len(found))[:_MISTAKES_AT_ONCE]]
-        outcome = prove_zero(logic, literals, timeout=_PROOF_SECONDS)
-        if outcome.counterexample is not None:
-            return self._around(np.array(outcome.counterexample, np.uint8))
-        if len(outcome.proved) < len(literals):
-            raise Undecided(
-                f"the learned weights could be neither proved nor refuted in {_PROOF_SECONDS} s",
-                self._lesson.place,
-                "Train smaller parts, each in a file of its own.",
-            )
-        return found
+        row = find_row(logic, literals, self._lesson.place, self._progress)
+        return found if row is None else self._around(np.array(row, np.uint8))
 
     def _likely_mistakes(self) -> Bits:
         """Random rows, and rows a few bits away from the latest examples."""
@@ -141,10 +136,15 @@ class Examples:
         return np.concatenate([self._random_rows(count), near])
 
 
+def _check_size(lesson: Lesson, rows: int) -> None:
+    signals = lesson.circuit.inputs.width + len(lesson.features) + len(lesson.smooth_gates)
+    if signals * rows > _MOST_VALUES:
+        raise CircuitError(
+            f"{signals:,} signals on {rows:,} rows are past the limit of {_MOST_VALUES:,} values for training",
+            lesson.place,
+            "Use fewer inputs, or narrower layers.",
+        )
+
+
 def _evaluate(logic: Logic, literals: Sequence[int], rows: Bits) -> Bits:
-    """(rows, inputs) to (rows, literals). For so few rows, Python's integers beat starting the engine."""
-    packed = np.packbits(rows.T, axis=1, bitorder="little")
-    values = simulate(logic, [int.from_bytes(column.tobytes(), "little") for column in packed], len(rows))
-    size = -(-len(rows) // 8)
-    data = np.frombuffer(b"".join(values[literal].to_bytes(size, "little") for literal in literals), np.uint8)
-    return np.unpackbits(data.reshape(len(literals), size), axis=1, count=len(rows), bitorder="little").T
+    return Engine(logic, literals, threads=1).run(rows)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from circuitnn.model.activations import Reals
+from circuitnn.model.activations import Reals, sigmoid
 
 # Sums of tenths miss zero by rounding, and a tie must not pass for a success.
 TIE = 1e-9
@@ -21,7 +21,7 @@ class Loss(NamedTuple):
 
 def error(margins: Reals) -> Reals:
     """How far each smooth output is from its bit."""
-    return 0.5 - 0.5 * np.tanh(0.5 * margins)
+    return sigmoid(-margins)
 
 
 def one_error(margin: float) -> float:

@@ -1,13 +1,13 @@
 """Neurons, whose weights are real, and the ways between them and exact perceptrons."""
 
 import math
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports, bit_names
 
+_NEGLIGIBLE = 1e-30
 _ALREADY_SMALL = 4
 _MOST_LISTED_INPUTS = 10
 
@@ -20,10 +20,11 @@ class Neuron(NamedTuple):
 
     def rounded(self, places: int) -> Perceptron:
         """With this many decimal places, and one more for each zero that leads the largest number."""
-        largest = max(map(abs, (*self.weights, self.bias))) or 1
+        largest = max(_NEGLIGIBLE, *map(abs, (*self.weights, self.bias)))
         scale = 10 ** (places + max(0, -math.floor(math.log10(largest))))
-        *weights, bias = (Fraction(round(Fraction(x) * scale), scale) for x in (*self.weights, self.bias))
-        return Perceptron.from_numbers(weights, bias)
+        *weights, bias = (round(number * scale) for number in (*self.weights, self.bias))
+        factor = math.gcd(*weights, bias, scale)
+        return Perceptron(tuple([weight // factor for weight in weights]), bias // factor, scale // factor)
 
     def times(self, gain: float) -> "Neuron":
         return Neuron(tuple(gain * weight for weight in self.weights), gain * self.bias)

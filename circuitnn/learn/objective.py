@@ -64,4 +64,5 @@ class Objective:
     def coefficients(self) -> Reals:
         """One gate's margins are linear in its parameters. This is the (rows, parameters) matrix."""
         [record] = self.smooth.forward(np.zeros((1, self.smooth.parameter_count)), self.coded).records
-        return (record.steepness * record.inputs[0] * self.signs).T
+        by_parameter: Reals = record.steepness * record.inputs[0] * self.signs
+        return by_parameter.T

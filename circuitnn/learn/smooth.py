@@ -19,8 +19,10 @@ from circuitnn.model.circuit import Gate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
 
-# Below 4, a chain of fixed gates would fade to one half.
-_LEAST_GAIN = 6.0
+# At a gain of 4, a slope passes through a fixed gate unchanged. Gains rise from there, but slowly,
+# since steep gates pass no slope at all.
+_LEAST_GAIN = 4.0
+_GAIN_PACE, _GAIN_DELAY = 0.2, 3.0
 # Training keeps over a hundred copies of the weights, for its history.
 _MOST_WEIGHTS = 1_000_000
 
@@ -185,9 +187,8 @@ class SmoothCircuit:
                 by_sum = by_sum * steepness
             by_matrix = by_sum @ inputs.mT * stage.pattern
             if stage.is_fixed:
-                gradient[:, stage.parameters] = by_matrix.sum(axis=2) * sigmoid(
-                    parameters[:, stage.parameters]
-                )
+                pace = _GAIN_PACE * sigmoid(_GAIN_PACE * parameters[:, stage.parameters] - _GAIN_DELAY)
+                gradient[:, stage.parameters] = pace * by_matrix.sum(axis=2)
             else:
                 gradient[:, stage.parameters] = by_matrix.reshape(attempts, -1)
             if stage.reads_gates:
@@ -214,5 +215,5 @@ class SmoothCircuit:
 def _matrix(stage: _Stage, parameters: Reals) -> Reals:
     own = parameters[:, stage.parameters]
     if stage.is_fixed:
-        return (_LEAST_GAIN + np.logaddexp(0, own))[:, :, None] * stage.pattern
+        return (_LEAST_GAIN + np.logaddexp(0, _GAIN_PACE * own - _GAIN_DELAY))[:, :, None] * stage.pattern
     return own.reshape(len(parameters), *stage.pattern.shape)

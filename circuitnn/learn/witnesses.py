@@ -1,0 +1,46 @@
+"""Asks the prover for one row on which a literal is 1, where random rows found none."""
+
+from collections.abc import Sequence
+
+from circuitnn.logic.graph import Logic
+from circuitnn.model.errors import Place, Undecided
+from circuitnn.model.progress import Progress
+from circuitnn.prove.ladder import prove_zero
+
+_SECONDS = 60
+_STINTS, _STINT_CONFLICTS = 3, 1000
+
+
+def find_row(logic: Logic, literals: Sequence[int], place: Place, progress: Progress) -> Sequence[int] | None:
+    """None is a proof that there is no such row.
+
+    Which of the prover's methods answers first depends on the machine's load, and so would the learned
+    weights. A SAT search of fixed effort goes first, since it always finds the same row.
+    """
+    from circuitnn.prove.clock import Clock
+    from circuitnn.prove.solver import ConeSolver
+
+    clock, wanted = Clock(float("inf")), logic.any_of(literals)
+    solver = ConeSolver(logic, clock, "Minisat22")
+    possible: bool | None = None
+
+    def search() -> None:
+        nonlocal possible
+        solver.load_cones([wanted])
+        answers = (solver.possible([wanted], _STINT_CONFLICTS) for _ in range(_STINTS))
+        possible = next((answer for answer in answers if answer is not None), None)
+
+    clock.supervise(search, progress)
+    if possible:
+        values = solver.input_values()
+        return [values.get(literal >> 1, 0) for literal in logic.inputs]
+    if possible is False:
+        return None
+    outcome = prove_zero(logic, literals, timeout=_SECONDS, progress=progress)
+    if outcome.counterexample is None and len(outcome.proved) < len(literals):
+        raise Undecided(
+            f"the learned weights could be neither proved nor refuted in {_SECONDS} s",
+            place,
+            "Train smaller parts, each in a file of its own.",
+        )
+    return outcome.counterexample
