@@ -1,13 +1,18 @@
 """Anything that can be loaded, written to a file of any format that can hold it."""
 
+from dataclasses import replace
+
 from circuitnn.api.loading import PathLike, as_path
 from circuitnn.api.reading import Thing, circuit_of, collector_paused
 from circuitnn.formats.files import atomic_file
 from circuitnn.formats.registry import YAML, Context, Format, format_of
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network
 from circuitnn.model.spec import Spec
 from circuitnn.model.table import Table
+
+_MOST_TABULATED_INPUTS = 16
 
 
 def save(thing: Thing, path: PathLike) -> None:
@@ -38,5 +43,15 @@ def _held_by(format: Format, thing: Thing) -> Thing:
 
         return compile_circuit(circuit_of(thing))
     if format.holds == "circuit" and not (format is YAML and isinstance(thing, Spec)):
-        return circuit_of(thing)
+        circuit = circuit_of(thing)
+        return _with_dont_cares_as_table(circuit) if format is YAML else circuit
     return thing
+
+
+def _with_dont_cares_as_table(circuit: Circuit) -> Circuit:
+    """YAML holds don't-cares only as cells of a truth table."""
+    if circuit.spec or not circuit.dont_care or circuit.inputs.width > _MOST_TABULATED_INPUTS:
+        return circuit
+    from circuitnn.prove.tabulation import truth_table
+
+    return replace(circuit, spec=Spec(circuit.inputs, circuit.outputs, truth_table(circuit)))

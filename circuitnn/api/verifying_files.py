@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -73,18 +74,23 @@ def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
 def check_files(
     files: Sequence[Path], checker: Checker, progress: Progress = silent, executor: Any = None
 ) -> Iterator[FileResult]:
-    """An executor's workers must see the files under the same paths. A lone file's proof is split instead."""
+    """In the order given. With an executor, many files go to it whole, and a lone file's proof in parts."""
     if executor is None or len(files) == 1:
-        for file in files:
-            yield check_file(checker, file, progress, executor)
+        for index, file in enumerate(files):
+            label = f"file {index + 1:,} of {len(files):,}: " if len(files) > 1 else ""
+            yield check_file(checker, file, partial(_labelled, progress, label), executor)
         return
-    from circuitnn.prove.cluster import as_executor
+    from circuitnn.prove.cluster import as_executor, finished_parts
 
     size = max(len(files) // _MOST_BATCHES, min(len(files) // 16, _LEAST_BATCH), 1)
     batches = [files[start : start + size] for start in range(0, len(files), size)]
-    with closing(as_executor(executor).map(partial(_check_batch, checker), batches)) as results:  # type: ignore[type-var]
-        for batch in results:
-            yield from batch
+    task, tick = partial(_check_batch, checker, Path.cwd()), partial(progress, "verifying files")
+    early: dict[int, list[FileResult]] = {}
+    with closing(finished_parts(as_executor(executor), task, batches, tick)) as finished:
+        for index in range(len(batches)):
+            while index not in early:
+                early.update([next(finished)])
+            yield from early.pop(index)
 
 
 def check_file(checker: Checker, file: Path, progress: Progress = silent, executor: Any = None) -> FileResult:
@@ -97,8 +103,19 @@ def check_file(checker: Checker, file: Path, progress: Progress = silent, execut
     return FileResult(str(file), outcome, perf_counter() - start)
 
 
-def _check_batch(checker: Checker, files: Sequence[Path]) -> list[FileResult]:
-    return [check_file(checker, file) for file in files]
+def _labelled(progress: Progress, label: str, activity: str, finished: float | None) -> None:
+    progress(label + activity, finished)
+
+
+def _check_batch(checker: Checker, folder: Path, files: Sequence[Path]) -> list[FileResult]:
+    """On a worker, whose working folder may not be the one that the paths start from."""
+    if folder == Path.cwd():
+        return [check_file(checker, file) for file in files]
+    if isinstance(checker.key, Path):
+        checker = replace(checker, key=folder / checker.key)
+    elif checker.key and checker.key.source:
+        checker = replace(checker, key=replace(checker.key, source=str(folder / checker.key.source)))
+    return [check_file(checker, folder / file)._replace(file=str(file)) for file in files]
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -55,7 +55,8 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     )
     application.callback()(_options)
     # Importing only the command that was asked for keeps start-up short.
-    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+    first = arguments[0] if arguments else ""
+    for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
         application.command(name)(_guarded(importlib.import_module(f"circuitnn.cli.{name}").command))
     return application
 

@@ -114,7 +114,8 @@ def _print_line(result: FileResult) -> None:
         # A hint's last line is its advice; any before it are an excerpt.
         advice = outcome.hint.rpartition("\n")[2].strip()
         message = f"{outcome.cause}. {advice}" if advice else outcome.cause
-    where = (
-        str(place) if place.file == result.file else f"{result.file}: {place}" if place.file else result.file
-    )
+    if place.file is None or Path(place.file).absolute() == Path(result.file).absolute():
+        where = str(place._replace(file=result.file))
+    else:
+        where = f"{result.file}: {place}"
     say(styled(f"{result.status:9}", result.status), " ", one_line(f"{where}: {message}"))

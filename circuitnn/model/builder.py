@@ -44,8 +44,11 @@ class CircuitBuilder:
         self._outputs.setdefault(name, line)
 
     def add_gate(self, name: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> None:
-        self._define(name, line)
-        self.gates[name] = Gate(name, tuple(inputs), perceptron)
+        # Loading a large file is mostly this, so it skips `_define` and the Python constructor of Gate.
+        if name in self.lines:
+            self._define(name, line)
+        self.lines[name] = line
+        self.gates[name] = tuple.__new__(Gate, (name, tuple(inputs), perceptron))
         self._connections += len(perceptron.weights)
         if len(self.gates) > limits.GATES or self._connections > limits.CONNECTIONS:
             limits.check_gate_count(len(self.gates), self._place(line))
@@ -78,10 +81,13 @@ class CircuitBuilder:
         return name
 
     def build(self, name: str = "") -> Circuit:
-        needs: dict[str, tuple[str, ...]] = {key: gate.inputs for key, gate in self.gates.items()}
-        needs.update((key, (to,) if isinstance(to, str) else ()) for key, to in self._wires.items())
-        self._check_names(needs)
-        order = dependency_order(needs, self._cycle_error)
+        if self._is_in_order():
+            order = [*self.gates, *self._wires]
+        else:
+            needs: dict[str, tuple[str, ...]] = {key: gate.inputs for key, gate in self.gates.items()}
+            needs.update((key, (to,) if isinstance(to, str) else ()) for key, to in self._wires.items())
+            self._check_names(needs)
+            order = dependency_order(needs, self._cycle_error)
         gates, aliases = self._without_wires(order)
         drivers = []
         for output in self._outputs:
@@ -110,6 +116,19 @@ class CircuitBuilder:
             )
         self.lines[name] = line
 
+    def _is_in_order(self) -> bool:
+        """Whether all is defined, and the gates and then the wires read only what comes before them."""
+        known = set(self._inputs)
+        for name, inputs, _ in self.gates.values():
+            if not known.issuperset(inputs):
+                return False
+            known.add(name)
+        for name, source in self._wires.items():
+            if isinstance(source, str) and source not in known:
+                return False
+            known.add(name)
+        return known.issuperset(self._outputs)
+
     def _check_names(self, needs: dict[str, tuple[str, ...]]) -> None:
         unknown = set().union(*needs.values()).difference(self.lines)
         for reader, signals in needs.items() if unknown else ():
@@ -126,6 +145,8 @@ class CircuitBuilder:
         return cycle_error([*named, named[0]], self._place(self.lines[named[0]]))
 
     def _without_wires(self, order: list[str]) -> tuple[list[Gate], dict[str, str | int]]:
+        if not self._wires:
+            return list(map(self.gates.__getitem__, order)), {}
         gates: list[Gate] = []
         aliases: dict[str, str | int] = {}
         for name in order:

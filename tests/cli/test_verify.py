@@ -104,3 +104,9 @@ def test_nothing_to_check_is_an_error(cli, tmp_path):
     assert cli("verify", tmp_path)[0] == 2
     assert cli("verify", tmp_path / "missing.yaml")[0] == 2
     assert cli("verify")[0] == 2
+
+
+def test_a_folder_on_a_cluster_gives_the_same_report(cli, submissions, dask_client, monkeypatch):
+    monkeypatch.chdir(submissions.parent)
+    command = ["verify", "submissions", "--against", "key.yaml", "--primitive"]
+    assert cli(*command, "--scheduler", dask_client.scheduler.address)[:2] == cli(*command)[:2]

@@ -98,3 +98,10 @@ def test_a_circuit_is_not_written_over_its_own_reference(circuits, tmp_path):
     with pytest.raises(circuitnn.CircuitError, match="own reference"):
         circuitnn.save(circuitnn.load(tmp_path / "xor_nands.yaml"), tmp_path / "xor.yaml")
     assert (tmp_path / "xor.yaml").read_bytes() == (circuits / "xor.yaml").read_bytes()
+
+
+def test_dont_cares_are_kept_as_a_truth_table(tmp_path):
+    original = circuitnn.loads(".i 2\n.o 1\n.ilb a b\n.ob y\n11 1\n10 -\n", "pla")
+    copy = round_trip(original, tmp_path / "copy.yaml")
+    choices = [f"inputs: [a, b]\noutputs: [y]\ngates: {{y: {text}}}" for text in ("a", "a & b", "b")]
+    assert [bool(circuitnn.verify(circuitnn.loads(text), copy)) for text in choices] == [True, True, False]
