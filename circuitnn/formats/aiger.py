@@ -11,7 +11,7 @@ import numpy as np
 
 from circuitnn.formats.and_graph import Terminal, and_graph_circuit
 from circuitnn.formats.escaping import escaped, unescaped
-from circuitnn.formats.netlist_text import excerpt, numbered_names, sequential_error, text_lines, write_lines
+from circuitnn.formats.netlist_text import clean_text, excerpt, numbered_names, sequential_error, write_lines
 from circuitnn.formats.registry import Context
 from circuitnn.logic.graph import AND, XOR, Logic
 from circuitnn.logic.lowering import lower
@@ -80,7 +80,7 @@ def read(data: bytes, context: Context) -> Circuit:
     if not binary:
         # Comments may be in any encoding.
         text = data if b"\0" in data[:4] else data.decode(errors="replace").encode()
-        data = "\n".join(text_lines(text, context.source)).encode()
+        data = clean_text(text, context.source).encode()
     lines = _Lines(data.removeprefix(codecs.BOM_UTF8), context.source)
     header = _header(lines, binary)
     largest = 2 * header.variables + 1
@@ -123,7 +123,13 @@ def _header(lines: _Lines, binary: bool) -> _Header:
         cause = f"the header claims {counted(header.variables, 'variable')}, but defines {defined:,}"
         raise CircuitError(cause, lines.place, _DAMAGED)
     limits.check_gate_count(header.variables - header.inputs, lines.place)
-    if 2 * (header.outputs + header.ands + (0 if binary else header.inputs)) > len(lines.stream.getbuffer()):
+    # A binary file does not list its inputs, but beyond a bus of them it must take some bytes to read them.
+    listed = (
+        header.outputs
+        + header.ands
+        + (max(0, header.inputs - limits.BUS_BITS) // 2 if binary else header.inputs)
+    )
+    if 2 * listed > len(lines.stream.getbuffer()):
         raise CircuitError("the file is too short for the counts in its header", lines.place, _DAMAGED)
     return header
 

@@ -7,93 +7,104 @@ from typing import BinaryIO
 from circuitnn.formats.cells import Cell, FreshNames, cells
 from circuitnn.formats.escaping import escaped, unescaped
 from circuitnn.formats.netlist_text import (
+    clean_text,
     excerpt,
     no_outputs_error,
     sequential_error,
-    text_lines,
     write_lines,
 )
 from circuitnn.formats.registry import Context
 from circuitnn.logic.graph import MAJ, XOR
-from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
+from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.standard_gates import standard_gate
 from circuitnn.synthesis.covers import Cube, add_cover, add_xor
 
-_NAME = r"[^\s(),=#]++"
-_PORT = re.compile(rf"(INPUT|OUTPUT)\s*+\(\s*+({_NAME})\s*+\)", re.IGNORECASE)
-_GATE = re.compile(
-    rf"({_NAME})\s*+=\s*+(\w++)\s*+(?:0[xX]([0-9a-fA-F]++)\s*+)?"
-    rf"(?:\(\s*+({_NAME}(?:\s*+,\s*+{_NAME})*+)?\s*+\))?"
+_NAME, _GAP = r"[^\s(),=#]++", r"[^\S\n]*+"
+_PORT = rf"((?ai:INPUT|OUTPUT)){_GAP}\({_GAP}({_NAME}){_GAP}\)"
+_GATE = (
+    rf"({_NAME}){_GAP}={_GAP}(\w++){_GAP}(?:0[xX]([0-9a-fA-F]++){_GAP})?"
+    rf"(?:\({_GAP}({_NAME}(?:{_GAP},{_GAP}{_NAME})*+)?{_GAP}\))?"
 )
+# Matches every line: a port, a gate, nothing but a comment, or else text that is an error.
+_LINE = re.compile(rf"{_GAP}(?:{_PORT}|{_GATE}|){_GAP}(?:#.*+)?\n|(.++)\n")
 _PERCEPTRONS = {kind: kind for kind in ("AND", "NAND", "OR", "NOR", "NOT", "BUF")} | {
     "BUFF": "BUF",
     "INV": "NOT",
 }
 _CONSTANTS = {"GND": 0, "CONST0": 0, "0": 0, "VDD": 1, "VCC": 1, "CONST1": 1, "1": 1}
+_PUNCTUATION = str.maketrans("(),=#", "     ")
 _LUT_INPUTS = 16
 
 
 def read(data: bytes, context: Context) -> Circuit:
+    text = clean_text(data, context.source)
     builder = CircuitBuilder(context.source)
-    # These need gates under fresh names, so they wait until every name in the file is known.
-    compound = []
-    for number, line in enumerate(text_lines(data, context.source), 1):
-        line = line.partition("#")[0].strip()
-        if gate := _GATE.fullmatch(line):
-            name, kind, table, arguments = gate.groups()
-            inputs = arguments.replace(",", " ").split() if arguments else []
-            kind = kind.upper()
-            if kind in _PERCEPTRONS and not table:
-                try:
-                    builder.add_gate(name, inputs, standard_gate(_PERCEPTRONS[kind], len(inputs)), number)
-                except CircuitError as error:
-                    raise error.at(Place(context.source, number)) from None
+    perceptrons: dict[tuple[str, int], Perceptron] = {}
+    names_reserved = False
+    for line, (role, port, name, kind, table, arguments, unknown) in enumerate(_LINE.findall(text + "\n"), 1):
+        if name:
+            inputs = arguments.replace(",", " ").split()
+            if not table and (perceptron := perceptrons.get((kind, len(inputs)))):
+                builder.add_gate(name, inputs, perceptron, line)
+            elif not table and kind.upper() in _PERCEPTRONS:
+                perceptrons[kind, len(inputs)] = _perceptron(kind, len(inputs), Place(context.source, line))
+                builder.add_gate(name, inputs, perceptrons[kind, len(inputs)], line)
             else:
-                _check_compound(kind, table, len(inputs), Place(context.source, number))
-                builder.reserve([name, *inputs])
-                compound.append((name, kind, table, inputs, number))
-        elif port := _PORT.fullmatch(line):
-            (builder.add_input if port[1].upper() == "INPUT" else builder.add_output)(port[2], number)
-        elif line:
+                if not names_reserved:
+                    builder.reserve(text.translate(_PUNCTUATION).split())
+                    names_reserved = True
+                _add_compound(builder, name, kind.upper(), table, inputs, line)
+        elif port:
+            (builder.add_input if role[0] in "Ii" else builder.add_output)(port, line)
+        elif unknown:
             hint = "Lines look like INPUT(a), OUTPUT(y) or y = AND(a, b)."
-            raise CircuitError(f"cannot understand {excerpt(line)}", Place(context.source, number), hint)
-    if compound:
-        builder.reserve(signal for gate in builder.gates.values() for signal in gate.inputs)
-    for name, kind, table, inputs, number in compound:
-        if kind in _CONSTANTS:
-            builder.add_wire(name, _CONSTANTS[kind], number)
-        elif kind == "LUT":
-            _add_lut(builder, name, int(table, 16), tuple(inputs), number)
-        else:
-            limits.check_gate_count(len(builder.gates) + 3 * len(inputs) - 3, Place(context.source, number))
-            add_xor(builder, name, inputs, kind != "XOR", number)
+            raise CircuitError(f"cannot understand {excerpt(unknown)}", Place(context.source, line), hint)
     circuit = builder.build(context.stem)
     if not circuit.drivers:
         raise no_outputs_error(context.source, "OUTPUT(y)")
     return unescaped(circuit, data)
 
 
-def _check_compound(kind: str, table: str | None, fanin: int, place: Place) -> None:
+def _perceptron(kind: str, fanin: int, place: Place) -> Perceptron:
+    try:
+        return standard_gate(_PERCEPTRONS[kind.upper()], fanin)
+    except CircuitError as error:
+        raise error.at(place) from None
+
+
+def _add_compound(
+    builder: CircuitBuilder, name: str, kind: str, table: str, inputs: list[str], line: int
+) -> None:
+    """Whatever is not one perceptron. It may take gates under fresh names."""
+    if kind in ("XOR", "XNOR", "NXOR") and inputs and not table:
+        add_xor(builder, name, inputs, kind != "XOR", line)
+    elif kind in _CONSTANTS and not inputs and not table:
+        builder.add_wire(name, _CONSTANTS[kind], line)
+    elif kind == "LUT" and table and _fits(int(table, 16), len(inputs)):
+        _add_lut(builder, name, int(table, 16), tuple(inputs), line)
+    else:
+        raise _gate_error(kind, table, len(inputs), Place(builder.source, line))
+
+
+def _fits(table: int, fanin: int) -> bool:
+    return fanin <= _LUT_INPUTS and table.bit_length() <= max(4, 1 << fanin)
+
+
+def _gate_error(kind: str, table: str, fanin: int, place: Place) -> CircuitError:
+    known = [*_PERCEPTRONS, "XOR", "XNOR"]
     if "DFF" in kind or "LATCH" in kind:
-        raise sequential_error("flip-flop" if "DFF" in kind else "latch", place)
-    if bool(table) != (kind == "LUT"):
-        raise CircuitError("a truth table belongs to a LUT", place, "Write it as in y = LUT 0x8 (a, b).")
-    if table:
-        if fanin > _LUT_INPUTS or int(table, 16).bit_length() > max(4, 1 << fanin):
-            hint = f"A LUT has up to {_LUT_INPUTS} inputs, and one bit for each of their values."
-            raise CircuitError(f"this table does not fit a LUT of {counted(fanin, 'input')}", place, hint)
-    elif kind in _CONSTANTS:
-        if fanin:
-            raise CircuitError("a constant has no inputs", place, "Write y = vdd or y = gnd.")
-    elif kind not in ("XOR", "XNOR", "NXOR"):
-        known = [*_PERCEPTRONS, "XOR", "XNOR"]
-        hint = did_you_mean(kind, known, f"The gates are {', '.join(known)}.")
-        raise CircuitError(f"unknown gate type {excerpt(kind)}", place, hint)
-    elif not fanin:
-        raise CircuitError(f"{kind} has no inputs", place, f"Give it some, as in {kind}(a, b).")
+        return sequential_error("flip-flop" if "DFF" in kind else "latch", place)
+    if kind == "LUT" or table:
+        hint = f"Write it as in y = LUT 0x8 (a, b), with up to {_LUT_INPUTS} inputs."
+        return CircuitError(f"the table does not fit a {kind} of {counted(fanin, 'input')}", place, hint)
+    if kind in known or kind in _CONSTANTS:
+        hint = "Write gates as in y = XOR(a, b), and constants as y = vdd or y = gnd."
+        return CircuitError(f"{kind} cannot have {counted(fanin, 'input')}", place, hint)
+    hint = did_you_mean(kind, known, f"The gates are {', '.join(known)}.")
+    return CircuitError(f"unknown gate type {excerpt(kind)}", place, hint)
 
 
 def _add_lut(builder: CircuitBuilder, name: str, table: int, inputs: tuple[str, ...], line: int) -> None:

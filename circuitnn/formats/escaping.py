@@ -66,7 +66,8 @@ def escaped(
 
 def unescaped(circuit: Circuit, data: bytes) -> Circuit:
     """The circuit that was read from these bytes, under the names that its writer was given."""
-    if NOTICE.encode() not in data:
+    # UTF-16 has a NUL beside each of these characters.
+    if NOTICE.encode() not in (data.replace(b"\0", b"") if b"\0" in data[:4] else data):
         return circuit
     restored = _renamed(circuit, decoded)
     signals = {*restored.inputs.names, *[gate.name for gate in restored.gates]}

@@ -1,6 +1,5 @@
 """What the line-based netlist formats share: lines, words, and the errors that all of them give."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import BinaryIO
@@ -11,12 +10,16 @@ from circuitnn.model.errors import CircuitError, Place
 _LINES_PER_WRITE = 1 << 14
 
 
-def text_lines(data: bytes, source: str | None) -> list[str]:
-    """The lines, whichever system ended them. A file with nothing in it is an error."""
+def clean_text(data: bytes, source: str | None) -> str:
+    """The text with `\\n` after each line, whichever system saved it. An empty file is an error."""
     text = decode(data, source)
     if not text or text.isspace():
         raise CircuitError("the file is empty", Place(source), "Check that it was saved completely.")
-    return re.split(r"\r*\n|\r", text) if "\r" in text else text.split("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def text_lines(data: bytes, source: str | None) -> list[str]:
+    return clean_text(data, source).split("\n")
 
 
 def statements(lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int, list[str]]]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from circuitnn.formats.escaping import NOTICE, decoded
@@ -11,7 +11,6 @@ from circuitnn.formats.table_values import is_bit, looks_like_value
 from circuitnn.model.errors import CircuitError, Place
 
 SPACE, MARKDOWN = " ", "|"
-_CANDIDATES = 100
 
 
 class Heading(NamedTuple):
@@ -61,65 +60,68 @@ def is_divider(cell: str) -> bool:
     return cell in ("|", "||")
 
 
-def is_row(cells: Sequence[str]) -> bool:
-    """Whether these look more like values than like names or prose."""
-    filled = [cell for cell in cells if cell and not is_divider(cell)]
-    values = [cell for cell in filled if looks_like_value(cell)]
-    if len(values) == len(filled):
-        return bool(filled)
-    return 2 * len(values) > len(filled) and any(len(cell) > 1 or cell.isdigit() for cell in values)
-
-
-def find_heading(lines: Sequence[str], first_line: int, context: Context) -> Heading:
-    """The line that names the most ports, or else the first that stands over a row like itself."""
-    filled = [index for index, line in enumerate(lines) if line.strip(' \t,;"')]
-    if not filled:
-        raise CircuitError(
-            "the table is empty", Place(context.source, first_line), "Write a header and rows."
-        )
-    known = {*context.output_names}
-    for ports in filter(None, (context.inputs, context.outputs)):
-        known.update(ports.by_name, ports.names)
-    # Outside these files, a tab is more often alignment than a delimiter.
-    delimiters = ",;\t " if context.suffix in (".csv", ".tsv") else ",; \t"
-    encoded = False
-    best: tuple[tuple[int, ...], Heading] | None = None
-    for rank, index in enumerate(filled[:_CANDIDATES]):
-        line = lines[index]
-        if NOTICE in line:
-            encoded = True
-            continue
-        below = filled[rank + 1 : rank + _CANDIDATES]
-        ruled = bool(below) and is_ruler(lines[below[0]])
-        ruler, length = (lines[below[0]], below[0] + 1) if ruled else ("", index + 1)
-        rows = [lines[row] for row in below[ruled:] if not lines[row].lstrip().startswith("#")]
-        markdown = line.lstrip().startswith("|") or (line.count("|") > 1 and "|" in ruler)
-        for delimiter in MARKDOWN if markdown else [each for each in delimiters if each in line] or SPACE:
-            names = [_name(cell) for cell in split_cells(line, delimiter)]
-            heading = Heading(delimiter, names, first_line + index, length, ruler, encoded, [])
-            score = _score(heading, line, split_cells(rows[0], delimiter) if rows else None, known)
-            if best is None or score > best[0]:
-                best, sample_lines = (score, heading), rows
-        if best and _is_bits(split_cells(line, best[1].delimiter)):
-            break
-    if best is None or _is_bits(best[1].names):
-        hint = "Put the names of the columns on a line above the rows."
-        raise CircuitError("the table has no header", Place(context.source, first_line + filled[0]), hint)
-    heading = best[1]
-    records = split_records("\n".join([*sample_lines, ""]), heading.delimiter)
-    samples = (record if '"' in record else record.partition(" #")[0] for record in records)
-    return heading._replace(samples=[split_cells(sample, heading.delimiter) for sample in samples])
-
-
 def is_ruler(line: str) -> bool:
     """Dashes alone may also be a row of don't-cares, which would say nothing."""
     return not line.strip("-~=+:|_─┼ \t")
 
 
-def _is_bits(cells: Sequence[str]) -> bool:
-    """Whether this is certainly a row: names do not repeat as bits do."""
-    filled = [cell for cell in cells if cell and not is_divider(cell)]
-    return all(map(is_bit, filled)) and len(set(filled)) < len(filled) and not {"x", "X"}.issuperset(filled)
+def is_row(cells: Sequence[str]) -> bool:
+    """Whether these look more like values than like names or prose."""
+    filled = _filled(cells)
+    values = [cell for cell in filled if looks_like_value(cell)]
+    if len(values) == len(filled):
+        return bool(filled)
+    return 2 * len(values) >= len(filled) > 2 and any(len(cell) > 1 or cell.isdigit() for cell in values)
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell and not is_divider(cell)]
+
+
+def find_heading(lines: Sequence[str], first_line: int, context: Context) -> Heading:
+    """The line that names the most ports, or else the one that looks most like names over a row."""
+    known = {*context.output_names}
+    for ports in filter(None, (context.inputs, context.outputs)):
+        known.update(ports.by_name, ports.names)
+    candidates = list(_candidates(lines, first_line, context.suffix))
+    if not candidates:
+        raise CircuitError(
+            "the table is empty", Place(context.source, first_line), "Write a header and rows."
+        )
+    heading, rows = max(candidates, key=lambda candidate: _score(*candidate, known))
+    names = _filled(heading.names)
+    if all(map(is_bit, names)) and len(set(names)) < len(names):
+        hint = "Put the names of the columns on a line above the rows."
+        raise CircuitError("the table has no header", Place(context.source, heading.line), hint)
+    records = split_records("\n".join([*rows, ""]), heading.delimiter)
+    samples = (record if '"' in record else record.partition(" #")[0] for record in records)
+    return heading._replace(samples=[split_cells(sample, heading.delimiter) for sample in samples])
+
+
+def _candidates(lines: Sequence[str], first_line: int, suffix: str) -> Iterator[tuple[Heading, list[str]]]:
+    """Each way to split each line, with the lines below it. A row of values is the last to be tried."""
+    filled = [index for index, line in enumerate(lines) if line.strip(' \t,;"')]
+    # Outside these files, a tab is more often alignment than a delimiter.
+    delimiters = ",;\t " if suffix in (".csv", ".tsv") else ",; \t"
+    encoded = False
+    for rank, index in enumerate(filled):
+        line, below = lines[index], filled[rank + 1 :]
+        if NOTICE in line:
+            encoded = True
+            continue
+        ruled = bool(below) and is_ruler(lines[below[0]])
+        ruler, length = (lines[below[0]], below[0] + 1) if ruled else ("", index + 1)
+        rows = [lines[row] for row in below[ruled:] if not lines[row].lstrip().startswith("#")]
+        markdown = line.lstrip().startswith("|") or (line.count("|") > 1 and "|" in ruler)
+        all_values = False
+        for delimiter in MARKDOWN if markdown else [each for each in delimiters if each in line] or SPACE:
+            names = [_name(cell) for cell in split_cells(line, delimiter)]
+            # `#` alone in a cell heads a column of row numbers.
+            if _filled(names) and not re.match("#.", names[0]) and not (is_ruler(line) and "--" in line):
+                yield Heading(delimiter, names, first_line + index, length, ruler, encoded, []), rows
+                all_values |= len(_filled(names)) > 1 and all(map(looks_like_value, _filled(names)))
+        if all_values:
+            return
 
 
 def _name(cell: str) -> str:
@@ -127,17 +129,16 @@ def _name(cell: str) -> str:
     return cell[1:] if re.match(r"'[-=+@']", cell) else cell
 
 
-def _score(heading: Heading, line: str, row: list[str] | None, known: set[str]) -> tuple[int, ...]:
-    names = [name for name in heading.names if name and not is_divider(name)]
-    spellings = ({name, decoded(name), re.sub(r"\[[0-9.:]+\]$|:[0-9]+$", "", name)} for name in set(names))
+def _score(heading: Heading, rows: list[str], known: set[str]) -> tuple[int, ...]:
+    names = _filled(heading.names)
+    spellings = ({name, decoded(name), re.sub(r" ?\[[0-9.:]+\]$|:[0-9]+$", "", name)} for name in set(names))
     matches = sum(not known.isdisjoint(spelling) for spelling in spellings)
-    values = [cell for cell in row or names if cell and not is_divider(cell)]
-    same_shape = len(values) == len(names) or (len(names) > 1 and len(row or ()) == len(heading.names))
-    over_a_row = row is not None and (is_row(row) or "~" in heading.ruler)
-    is_comment = line.lstrip().startswith("#") and not line.lstrip().startswith("#" + heading.delimiter)
+    row = split_cells(rows[0], heading.delimiter) if rows else []
+    over_a_row = len(names) > 1 and (is_row(row) or "~" in heading.ruler)
+    same_shape = len(_filled(row)) == len(names) or (len(names) > 1 and len(row) == len(heading.names))
     return (
-        not is_comment and bool(names),
         matches,
-        over_a_row and same_shape,
+        over_a_row and (bool(heading.ruler) or any(map(is_divider, heading.names))),
         over_a_row and not is_row(names),
+        same_shape and is_row(row),
     )

@@ -120,6 +120,7 @@ def _fields(
     widths = _width_columns(names, samples, known)
     fields: list[_Field] = []
     unnamed = []
+    ranged_bits = 0
     for cell, written in enumerate(names):
         name = decode(written)
         if cell in spacers or (fields and cell <= fields[-1].cell):
@@ -134,6 +135,7 @@ def _fields(
         elif ranged := _RANGE.fullmatch(written):
             stem, high, low = decode(ranged[1]), int(ranged[2]), int(ranged[3])
             limits.check_bus_width(abs(high - low) + 1)
+            limits.check_gate_count(ranged_bits := ranged_bits + abs(high - low))
             step = 1 if high >= low else -1
             bits = [f"{stem}[{index}]" for index in range(low, high + step, step)]
             spanned = range(cell + 1, cell + len(bits))
@@ -159,6 +161,7 @@ def _width_columns(names: list[str], samples: list[list[str]], known: list[Ports
     if all(is_bit(value) for cell in widths for value in samples[cell]):
         return {}
     limits.check_bus_width(max(widths.values()))
+    limits.check_gate_count(sum(widths.values()))
     return widths
 
 
@@ -244,7 +247,6 @@ def _bits_in(ports: Ports, field: _Field) -> list[str] | None:
 
 
 def _ports(fields: list[_Field]) -> Ports:
-    limits.check_gate_count(sum(len(field.bits) for field in fields))
     names = [bit for field in fields for bit in field.bits]
     if len(set(names)) < len(names):
         repeated = next(name for name, count in Counter(names).items() if count > 1)

@@ -24,7 +24,7 @@ Offsets: TypeAlias = NDArray[np.intp]
 _OPEN = ("-", "x", "<dc>", "–", "—")
 _WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)
 _PATTERN_BITS = bytes.maketrans(b"01x-", bytes([0, 1, DONT_CARE, DONT_CARE]))
-_NUMBER = re.compile(r"[-x0-9][-x0-9a-f_]*|0o[0-7]+|[0-9]+[.,]00?")
+_NUMBER = re.compile(r"[-0-9][-x0-9a-f_]*|x[-01]*x[-01x]*|0o[0-7]+|[0-9]+[.,]00?")
 
 _DASH, _OTHER = 16, 255
 _DIGITS = bytes(

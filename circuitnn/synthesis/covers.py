@@ -15,11 +15,12 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
-from circuitnn.model.standard_gates import conjunction
+from circuitnn.model.standard_gates import conjunction, standard_gate
 from circuitnn.model.table import DONT_CARE, Table
 
 # Up to this many inputs, a table is checked for listing every row.
 _LISTABLE_INPUTS = 24
+_AND, _NAND, _OR = (standard_gate(kind, 2) for kind in ("AND", "NAND", "OR"))
 
 # For each row of a table and each output, whether the row counts.
 Rows: TypeAlias = NDArray[np.bool_]
@@ -83,17 +84,16 @@ def add_cover(
 def add_xor(builder: CircuitBuilder, name: str, signals: Iterable[str], negated: bool, line: int) -> None:
     """Define a signal as the parity of others: a balanced tree of `AND(NAND, OR)`."""
     queue = list(signals)
-    plain, both_inverted = (False, False), (True, True)
     for index in range(0, 2 * len(queue) - 2, 2):
         pair = queue[index : index + 2]
         halves = (
-            builder.add_helper(f"{name}_nand", pair, _negated_conjunction(plain), line),
-            builder.add_helper(f"{name}_or", pair, _negated_conjunction(both_inverted), line),
+            builder.add_helper(f"{name}_nand", pair, _NAND, line),
+            builder.add_helper(f"{name}_or", pair, _OR, line),
         )
         if index + 2 == len(queue):
-            builder.add_gate(name, halves, (_negated_conjunction if negated else conjunction)(plain), line)
+            builder.add_gate(name, halves, _NAND if negated else _AND, line)
             return
-        queue.append(builder.add_helper(f"{name}_xor", halves, conjunction(plain), line))
+        queue.append(builder.add_helper(f"{name}_xor", halves, _AND, line))
     builder.add_gate(name, queue, conjunction((negated,)), line)
 
 

@@ -88,12 +88,22 @@ def test_row_numbers_are_known_without_a_circuit():
     assert (rows_of(table), table.ignored_columns, table.outputs.names) == (ROWS, ("row",), ("y",))
 
 
-@pytest.mark.parametrize("header", ["1 2 3", "x y F", "T F x", "a b c", "0 1 2"])
+@pytest.mark.parametrize("header", ["1 2 3", "x y F", "T F x", "a b c", "0 1 2", "x0 x1 x10"])
 def test_names_that_look_like_values(header):
     *inputs, output = header.split()
     text = f"Some gate here\n{header}\n0 0 0\n0 1 1\n1 - -\n"
     assert rows_of(read("t.txt", text, inputs=Ports(inputs), outputs=Ports([output]))) == ROWS
     assert rows_of(read("t.txt", text, output_names=(output,))) == ROWS
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.md", "t.txt"])
+def test_a_header_of_x0_x1_and_so_on_is_not_a_row(name):
+    table = Table(Ports(["x0", "x1", "x10"]), Ports(["x11"]), *np.hsplit(np.eye(4, dtype=np.uint8), [3]))
+    assert rows_of(read(name, written(table, name))) == rows_of(table)
+
+
+def test_a_bad_first_row_is_not_taken_for_the_header():
+    assert refusal("t.txt", "a[3:0] b | y\n3 1\n4 0 | 1\n0 1 | 1\n")[0] == 2
 
 
 def test_an_output_that_is_an_input_has_two_columns():
