@@ -22,9 +22,7 @@ _MOST_TERMS = 16
 
 
 def _setting(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(
-        name, metavar=metavar, help=help, rich_help_panel="Overrides of the 'training' section"
-    )
+    return typer.Option(name, metavar=metavar, help=help)
 
 
 def command(
@@ -45,7 +43,10 @@ def command(
     seed: Annotated[int | None, _setting("--seed", "N", "The same seed gives the same weights.")] = None,
     restarts: Annotated[int | None, _setting("--restarts", "N", "The most attempts after the first.")] = None,
 ) -> int:
-    """Learn the trained gates, and write the circuit with its weights or the smooth network."""
+    """Learn the trained gates, and write the circuit with its weights or the smooth network.
+
+    The options from --optimizer on override the file's 'training' section.
+    """
     with progress_bar() as progress:
         result = train(
             file,

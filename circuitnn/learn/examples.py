@@ -140,7 +140,7 @@ def _check_size(lesson: Lesson, rows: int) -> None:
     signals = lesson.circuit.inputs.width + len(lesson.features) + len(lesson.smooth_gates)
     if signals * rows > _MOST_VALUES:
         raise CircuitError(
-            f"{signals:,} signals on {rows:,} rows are past the limit of {_MOST_VALUES:,} values for training",
+            f"training {signals:,} signals on {rows:,} rows is past the limit of {_MOST_VALUES:,} values",
             lesson.place,
             "Use fewer inputs, or narrower layers.",
         )
