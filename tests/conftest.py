@@ -49,3 +49,13 @@ def cli(capfd):
         return (status, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def dask_client():
+    """A real cluster: two worker processes on loopback."""
+    from distributed import Client, LocalCluster
+
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from circuitnn.cli.output import print_columns, styled
+from circuitnn.language.printing import signed_sum
 from circuitnn.model.evaluator import Step
 from circuitnn.model.numbers import format_number
 
@@ -56,5 +57,4 @@ def _terms(step: Step) -> str:
     terms = [f"{format_number(weight)}*{name}({number_text(value)})" for weight, name, value in shown]
     if len(step.inputs) > _MOST_TERMS:
         terms.append(f"{len(step.inputs) - _MOST_TERMS:,} more")
-    first, *rest = *terms, format_number(perceptron.written_bias)
-    return first + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest)
+    return signed_sum([*terms, format_number(perceptron.written_bias)])

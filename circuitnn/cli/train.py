@@ -12,6 +12,7 @@ from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.verdicts import print_verdict, result_json
+from circuitnn.language.printing import signed_sum
 from circuitnn.learn.results import LessonResult, TrainingResult, percent
 from circuitnn.model.circuit import Gate
 from circuitnn.model.errors import counted
@@ -150,15 +151,9 @@ def _learned_gates(result: TrainingResult) -> list[Gate]:
 def _inequality(gate: Gate) -> str:
     """`2.5*a - 1.25*b + 0.5 > 0`"""
     weights, bias = gate.perceptron.written_weights, gate.perceptron.written_bias
-    terms = [(weight, f"*{name}") for weight, name in zip(weights, gate.inputs, strict=True)][:_MOST_TERMS]
-    parts = [
-        f"{'-' if value < 0 else '+'} {format_number(abs(value))}{name}"
-        for value, name in [*terms, (bias, "")]
-    ]
-    if len(weights) > _MOST_TERMS:
-        parts.insert(-1, "+ ...")
-    first = parts[0].replace(" ", "", 1).removeprefix("+")
-    return " ".join([first, *parts[1:], "> 0"])
+    terms = [f"{format_number(weight)}*{name}" for weight, name in zip(weights, gate.inputs, strict=True)]
+    shown = terms if len(terms) <= _MOST_TERMS else [*terms[:_MOST_TERMS], "..."]
+    return f"{signed_sum([*shown, format_number(bias)])} > 0"
 
 
 def _report(result: TrainingResult, file: str) -> dict[str, Any]:

@@ -247,40 +247,33 @@ def _dont_care_circuit(model: _Model, circuit: Circuit, source: str | None) -> C
         raise CircuitError(
             ".exdc cannot hold a sub-circuit", Place(source, model.instances[0].line), "Use .names."
         )
-    taken = {*circuit.inputs.names, *[name for cover in model.covers for name in cover.signals]}
     defined = {cover.signals[-1] for cover in model.covers} | {name for name, _ in model.outputs}
-    outputs = []
-    for name in circuit.outputs.names:
-        if name not in defined or name in circuit.inputs.position:
-            while name in taken or (name in circuit.outputs.position and name in outputs):
-                name += "'"
-            model.covers.append(_Cover(model.line, [name], []))
-        taken.add(name)
-        outputs.append(name)
-    model.inputs = [(name, model.line) for name in circuit.inputs.names]
+    inputs = circuit.inputs.position
+    # An output that is an input cannot be defined here, so a constant under another name stands for it.
+    outputs = [f"{name} (output)" if name in inputs else name for name in circuit.outputs.names]
+    model.covers += [_Cover(model.line, [name], []) for name in outputs if name not in defined]
+    model.inputs = [(name, model.line) for name in inputs]
     model.outputs = [(name, model.line) for name in outputs]
     return _circuit(model, {}, source)
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
+    if circuit.dont_care:
+        circuit = replace(circuit, dont_care=_exdc_network(circuit, circuit.dont_care))
     circuit, notices = escaped(circuit, r"[\s#]|\\$")
     write_lines(stream, [*notices, f".model {model_name(circuit, context.stem)}"])
     write_lines(stream, _network_lines(circuit))
     if circuit.dont_care:
-        write_lines(stream, [".exdc", *_network_lines(_exdc_network(circuit, circuit.dont_care))])
+        write_lines(stream, [".exdc", *_network_lines(circuit.dont_care)])
     write_lines(stream, [".end"])
 
 
 def _exdc_network(circuit: Circuit, dont_care: Circuit) -> Circuit:
     """An output that is an input has no name of its own here, and so can have no don't-cares."""
-    kept = [
-        pair
-        for pair in zip(dont_care.outputs.names, dont_care.drivers, strict=True)
-        if pair[0] in circuit.outputs.position
-    ]
-    return replace(
-        dont_care, outputs=Ports(name for name, _ in kept), drivers=tuple(driver for _, driver in kept)
-    )
+    pairs = zip(dont_care.outputs.names, dont_care.drivers, strict=True)
+    kept = {name: driver for name, driver in pairs if name in circuit.outputs.position}
+    network = replace(dont_care, outputs=Ports(kept), drivers=tuple(kept.values()))
+    return replace(network, gates=tuple(network.cone()))
 
 
 def _network_lines(circuit: Circuit) -> Iterator[str]:

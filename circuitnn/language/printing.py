@@ -1,6 +1,7 @@
-"""How names are spelt in expressions. One that is not a plain identifier goes in backticks."""
+"""How names and sums are spelt. A name that is not a plain identifier goes in backticks."""
 
 import re
+from collections.abc import Iterable
 
 IDENTIFIER = r"[^\W\d]\w*"
 # `carry`, `low.cout`, `stage[2].sum`
@@ -22,3 +23,15 @@ def backticked(name: str) -> str:
 
 def unquote_name(text: str) -> str:
     return text[1:-1].replace("``", "`") if text[:1] == "`" and _QUOTED.fullmatch(text) else text
+
+
+def signed_sum(terms: Iterable[str]) -> str:
+    """`2*a`, `-b` and `1` give `2*a - b + 1`."""
+    first, *rest = terms
+    return first + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest)
+
+
+def weighted_sum(terms: Iterable[tuple[str, int]], constant: int = 0) -> str:
+    """From (operand, weight) pairs. A weight of 1 and a constant of 0 go without saying."""
+    products = [{1: "", -1: "-"}.get(weight, f"{weight}*") + operand for operand, weight in terms]
+    return signed_sum([*products, str(constant)] if constant or not products else products)

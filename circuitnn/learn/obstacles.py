@@ -1,15 +1,12 @@
 """Reasons why no weights at all can meet a lesson's demands."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 
 from circuitnn.learn.examples import Examples
 from circuitnn.learn.lessons import Lesson
 from circuitnn.model.errors import listing
 from circuitnn.model.table import DONT_CARE
-
-_MOST_ROWS_SHOWN = 16
+from circuitnn.synthesis.evidence import describe_inseparable, describe_rows
 
 
 def find_obstacle(lesson: Lesson, examples: Examples) -> str | None:
@@ -25,7 +22,7 @@ def _contradiction(lesson: Lesson, examples: Examples, output: str, column: int)
     rows = examples.rows[examples.contradictions[:, column] == 1]
     if not len(rows):
         return None
-    table = _table(lesson.circuit.inputs.names, output, [(rows[0], "0"), (rows[0], "1")])
+    table = describe_rows(lesson.circuit.inputs.names, output, [(rows[0], "0"), (rows[0], "1")])
     return f"'{output}' is asked to be both 0 and 1 on one row:\n{table}\n  Make the checks agree."
 
 
@@ -45,7 +42,7 @@ def _blindness(lesson: Lesson, examples: Examples, output: str, column: int) -> 
             rows = [(examples.rows[each], str(targets[each])) for each in (twin, row)]
             return (
                 f"'{output}' must tell these rows apart, but it sees only {listing(seen) or 'constants'}, "
-                f"the same on both:\n{_table(lesson.circuit.inputs.names, output, rows)}\n"
+                f"the same on both:\n{describe_rows(lesson.circuit.inputs.names, output, rows)}\n"
                 "  Give a trained gate an input on which they differ."
             )
     return None
@@ -62,23 +59,7 @@ def _inseparability(lesson: Lesson, examples: Examples, output: str, column: int
     answer = separate(examples.features[:, [position[name] for name in inputs]], examples.targets[:, column])
     if not isinstance(answer, Inseparable):
         return None
-    rows = [
-        (bits, f"{target}  (counted {multiplier} times)" if multiplier > 1 else str(target))
-        for _, bits, target, multiplier in answer.witnesses
-    ]
     return (
-        f"one gate cannot learn '{output}': no line separates these rows:\n{_table(inputs, output, rows)}\n"
-        "  The rows that must give 1 add up to the same as those that must give 0,\n"
-        "  so any weights give both groups the same total.\n"
+        f"one gate cannot learn '{output}': {describe_inseparable(answer, inputs, output)}\n"
         f"  Put a hidden layer before it, such as {{inputs: [...], width: {len(inputs)}, train: true}}."
     )
-
-
-def _table(inputs: Sequence[str], output: str, rows: Sequence[tuple[Iterable[int], str]]) -> str:
-    lines = [f"{' '.join(inputs)} | {output}"]
-    for bits, target in rows[:_MOST_ROWS_SHOWN]:
-        cells = (str(bit).ljust(len(name)) for name, bit in zip(inputs, bits, strict=True))
-        lines.append(f"{' '.join(cells)} | {target}")
-    if len(rows) > _MOST_ROWS_SHOWN:
-        lines.append(f"and {len(rows) - _MOST_ROWS_SHOWN} more")
-    return "\n".join(f"    {line}" for line in lines)

@@ -16,13 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.model import limits
 from circuitnn.model.network import Layer
 from circuitnn.neural.layering import Indices, Spans, Wiring
-from circuitnn.neural.netlist import Netlist, Threshold, renumbered
-from circuitnn.neural.ranges import EXACT_RANGE, size_of
-
-PLAIN, INVERTED, PAIRED = range(3)
+from circuitnn.neural.netlist import Netlist
+from circuitnn.neural.planning import INVERTED, PAIRED, PLAIN, Plan
+from circuitnn.neural.ranges import size_of
 
 
 class Rows:
@@ -56,43 +54,6 @@ class Claims(NamedTuple):
     excess: NDArray[np.bool_]
 
 
-def relu_form(gate: Threshold) -> int:
-    if gate.highest <= gate.threshold:
-        return PLAIN
-    return INVERTED if gate.lowest >= gate.threshold - 1 else PAIRED
-
-
-def gate_forms(netlist: Netlist, activation: str) -> Indices:
-    """How each signal's gate is spelt in neurons."""
-    forms = np.full(len(netlist.names), PLAIN)
-    if activation == "relu":
-        forms[netlist.input_count :] = [relu_form(gate) for gate in netlist.gates]
-    return forms
-
-
-def with_buffers(netlist: Netlist) -> Netlist:
-    """For ReLU: a gate that would leave the exact range by reading large pairs reads their bits instead."""
-    if 2 * max(map(size_of, netlist.gates), default=0) ** 2 < EXACT_RANGE // 2:
-        return netlist
-    buffered = netlist.blank()
-    numbers = list(range(netlist.input_count))
-    # The most that a signal's neurons add up to, with what an inverted one adds to a reader's bias.
-    peaks = [1] * netlist.input_count
-    buffers: dict[int, int] = {}
-    for signal, gate in netlist.numbered():
-        read = {source: numbers[source] for source in gate.sources}
-        if sum(abs(weight) * peaks[source] for source, weight in gate.terms) >= EXACT_RANGE // 2:
-            for source in (source for source in gate.sources if peaks[source] > 1):
-                if source not in buffers:
-                    bit = Threshold((numbers[source],), (1,), 1)
-                    buffers[source] = buffered.add(netlist.names[source], bit)
-                read[source] = buffers[source]
-        numbers.append(buffered.add(netlist.names[signal], renumbered(gate, read)))
-        peaks.append((1, 2, 2 * (gate.highest - gate.threshold + 1))[relu_form(gate)])
-    buffered.drivers = [numbers[driver] for driver in netlist.drivers]
-    return buffered
-
-
 def sigmoid_gain(netlist: Netlist) -> int:
     """Large enough that the errors of all the inputs of the widest gate use up an eighth of its margin."""
     size = max(map(size_of, netlist.gates), default=1)
@@ -101,10 +62,8 @@ def sigmoid_gain(netlist: Netlist) -> int:
     return math.ceil(math.log(max(32 * size, 200)) / (7 / 8 - rounding))
 
 
-def assemble(
-    netlist: Netlist, rows: Rows, forms: Indices, spans: Spans, activation: str
-) -> Iterator[tuple[Layer, Claims]]:
-    limits.check_connection_count(sum(spans.sizes(len(netlist.drivers))))
+def assemble(plan: Plan, rows: Rows) -> Iterator[tuple[Layer, Claims]]:
+    netlist, activation, forms, spans = plan
     count = rows.signal_count
     gain = sigmoid_gain(netlist) if activation == "sigmoid" else 0
     names = np.array(netlist.names, object)

@@ -10,8 +10,8 @@ from circuitnn.logic.truth_tables import input_tables
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.neural.enumeration import Behaviour, Survey
 from circuitnn.neural.functions import add_function
-from circuitnn.neural.naming import plainest
-from circuitnn.neural.netlist import Netlist, Threshold, renumbered, threshold_gate
+from circuitnn.neural.naming import plainest_gate
+from circuitnn.neural.netlist import Netlist, Threshold, threshold_gate
 from circuitnn.neural.rounding import Floats
 from circuitnn.synthesis.tables import all_ones, to_bits
 
@@ -131,5 +131,5 @@ class _Gates:
             threshold = int((whole @ off).max()) + 1
             if (whole @ on).min() >= threshold:
                 gate = threshold_gate(zip(weights, map(int, whole), strict=True), threshold)
-                return renumbered(plainest(gate.perceptron), gate.sources)
+                return plainest_gate(gate)
         return None

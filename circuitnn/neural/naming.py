@@ -47,6 +47,12 @@ def plainest(perceptron: Perceptron) -> Threshold:
     return gate
 
 
+def plainest_gate(gate: Threshold) -> Threshold:
+    """`plainest`, over the gate's own sources."""
+    plain = plainest(gate.perceptron)
+    return plain._replace(sources=tuple([gate.sources[position] for position in plain.sources]))
+
+
 def shape_of(gate: Threshold) -> Shape | None:
     """If the gate only counts its inputs."""
     if {*map(abs, gate.weights)} != {1}:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.threshold import lower_perceptron
+from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
 
 
 class Threshold(NamedTuple):
@@ -54,6 +56,13 @@ def threshold_gate(terms: Iterable[tuple[int, int]], threshold: int) -> Threshol
     return Threshold(sources if weights else (), weights, threshold)
 
 
+def signed_gate(terms: Sequence[tuple[int, int]], threshold: int) -> Threshold:
+    """Like `threshold_gate`, where ~source stands for the inverse of a source."""
+    threshold -= sum(weight for source, weight in terms if source < 0)
+    upright = [(source, weight) if source >= 0 else (~source, -weight) for source, weight in terms]
+    return threshold_gate(upright, threshold)
+
+
 @lru_cache(maxsize=4096)
 def _lowest_terms(weights: tuple[int, ...], threshold: int) -> tuple[tuple[int, ...], int]:
     if threshold <= sum(weight for weight in weights if weight < 0):
@@ -82,6 +91,42 @@ class Netlist:
             for _, inputs, perceptron in circuit.gates
         ]
         return cls(circuit.inputs.width, names, gates, [numbers[name] for name in circuit.drivers])
+
+    def circuit(self, outputs: Ports, name: str = "", source: str | None = None) -> Circuit:
+        """The gates that the outputs need."""
+        builder = CircuitBuilder(source)
+        names = self.unique_names(outputs)
+        for each in names[: self.input_count]:
+            builder.add_input(each)
+        for signal in self.cone():
+            gate = self.gate(signal)
+            builder.add_gate(names[signal], [names[source] for source in gate.sources], gate.perceptron)
+        for output, driver in zip(outputs.names, self.drivers, strict=True):
+            builder.add_output(output)
+            if names[driver] != output:
+                builder.add_wire(output, names[driver])
+        return builder.build(name)
+
+    def unique_names(self, outputs: Ports) -> list[str]:
+        """Labels may repeat, and a gate that is an output takes that name."""
+        names = self.names[: self.input_count]
+        taken = CircuitBuilder()
+        taken.reserve([*names, *outputs.names])
+        owners: dict[int, str] = {}
+        for output, driver in zip(outputs.names, self.drivers, strict=True):
+            owners.setdefault(driver, output)
+        for signal in range(self.input_count, len(self.names)):
+            names.append(owners.get(signal) or taken.fresh_name(self.names[signal] or "h"))
+            taken.reserve(names[-1:])
+        return names
+
+    def cone(self) -> list[int]:
+        """The gates that the outputs depend on, in order."""
+        needed = set(self.drivers)
+        for signal in reversed(range(self.input_count, len(self.names))):
+            if signal in needed:
+                needed.update(self.gate(signal).sources)
+        return sorted(needed.difference(range(self.input_count)))
 
     def blank(self) -> "Netlist":
         """The same inputs, and no gates yet."""

@@ -1,6 +1,6 @@
 """Keeps every gate within what float32 computes without error, by reducing or decomposing it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports, bit_names
-from circuitnn.neural.netlist import Netlist, Threshold, perceptron_gate, renumbered, threshold_gate
+from circuitnn.neural.netlist import Netlist, Threshold, perceptron_gate, renumbered, signed_gate
 
 # float32 holds every integer up to this.
 EXACT_RANGE = 1 << 24
@@ -87,7 +87,7 @@ class _Decomposition:
             offset = -threshold % base
             high = [(literal, weight // base) for literal, weight in terms if weight >= base]
             terms, threshold = high + self._quotient(low, offset, base), (threshold + offset) // base
-        return _literal_gate(terms, threshold)
+        return signed_gate(terms, threshold)
 
     def _has_room(self, terms: _Terms, base: int) -> bool:
         """Carries can triple a gate's weights, and its bias can be as large again."""
@@ -109,7 +109,7 @@ class _Decomposition:
         bits: _Terms = []
         for place in reversed(range(largest.bit_length())):
             found = [(signal, -worth * base) for signal, worth in bits]
-            gate = _literal_gate([*terms, *found], (base << place) - offset)
+            gate = signed_gate([*terms, *found], (base << place) - offset)
             name = f"{self._name}.carry{len(self._netlist.names) - self._first}"
             bits.append((self._netlist.add(name, gate), 1 << place))
         return bits
@@ -117,9 +117,3 @@ class _Decomposition:
 
 def _low_digits(terms: _Terms, base: int) -> _Terms:
     return [(literal, weight % base) for literal, weight in terms if weight % base]
-
-
-def _literal_gate(terms: Sequence[tuple[int, int]], threshold: int) -> Threshold:
-    threshold -= sum(weight for literal, weight in terms if literal < 0)
-    upright = [(literal, weight) if literal >= 0 else (~literal, -weight) for literal, weight in terms]
-    return threshold_gate(upright, threshold)

@@ -52,9 +52,8 @@ def compare_gates(miter: Miter, clock: Clock, rng: np.random.Generator, seconds:
 
     def merged(node: int, literal: int, copies: Copies) -> int:
         clock.running()
-        return (
-            copied(copies, [merges[node]])[0] if node in merges and merges[node] >> 1 in copies else literal
-        )
+        twin = merges.get(node)
+        return literal if twin is None or twin >> 1 not in copies else copies[twin >> 1] ^ twin & 1
 
     if miter.open and merges:
         miter.rebuild(Logic(width), merged, METHOD)

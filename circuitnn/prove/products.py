@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.logic.graph import XOR, Inequality, Logic
+from circuitnn.logic.graph import XOR, Logic
 from circuitnn.prove.knapsack import Linear
 from circuitnn.prove.outline import Outline
 from circuitnn.simulate.packing import Words
@@ -30,20 +30,16 @@ class _Layer(NamedTuple):
 class ProductEngine:
     def __init__(self, logic: Logic, outputs: list[int]) -> None:
         self._outline = outline = Outline(logic, outputs, lambda gate: sum(gate.weights) < 1 << 52)
-        self._operations = [node for node in outline.nodes if node > logic.input_count]
-        self._rows = {
-            node: row for row, node in enumerate([*range(logic.input_count + 1), *self._operations])
-        }
+        operations = [node for node in outline.nodes if node > logic.input_count]
+        self._rows = {node: row for row, node in enumerate([*range(logic.input_count + 1), *operations])}
         depths = outline.depths()
         levels: dict[int, list[int]] = {}
-        for node in sorted(self._operations, key=depths.__getitem__):
+        for node in sorted(operations, key=depths.__getitem__):
             levels.setdefault(depths[node], []).append(node)
         self._steps: list[_Layer | int] = []
         for nodes in levels.values():
             self._steps += [node for node in nodes if node not in outline.gates]
-            self._steps += self._layers(
-                {node: outline.gates[node] for node in nodes if node in outline.gates}
-            )
+            self._steps += self._layers([node for node in nodes if node in outline.gates])
 
     def run_packed(self, words: Words) -> Words:
         starts = range(0, words.shape[1], _WORDS_AT_ONCE)
@@ -60,19 +56,18 @@ class ProductEngine:
         for step in self._steps:
             if isinstance(step, _Layer):
                 bits = np.unpackbits(values[step.inputs].view(np.uint8), axis=1).astype(step.weights.dtype)
-                values[step.outputs] = np.packbits(step.weights @ bits >= step.thresholds, axis=1).view(
-                    np.uint64
-                )
+                fired = step.weights @ bits >= step.thresholds
+                values[step.outputs] = np.packbits(fired, axis=1).view(np.uint64)
             else:
                 kind, *operands = self._outline.logic.nodes[step]
                 a, b, c = map(read, operands)
                 values[self._rows[step]] = a ^ b ^ c if kind == XOR else a & b | c & (a | b)
         return np.array([read(output) for output in self._outline.outputs])
 
-    def _layers(self, gates: dict[int, Inequality]) -> list[_Layer]:
+    def _layers(self, nodes: list[int]) -> list[_Layer]:
         groups: list[tuple[set[int], dict[int, Linear]]] = []
-        for node, gate in gates.items():
-            linear = Linear.of(gate)
+        for node in nodes:
+            linear = Linear.of(self._outline.gates[node])
             if not groups or len(groups[-1][0].union(linear.weights)) > _SPARSITY * len(linear.weights):
                 groups.append((set(), {}))
             groups[-1][0].update(linear.weights)
@@ -84,7 +79,5 @@ class ProductEngine:
         reach = max(weights.clip(min=0).sum(axis=1).max(), -weights.clip(max=0).sum(axis=1).min())
         precision = np.float32 if reach < 1 << 24 else np.float64
         thresholds = np.array([[gate.threshold] for gate in gates.values()], precision)
-        rows = self._rows
-        return _Layer(
-            [rows[n] for n in inputs], [rows[n] for n in gates], weights.astype(precision), thresholds
-        )
+        reads, writes = ([self._rows[node] for node in nodes] for nodes in (inputs, gates))
+        return _Layer(reads, writes, weights.astype(precision), thresholds)

@@ -7,8 +7,9 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.cells import ALWAYS, NEVER, Cell, Rules
-from circuitnn.synthesis.identification import separating_cell
+from circuitnn.synthesis.separability import separate_narrowly
 from circuitnn.synthesis.tables import to_bits
 
 # Two bits a signal must fit a float64 exactly.
@@ -78,18 +79,23 @@ def fit_weights(on: int, off: int, signals: Mapping[int, int], rows: int, rules:
     # A row's key has one base-4 digit for each signal, so that adding two keys adds the rows.
     keys = (4.0 ** np.arange(len(signals)) @ bits[2:]).astype(np.int64)
     ones, zeros = (_distinct(keys[side]).tobytes() for side in bits[:2].view(bool))
-    cell = _fit_keys(ones, zeros, len(signals))
-    return cell.renamed([0, *(2 * node for node in signals)]) if cell and rules.admit(cell) else None
+    found = _fit_keys(ones, zeros, len(signals), rules.fanin)
+    cell = found and Cell.of(found, [2 * node for node in signals])
+    return cell if cell and rules.admit(cell) else None
 
 
 @lru_cache(maxsize=1 << 13)
-def _fit_keys(on: bytes, off: bytes, width: int) -> Cell | None:
+def _fit_keys(on: bytes, off: bytes, width: int, fanin: int) -> Perceptron | None:
     ones, zeros = np.frombuffer(on, np.int64), np.frombuffer(off, np.int64)
-    # If two rows that fire add up to the same as two that do not, no weights tell them apart.
-    if _overlap(ones, zeros) or _overlap(_pair_sums(ones), _pair_sums(zeros)):
+    if _overlap(ones, zeros):
         return None
-    rows = np.r_[ones, zeros][:, None] >> 2 * np.arange(width) & 1
-    return separating_cell(rows, np.arange(len(rows)) < len(ones))
+    columns = range(width if width > fanin else 0)
+    needed = {at for at in columns if _overlap(ones & ~(1 << 2 * at), zeros & ~(1 << 2 * at))}
+    # If two rows that fire add up to the same as two that do not, no weights tell them apart.
+    if len(needed) > fanin or _overlap(_pair_sums(ones), _pair_sums(zeros)):
+        return None
+    rows = (np.r_[ones, zeros][:, None] >> 2 * np.arange(width) & 1).astype(np.uint8)
+    return separate_narrowly(rows, np.arange(len(rows)) < len(ones), fanin, needed)
 
 
 def _distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -26,6 +26,11 @@ class WeightProgram:
         matrix = np.c_[points, -points.astype(float), -np.ones(len(points))]
         _add_rows(self.solver, matrix, np.where(fires, 0, -np.inf), np.where(fires, np.inf, -1))
 
+    def allow(self, index: int, allowed: bool) -> None:
+        """Let an input have a weight, or hold it at zero."""
+        for column in (index, index + self.inputs):
+            self.solver.changeColBounds(column, 0, np.inf if allowed else 0)
+
     def require_integers(self) -> None:
         count = 2 * self.inputs + 1
         self.solver.changeColsIntegrality(count, np.arange(count, dtype=np.int32), np.ones(count, np.uint8))

@@ -31,11 +31,11 @@ def shrunk(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     aig = _to_aig(logic, outputs)
     for _ in range(4):
         before = aig.num_gates
-        algorithms.aig_resubstitution(aig, max_pis=10, inplace=True)
+        algorithms.aig_resubstitution(aig, max_pis=8, inplace=True)
         aig = algorithms.cleanup_dangling(aig)
         algorithms.sop_refactoring(aig, max_pis=8, use_reconvergence_cut=True, inplace=True)
         aig = algorithms.aig_cut_rewriting(algorithms.cleanup_dangling(aig))
-        if aig.num_gates > 0.99 * before:
+        if aig.num_gates > 0.97 * before:
             break
     return _from_aig(aig)
 

@@ -67,10 +67,21 @@ def separate(input_bits: ArrayLike, targets: ArrayLike) -> Perceptron | Insepara
     answer = _opposite_effects(rows) or _Search(rows).answer()
     if answer is None:
         raise CircuitError(
-            "cannot tell whether one perceptron computes this table: its weights would be too large to solve for",
+            "cannot tell whether one perceptron computes this table: "
+            "its weights would be too large to solve for",
             hint="Use a table with fewer inputs.",
         )
     return answer
+
+
+def separate_narrowly(
+    points: Bits, fires: NDArray[np.bool_], most: int, needed: set[int]
+) -> Perceptron | None:
+    """A quick search for small weights on at most `most` inputs, of which some are known to be needed.
+
+    Rows of both kinds must be present. None proves nothing.
+    """
+    return _Search(_Rows(np.arange(len(points)), points, fires)).narrow_answer(most, needed)
 
 
 class _Rows(NamedTuple):
@@ -127,13 +138,28 @@ class _Search:
         rounded = np.rint(real)
         if np.abs(real - rounded).max() < _TOLERANCE and (found := self._checked([rounded])):
             return found
-        # Scaled by more than the number of inputs, the real solution survives rounding.
-        candidates = [real * factor for factor in np.geomspace(1, 2 * len(real) + 4, 200)]
+        candidates = _multiples(real)
         if len(real) <= _ALWAYS_EXACT_INPUTS or len(real) * np.abs(real).sum() <= _EXACT_SIZE:
             self.program.require_integers()
             if (integral := self._solve()) is not None:
                 candidates.insert(0, integral)
         return self._checked(candidates)
+
+    def narrow_answer(self, most: int, needed: set[int]) -> Perceptron | None:
+        """Do without the lightest input that is not needed, again and again."""
+        real = self._solve()
+        while real is not None and len(needed) <= most:
+            used = np.flatnonzero(np.abs(real) > _TOLERANCE).tolist()
+            if len(used) <= most:
+                return self._checked([real, 2 * real]) or self._checked(_multiples(real))
+            spare = min((abs(real[index]).round(6), index) for index in used if index not in needed)[1]
+            self.program.allow(spare, False)
+            if (without := self._solve()) is None:
+                self.program.allow(spare, True)
+                needed = needed | {spare}
+            else:
+                real = without
+        return None
 
     def _checked(self, candidates: Iterable[NDArray[np.float64]]) -> Perceptron | None:
         found = (self.rows.perceptron([round(weight) for weight in each.tolist()]) for each in candidates)
@@ -170,6 +196,11 @@ class _Search:
         ]
         certificate = Inseparable(tuple(sorted(witnesses)))
         return certificate if certificate.holds() else None
+
+
+def _multiples(real: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+    """Scaled by more than the number of inputs, a real solution survives rounding."""
+    return [real * factor for factor in np.geomspace(1, 2 * len(real) + 4, 200)]
 
 
 def _null_vector(matrix: list[list[int]], width: int) -> list[int]:

@@ -1,0 +1,19 @@
+"""`circuitnn.compile`"""
+
+from circuitnn.api.loading import Source, as_circuit
+from circuitnn.api.reading import collector_paused
+from circuitnn.model.network import Network
+from circuitnn.model.progress import Progress, silent
+from circuitnn.neural.compiler import compile_circuit
+
+
+def compile(
+    circuit: Source, activation: str = "step", optimize: bool = False, *, progress: Progress = silent
+) -> Network:
+    """A strictly layered `step`, `relu` or `sigmoid` network that is certified to equal the circuit.
+
+    Each gate stays a neuron under its own name, unless `optimize` trades that for fewer neurons.
+    """
+    source = as_circuit(circuit)
+    with collector_paused():
+        return compile_circuit(source, activation, optimize, progress)

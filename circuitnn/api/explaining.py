@@ -1,0 +1,42 @@
+"""`circuitnn.explain`"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from circuitnn.api.loading import Source, resolve
+from circuitnn.api.reading import circuit_of, collector_paused
+from circuitnn.model.network import Network, Reading
+from circuitnn.model.progress import Progress, silent
+from circuitnn.model.table import Table
+from circuitnn.neural.explanation import Explanation, explain_netlist
+from circuitnn.neural.netlist import Netlist
+from circuitnn.neural.network_explanation import explain_network
+from circuitnn.neural.table_explanation import explain_table
+
+
+def explain(
+    source: Source,
+    input_levels: tuple[float, float] | None = None,
+    read: str | None = None,
+    activations: Sequence[str] | None = None,
+    *,
+    progress: Progress = silent,
+) -> Explanation:
+    """What each neuron of a circuit or network computes, or whether one perceptron computes a table.
+
+    The other arguments say how a network is read. If its exact function cannot be established, this
+    raises Undecided.
+    """
+    reading = Reading(input_levels, read, tuple(activations) if activations else None)
+    thing = resolve(source)
+    with collector_paused():
+        if isinstance(thing, Network):
+            return explain_network(thing, reading, progress)
+        if isinstance(thing, Table):
+            return explain_table(thing, progress)
+        circuit = circuit_of(thing)
+        found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
+    kept = replace(
+        found.circuit, description=circuit.description, spec=circuit.spec, dont_care=circuit.dont_care
+    )
+    return replace(found, circuit=kept)

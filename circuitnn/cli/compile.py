@@ -1,0 +1,104 @@
+"""`circuitnn compile`"""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from circuitnn.api.compiling import compile
+from circuitnn.api.loading import as_circuit
+from circuitnn.api.saving import save
+from circuitnn.cli import options
+from circuitnn.cli.output import print_columns, print_json, say, styled
+from circuitnn.cli.progress import progress_bar
+from circuitnn.formats.registry import FORMATS, format_of
+from circuitnn.language.printing import quote_name, weighted_sum
+from circuitnn.model.errors import CircuitError, Place, counted
+from circuitnn.model.network import Network
+from circuitnn.neural.certificate import SIGMOID_TOLERANCE
+from circuitnn.neural.layering import describe_shape, layer_sizes
+
+_LISTED_NEURONS = 40
+_LISTED_WEIGHTS = 200
+
+
+class Activation(StrEnum):
+    step = "step"
+    relu = "relu"
+    sigmoid = "sigmoid"
+
+
+def command(
+    file: options.File,
+    output: options.OptionalOutput = None,
+    activation: Annotated[
+        Activation, typer.Option(case_sensitive=False, help="The activation of every layer.")
+    ] = Activation.step,
+    optimize: Annotated[
+        bool, typer.Option("--optimize", help="Restructure the logic for the fewest neurons.")
+    ] = False,
+    format: options.Format = options.Report.text,
+    top: options.Top = None,
+    outputs: options.OutputColumns = None,
+) -> None:
+    """Turn a circuit into a layered network that is certified to equal it."""
+    if output and format_of(output).holds != "network":
+        suffixes = ", ".join(suffix for suffix, each in FORMATS.items() if each.holds == "network")
+        raise CircuitError(
+            "this format does not hold a network", Place(str(output)), f"Use one of {suffixes}."
+        )
+    circuit = as_circuit(options.load_file(file, top, outputs))
+    with progress_bar() as progress:
+        network = compile(circuit, activation.value, optimize, progress=progress)
+        if output:
+            progress(f"Writing {output}", None)
+            save(network, output)
+    tolerance = SIGMOID_TOLERANCE if activation is Activation.sigmoid else 0
+    if format is options.Report.json:
+        print_json(
+            {
+                "file": str(file),
+                "output": output and str(output),
+                "activation": activation.value,
+                "sizes": network.sizes,
+                "layers": len(network.layers),
+                "neurons": sum(network.sizes[1:]),
+                "weights": network.weight_count,
+                "status": "proved",
+                "tolerance": tolerance,
+            }
+        )
+        return
+    say(f"{activation} network {describe_shape(network.sizes)}, {counted(network.weight_count, 'weight')}")
+    if optimize:
+        say(f"as written, with steps: {describe_shape(layer_sizes(circuit))}")
+    if sum(network.sizes[1:]) <= _LISTED_NEURONS and network.weight_count <= _LISTED_WEIGHTS:
+        _print_neurons(network)
+    closeness = f"is within {tolerance} of" if tolerance else "is exactly"
+    say(
+        styled("proved:", "proved"), f" on every input, each output {closeness} the circuit's bit, in float32"
+    )
+    if output:
+        say(f"Wrote {output}")
+
+
+def _print_neurons(network: Network) -> None:
+    rows = []
+    before = network.inputs.names
+    for index, layer in enumerate(network.layers):
+        neurons = zip(
+            layer.labels, layer.weights.toarray(), layer.bias, network.pass_throughs(index), strict=True
+        )
+        for position, (label, weights, bias, is_copy) in enumerate(neurons):
+            terms = [
+                (quote_name(name), int(weight))
+                for name, weight in zip(before, weights, strict=True)
+                if weight
+            ]
+            sums = f"{layer.activation}({weighted_sum(terms, int(bias))})"
+            heading = "" if position else f"layer {index + 1}"
+            rows.append(
+                [styled(heading, "bold"), quote_name(label), styled(sums, "dim") if is_copy else sums]
+            )
+        before = layer.labels
+    print_columns(rows, "  ")

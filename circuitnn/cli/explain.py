@@ -1,0 +1,160 @@
+"""`circuitnn explain`"""
+
+from itertools import islice
+from typing import Any
+
+from circuitnn.api.explaining import explain
+from circuitnn.api.saving import save
+from circuitnn.cli import options
+from circuitnn.cli.output import one_line, print_columns, print_json, say, styled
+from circuitnn.cli.progress import progress_bar
+from circuitnn.formats.registry import format_of
+from circuitnn.language.printing import quote_name, weighted_sum
+from circuitnn.model.errors import listing
+from circuitnn.model.network import Network
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.table import Table
+from circuitnn.neural.explanation import Explanation, Neuron
+from circuitnn.neural.layering import describe_shape
+from circuitnn.synthesis.evidence import describe_inseparable
+from circuitnn.synthesis.separability import Inseparable
+
+_MOST_LINES = 60
+_LONGEST_CELL = 100
+
+
+def command(
+    file: options.File,
+    output: options.OptionalOutput = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    activations: options.Activations = None,
+    format: options.Format = options.Report.text,
+    top: options.Top = None,
+    outputs: options.OutputColumns = None,
+) -> None:
+    """Name what each neuron computes, print the formula, and write the exact circuit.
+
+    For a truth table: the smallest weights of one perceptron, or the rows that rule it out.
+    """
+    if output:
+        format_of(output)
+    reading = options.reading_of(input_levels, read, activations)
+    thing = options.load_file(file, top, outputs)
+    with progress_bar() as progress:
+        found = explain(thing, reading.input_levels, reading.read, reading.activations, progress=progress)
+    if output:
+        save(found.circuit, output)
+    ignored = thing.ignored_columns if isinstance(thing, Table) else ()
+    if format is options.Report.json:
+        print_json({"file": str(file), "output": output and str(output), **_report(found)})
+        return
+    if isinstance(thing, Network):
+        say(one_line(f"{file}: {describe_shape(thing.sizes)}"))
+        say(f"{found.reading}\n")
+    if ignored:
+        say(one_line(f"Ignored columns: {listing(ignored)}"))
+    if found.separability:
+        _print_separability(found)
+    else:
+        _print_neurons(found.neurons)
+    _print_formulas(found)
+    if isinstance(thing, Network):
+        _print_claim(found)
+    if output:
+        say(f"Wrote {output}")
+
+
+def _print_neurons(neurons: tuple[Neuron, ...]) -> None:
+    shown = neurons
+    if len(neurons) > _MOST_LINES:
+        shown = tuple(sorted(neurons, key=lambda each: not (each.mark or each.not_a_gate))[:_MOST_LINES])
+    rows = [
+        [styled(quote_name(each.name), "bold"), _cut(each.formula or each.overall or "?"), _remarks(each)]
+        for each in shown
+    ]
+    print_columns(rows, "  ")
+    _print_rest(len(neurons))
+    if rows:
+        say()
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 20]} ... {text[-15:]}"
+
+
+def _remarks(neuron: Neuron) -> str:
+    remarks = [neuron.function] if neuron.function and neuron.function.startswith("at least") else []
+    if neuron.formula and neuron.overall not in (None, neuron.formula):
+        remarks.append(f"= {neuron.overall}")
+    if neuron.mark:
+        remarks.append(f"duplicate of {neuron.duplicate_of}" if neuron.duplicate_of else neuron.mark)
+    if neuron.not_a_gate:
+        remarks.append(f"not a gate: {neuron.not_a_gate}")
+    return "; ".join(remarks)
+
+
+def _print_separability(found: Explanation) -> None:
+    inputs = found.circuit.inputs.names
+    overall = {neuron.name: neuron.overall for neuron in found.neurons}
+    for name, answer in found.separability.items():
+        subject = one_line(f"{name}, which is {overall[name]}," if overall.get(name) else name)
+        if isinstance(answer, Inseparable):
+            say(f"{subject} is not one perceptron: {describe_inseparable(answer, inputs, name)}\n")
+        else:
+            weights, threshold = answer.integer_form()
+            terms = [
+                (quote_name(each), weight) for each, weight in zip(inputs, weights, strict=True) if weight
+            ]
+            say(
+                one_line(
+                    f"{name} is one perceptron. Its smallest weights: {weighted_sum(terms)} >= {threshold}"
+                )
+            )
+            say()
+
+
+def _print_formulas(found: Explanation) -> None:
+    for name, text in islice(found.formulas.items(), _MOST_LINES):
+        say(one_line(f"{quote_name(name)} = {text}"))
+    _print_rest(len(found.formulas))
+
+
+def _print_rest(count: int) -> None:
+    if count > _MOST_LINES:
+        say(styled(f"  and {count - _MOST_LINES:,} more; --format json lists them all", "dim"))
+
+
+def _print_claim(found: Explanation) -> None:
+    say()
+    if found.from_table:
+        say(
+            one_line(
+                f"No gate over the neurons gives {listing(found.from_table)}: derived from the truth table."
+            )
+        )
+    elif any(neuron.not_a_gate for neuron in found.neurons):
+        say("Some neurons are not gates, so each gate was fitted to the network's truth table.")
+    say(styled("proved:", "proved"), " this is the network's function on every input, however its sums round")
+
+
+def _report(found: Explanation) -> dict[str, Any]:
+    return {
+        "status": "proved",
+        "reading": found.reading,
+        "inputs": found.circuit.inputs.names,
+        "neurons": [neuron._asdict() for neuron in found.neurons],
+        "formulas": dict(found.formulas),
+        "from_table": found.from_table,
+        "separability": {name: _answer(answer) for name, answer in found.separability.items()},
+    }
+
+
+def _answer(answer: Perceptron | Inseparable) -> dict[str, Any]:
+    if isinstance(answer, Inseparable):
+        rows = [
+            {"inputs": bits, "output": target, "times": times} for _, bits, target, times in answer.witnesses
+        ]
+        return {"separable": False, "certificate": rows}
+    weights, threshold = answer.integer_form()
+    return {"separable": True, "weights": weights, "at_least": threshold}

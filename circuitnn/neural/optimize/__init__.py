@@ -1,0 +1,1 @@
+"""Fewer neurons for the same function, pass-throughs included."""
