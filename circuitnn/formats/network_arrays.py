@@ -123,7 +123,7 @@ def _in_order(layers: Mapping[str, Layer]) -> list[str]:
     by_width = {layer.weights.shape[1]: module for module, layer in layers.items()}
     order = [by_width[width] for width in by_width.keys() - {len(layer.bias) for layer in layers.values()}]
     if len(order) == 1:
-        while (following := by_width.get(len(layers[order[-1]].bias))) not in (None, *order):
+        while (following := by_width.get(len(layers[order[-1]].bias), order[0])) not in order:
             order.append(following)
         if len(order) == len(layers):
             return order
@@ -141,15 +141,15 @@ def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
     if weights.ndim != 2 or bias.size != weights.shape[0]:
         raise CircuitError(
             f"layer {name} has weights shaped {weights.shape} and a bias shaped {bias.shape}",
-            hint="A dense layer's weights are shaped (out, in), and its bias (out,). Keras's need transposing.",
+            hint="Weights are shaped (out, in), and a bias (out,). Keras's weights need transposing.",
         )
-    dtype = np.float64 if max(weights.dtype.itemsize, bias.dtype.itemsize) > 4 else np.float32
+    dtype: Any = np.float64 if max(weights.dtype.itemsize, bias.dtype.itemsize) > 4 else np.float32
     matrix = csr_array(weights.astype(dtype, copy=False))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     if not (np.isfinite(matrix.data).all() and np.isfinite(bias).all()):
         raise CircuitError(f"layer {name} holds NaN or infinity", hint="Training diverged; train it again.")
-    return Layer(matrix, bias.astype(dtype).reshape(-1), UNSTATED, ())
+    return Layer(matrix, np.asarray(bias, dtype).reshape(-1), UNSTATED, ())
 
 
 def described_network(layers: Sequence[Layer], description: Description, context: Context) -> Network:

@@ -67,7 +67,7 @@ def _squeeze(attributes: Attributes, array: Array, axes: list[int] | None = None
 
 
 def _unsqueeze(attributes: Attributes, array: Array, axes: list[int] | None = None) -> Array:
-    return np.expand_dims(array, np.ravel(attributes.get("axes", axes)).tolist())
+    return np.expand_dims(array, np.ravel(attributes["axes"] if axes is None else axes).tolist())
 
 
 def _dropout(attributes: Attributes, array: Array, ratio: float = 0, training: bool = False) -> Array:

@@ -103,7 +103,7 @@ def _evaluate(nodes: Sequence[onnx.NodeProto], values: dict[str, Value], opset: 
         except _MALFORMED as error:
             # It may only be that the batch was sought on the wrong axis.
             raise ShapeMismatch(f"{which} is not supported here: {error}") from None
-        results = result if type(result) is tuple else (result,)
+        results: Any = result if type(result) is tuple else (result,)
         values.update(zip(node.output, results, strict=False))
     return values
 

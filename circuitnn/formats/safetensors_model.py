@@ -28,7 +28,7 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
 
 def read(data: bytes, context: Context) -> Network:
     try:
-        tensors = safetensors.deserialize(data)
+        tensors = safetensors.deserialize(data)  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:
         raise CircuitError(
             f"this is not a whole safetensors file: {error}",

@@ -88,7 +88,7 @@ def find_heading(lines: Sequence[str], first_line: int, context: Context) -> Hea
         raise CircuitError(
             "the table is empty", Place(context.source, first_line), "Write a header and rows."
         )
-    heading, rows = max(candidates, key=lambda candidate: _score(*candidate, known))
+    heading, rows = max(candidates, key=lambda candidate: _score(candidate[0], candidate[1], known))
     names = _filled(heading.names)
     if all(map(is_bit, names)) and len(set(names)) < len(names):
         hint = "Put the names of the columns on a line above the rows."

@@ -148,7 +148,7 @@ def _without_notes(text: str, layout: Layout) -> str:
         return text
     kept = np.zeros(layout.cell_count, bool)
     kept[[*layout.spacers, *[column.cell for column in layout.columns]]] = True
-    return data[np.repeat(np.tile(kept, count), np.diff(ends, prepend=-1)) | is_end].tobytes().decode()
+    return str(data[np.repeat(np.tile(kept, count), np.diff(ends, prepend=-1)) | is_end].tobytes(), "utf-8")
 
 
 def _aligned_bits(data: bytes, words: list[re.Match[str]], layout: Layout) -> Bits | None:

@@ -61,7 +61,7 @@ def _agrees(gates: Gates, rows: Rows, claims: Claims, signals: Indices, inverted
     flipped = inverted[gates.columns]
     weights = np.where(flipped ^ claims.inverted[owners], -gates.weights, gates.weights)
     thresholds = gates.thresholds - np.bincount(owners, gates.weights * flipped, count) - claims.excess
-    agrees = np.where(claims.inverted, 1 - thresholds, thresholds) == rows.thresholds[claims.rows]
+    agrees &= np.where(claims.inverted, 1 - thresholds, thresholds) == rows.thresholds[claims.rows]
     agrees[owners[(signals[gates.columns] != rows.sources[entries]) | (weights != rows.weights[entries])]] = (
         False
     )

@@ -53,7 +53,7 @@ def read_bits(values: Floats, read: str | None) -> Bits:
     """The bits that real outputs stand for."""
     if read == "argmax":
         places = np.arange((values.shape[-1] - 1).bit_length())
-        return (values.argmax(axis=-1)[..., None] >> places & 1).astype(np.uint8)
+        return np.asarray(values.argmax(axis=-1)[..., None] >> places & 1, np.uint8)
     return (values > (0.5 if read == "probability" else 0)).view(np.uint8)
 
 

@@ -12,11 +12,11 @@ _SEARCHED_FANIN = 8
 
 
 class Shape(NamedTuple):
-    """A function that fires when at least `count` of its inputs do, those marked being inverted."""
+    """A function that fires when at least `least` of its inputs do, those marked being inverted."""
 
     positions: tuple[int, ...]
     inverted: tuple[bool, ...]
-    count: int
+    least: int
 
     @property
     def kind(self) -> str | None:
@@ -24,11 +24,11 @@ class Shape(NamedTuple):
         size, inverses = len(self.positions), sum(self.inverted)
         if size == 1:
             return "NOT" if inverses else "BUF"
-        if self.count == size:
+        if self.least == size:
             return "NOR" if inverses == size else "INH" if (size, inverses) == (2, 1) else "AND"
-        if self.count == 1:
+        if self.least == 1:
             return "NAND" if inverses == size else "IMPLY" if (size, inverses) == (2, 1) else "OR"
-        return "MAJ" if self.count == size // 2 + 1 else None
+        return "MAJ" if self.least == size // 2 + 1 else None
 
 
 @lru_cache(maxsize=4096)
@@ -69,4 +69,4 @@ def function_name(perceptron: Perceptron) -> str:
     shape = shape_of(gate)
     if shape is None:
         return "threshold"
-    return shape.kind or f"≥{shape.count} of {len(shape.positions)}"
+    return shape.kind or f"≥{shape.least} of {len(shape.positions)}"

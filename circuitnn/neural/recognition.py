@@ -82,7 +82,7 @@ class Sums(NamedTuple):
         if before.excess.any():
             _check_pairs(layer, owners, before.excess)
         products, inherited = (
-            np.bincount(owners, np.abs(weights) * each[columns], count)
+            np.bincount(owners, np.abs(weights) * each[columns], count).astype(np.float64)
             for each in (before.peak, before.error)
         )
         grain = grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1)
@@ -92,7 +92,7 @@ class Sums(NamedTuple):
         offsets = np.bincount(owners, weights * before.low[columns], count) + layer.bias.astype(np.float64)
         weights = weights * before.span[columns]
         used = weights != 0
-        return cls(owners[used], columns[used], weights[used], offsets, error)
+        return cls(owners[used], columns[used], weights[used], offsets.astype(np.float64), error)
 
     def differences(self, pairs: Indices) -> "Sums":
         """The first of each pair of neurons, less the second."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
 
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating]
 Mask: TypeAlias = NDArray[np.bool_]
 
 # How far a runtime's sigmoid, tanh or softmax may be from the true one: eight float32 steps at 1.

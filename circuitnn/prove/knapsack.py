@@ -91,7 +91,7 @@ def _pack(
         kept = _undominated(table, (table[0] <= gain_left) & (table[1] >= 0) & (table[2] >= 0))
         if len(kept) > states:
             # Those that leave room for half of the rest can be completed in the most ways.
-            middle = np.count_nonzero(table[1, kept] > cost_left // 2)
+            middle = int(np.count_nonzero(table[1, kept] > cost_left // 2))
             first = min(max(0, middle - states // 2), len(kept) - states)
             kept, complete = kept[first : first + states], False
         if not len(kept):

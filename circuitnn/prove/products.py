@@ -3,7 +3,7 @@
 It serves only the search for counterexamples, and sums stay within the floats' exact range.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ class _Layer(NamedTuple):
     inputs: list[int]
     outputs: list[int]
     weights: NDArray[np.floating]
-    thresholds: NDArray[np.floating]
+    thresholds: NDArray[Any]
 
 
 class ProductEngine:

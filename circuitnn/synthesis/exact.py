@@ -123,7 +123,7 @@ class _Search:
         """The cells of a proposal, and clauses against those of its gates that have no weights."""
         values = [[self.value(gate, row) in chosen for row in self.rows] for gate in self.gates]
         signals = np.array(self.bits + values, np.uint8)
-        cells, objections = [], []
+        cells, objections = [], list[list[int]]()
         for gate in self.gates:
             read = [signal for signal in range(gate) if self.reads(gate, signal) in chosen]
             answer = separate(signals[read].T, signals[gate])

@@ -1,4 +1,4 @@
-"""Covers a graph with templates, by priority cuts: first for depth or for shared cost, then for exact cost."""
+"""Covers a graph with templates, by priority cuts: first for depth or shared cost, then for exact cost."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

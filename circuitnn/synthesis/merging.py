@@ -73,7 +73,7 @@ def _merged_or(reader: Cell, node: int, inner: Cell) -> Cell | None:
 
 
 def _merged_tie_break(reader: Cell, node: int, inner: Cell) -> Cell | None:
-    """If the inner gate decides at just one sum of the other inputs, scale those until it decides only there."""
+    """If the inner gate decides at just one sum of the other inputs, scale those to outweigh it elsewhere."""
     weight, weights, literals = _without(reader, node)
     low, high = max(reader.threshold - weight, 0), min(reader.threshold - 1, sum(weights))
     if low != high:

@@ -146,7 +146,7 @@ class Netlist:
 
     @property
     def gate_count(self) -> int:
-        """Besides the cells, a gate for each output that is constant, an inverted input or another's negation."""
+        """The cells, and a gate for each output that is constant or inverts an input or another output."""
         extra = {x for x in self.outputs if x < 2 or (x & 1 and x >> 1 <= self.input_count)}
         twins = {x >> 1 for x in set(self.outputs) & {x ^ 1 for x in self.outputs} if x >> 1 in self.cells}
         return len(self.cells) + len(extra) + len(twins)

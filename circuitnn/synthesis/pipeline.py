@@ -71,7 +71,7 @@ def synthesize_spec(
     timeout: float = DEFAULT_TIMEOUT,
     progress: Progress = silent,
 ) -> Synthesis:
-    """The best circuit found for a spec. `given` meets the spec, and the result is no worse if it is legal."""
+    """The best circuit found. `given` meets the spec, and the result is no worse if that is legal."""
     progress("reading the function", None)
     problem = Problem(spec)
     problem.check(timeout)

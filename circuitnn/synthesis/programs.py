@@ -61,7 +61,7 @@ def balancing_rows(vectors: NDArray[np.int64]) -> list[int]:
 def _solver(costs: NDArray[np.float64], lower: NDArray[np.float64]) -> Any:
     import highspy
 
-    solver: Any = highspy.Highs()
+    solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, value in {"output_flag": False, "presolve": "off", "solver": "simplex"}.items():
         solver.setOptionValue(option, value)
     solver.addVars(len(costs), lower, np.full(len(costs), np.inf))

@@ -98,14 +98,13 @@ class Resubstitution:
         self._settle(before)
         return True
 
-    def _refit(self, window: Window, node: int, rules: Rules, rng: Random | None = None) -> None:
+    def _refit(self, window: Window, node: int, rules: Rules) -> None:
         old = self.netlist.cells[node]
         on, off, signals = self._task(window, node)
-        cell = fit_guards(on, off, signals, rules, rng)
-        if cell and cell != old and self.rules.price(cell) <= self.rules.price(old):
-            if rng or len(cell.inputs) < len(old.inputs):
-                self._apply(window, node, cell)
-                self._settle({node: old})
+        cell = fit_guards(on, off, signals, rules, None)
+        if cell and len(cell.inputs) < len(old.inputs) and self.rules.price(cell) <= self.rules.price(old):
+            self._apply(window, node, cell)
+            self._settle({node: old})
 
     def _try_other_form(self, node: int, rng: Random) -> None:
         if window := self._window([node]):

@@ -66,8 +66,12 @@ class Search:
 
     def _reshapes(self) -> list[Callable[[Logic, Sequence[int]], Graph]]:
         if self.rules.goal == "depth":
-            return [lambda *g: balanced(*g, 4, 3), lambda *g: balanced(*shrunk(*g), 6, 4), Logic.trimmed]
-        return [shrunk, Logic.trimmed, lambda *g: shrunk(*balanced(*g, 4, 1))]
+            return [
+                lambda logic, outputs: balanced(logic, outputs, 4, 3),
+                lambda logic, outputs: balanced(*shrunk(logic, outputs), 6, 4),
+                Logic.trimmed,
+            ]
+        return [shrunk, Logic.trimmed, lambda logic, outputs: shrunk(*balanced(logic, outputs, 4, 1))]
 
     def _starts(self) -> list[Netlist]:
         written, demands = self.problem.as_written(), self.problem.demands

@@ -6,7 +6,7 @@ only 0s followed by 1s are left, one more gate finishes. Parity halves each time
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _MOST_SIGNED_GROUPS = 4
 
 
 def networks_of_sums(on: int, off: int, width: int) -> Iterator[list[Cell]]:
-    """Networks over nodes 1 to `width` that are 1 on `on` and 0 on `off`: flat ones, and smaller deep ones."""
+    """Flat networks, and smaller deep ones, over nodes 1 to `width` that are 1 on `on` and 0 on `off`."""
     for weights in _likely_weights(on, off, width):
         sums = assignments(width) @ np.array(weights)
         ones, zeros = (set(sums[rows].tolist()) for rows in to_bits([on, off], 1 << width).view(bool))
@@ -81,7 +81,7 @@ def _symmetric_groups(table: int, width: int) -> list[dict[int, int]]:
 def _changes(answers: dict[int, bool]) -> list[int]:
     """The sums at which the answer differs from the one before."""
     sums = sorted(answers)
-    return [total for before, total in zip(sums, sums[1:], strict=False) if answers[before] != answers[total]]
+    return [total for before, total in pairwise(sums) if answers[before] != answers[total]]
 
 
 def _folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterator[list[Cell]]:

@@ -113,7 +113,7 @@ def _parity_by_counts(merger: Merger, name: str, literals: list[int]) -> int:
 
 
 def by_counts(merger: Merger, name: str, literals: Sequence[int], answers: Sequence[int]) -> int:
-    """A function of how many literals are 1: a gate at each count where the answer changes, then their sum."""
+    """A function of how many literals are 1: a gate wherever the answer changes, then their sum."""
     ones = [(literal, 1) for literal in literals]
     changes = [(count, answers[count] - answers[count - 1]) for count in range(1, len(answers))]
     terms = [(merger.at_least(f"{name}.{count}", ones, count), change) for count, change in changes if change]

@@ -62,7 +62,8 @@ def best_layers(plan: Plan) -> Indices:
         values[moved] -= stride
         if not len(moved) and not (stride := stride // 2):
             break
-    return values[:count] - int(values[zero])
+    best: Indices = values[:count] - values[zero]
+    return best
 
 
 def _best_move(values: Indices, costs: Indices, constraints: _Constraints, stride: int) -> Indices:
