@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby
 from math import gcd
-from operator import xor
+from operator import itemgetter, xor
 
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import AND, FALSE, MAJ, TRUE, Inequality, Logic
@@ -13,6 +13,7 @@ from circuitnn.model.perceptron import Perceptron
 
 # Up to this fan-in a decision diagram is tried; it has at most a few dozen nodes.
 _DIAGRAM_FANIN = 10
+_ENOUGH, _INDISPENSABLE, _PAIR = range(3)
 
 
 def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]) -> int:
@@ -25,12 +26,16 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
     weights, literals, threshold = normal_form(perceptron, inputs)
     if (output := _as_sum_bit(logic, weights, literals, threshold)) is not None:
         return output
-    decisive, threshold = _peel(weights, threshold)
-    rest = len(decisive)
+    roles, rest, threshold = _peel(weights, threshold)
     output = _lower_core(logic, weights[rest:], literals[rest:], threshold)
-    for suffices, run in groupby(reversed(range(rest)), decisive.__getitem__):
-        operands = {output, *(literals[index] for index in run)}
-        output = logic.any_of(operands - {FALSE}) if suffices else logic.all_of(operands - {TRUE})
+    for role, run in groupby(reversed(roles), itemgetter(0)):
+        positions = [position for _, position in run]
+        if role == _PAIR:
+            for position in positions:
+                output = logic.maj(literals[position], literals[position + 1], output)
+        else:
+            operands = {output, *map(literals.__getitem__, positions)}
+            output = logic.any_of(operands - {FALSE}) if role == _ENOUGH else logic.all_of(operands - {TRUE})
     return output
 
 
@@ -61,21 +66,29 @@ def signed_weights(
     return by_node, threshold
 
 
-def _peel(weights: Sequence[int], threshold: int) -> tuple[list[bool], int]:
-    """Take off the heaviest inputs while each is enough alone (True) or indispensable (False).
+def _peel(weights: Sequence[int], threshold: int) -> tuple[list[tuple[int, int]], int, int]:
+    """Take off the heaviest inputs while they outweigh the rest, by however much.
 
-    How far such a weight exceeds the others then makes no difference. Also gives the threshold left.
+    One input may be enough alone, or indispensable. A pair decides unless its two differ, like a digit
+    of a comparison. Gives each (role, position), where the rest begin, and the threshold left for those.
     """
-    decisive = []
-    total = sum(weights)
-    for weight in weights:
-        if not 0 < threshold <= total or weight < threshold <= total - weight:
+    roles = []
+    position, total = 0, sum(weights)
+    while 0 < threshold <= total:
+        weight = weights[position]
+        if weight >= threshold:
+            role = _ENOUGH
+        elif total - weight < threshold:
+            role = _INDISPENSABLE
+        elif weight == weights[position + 1] and total - 2 * weight < threshold <= 2 * weight:
+            role = _PAIR
+        else:
             break
-        decisive.append(weight >= threshold)
-        total -= weight
-        if weight < threshold:
-            threshold -= weight
-    return decisive, threshold
+        roles.append((role, position))
+        taken = 2 if role == _PAIR else 1
+        position, total = position + taken, total - taken * weight
+        threshold -= weight * (role != _ENOUGH)
+    return roles, position, threshold
 
 
 def _lower_core(logic: Logic, weights: tuple[int, ...], literals: Sequence[int], threshold: int) -> int:

@@ -32,7 +32,7 @@ def build_diagrams(miter: Miter, clock: Clock, seconds: float, attempt: int) -> 
     clock.begin_turn(METHOD, seconds)
     if sum(node <= miter.logic.input_count for node in miter.cone) > _MOST_VARIABLES:
         return
-    capacity = min(_FIRST_NODES << 2 * attempt, int(seconds * _NODES_A_SECOND) + _FIRST_NODES, _MOST_NODES)
+    capacity = int(min(_FIRST_NODES << 2 * attempt, seconds * _NODES_A_SECOND + _FIRST_NODES, _MOST_NODES))
     try:
         _Builder(miter, clock, attempt).settle(BCDDManager(capacity, capacity // 2, 1))
     except (DDMemoryError, _TurnOver):

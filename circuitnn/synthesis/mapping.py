@@ -11,7 +11,7 @@ from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
 from circuitnn.synthesis.netlist import Netlist
 from circuitnn.synthesis.templates import Template, templates
 
-_WIDEST_CUT = 8
+WIDEST_CUT = 8
 _CUTS_KEPT = 6
 _MATCHES_KEPT = 10
 _NO_DEADLINE = 1 << 60
@@ -56,7 +56,7 @@ class _Mapper:
         for node in self.operations:
             kind, *operands = self.logic.nodes[node]
             ranked: list[tuple[tuple[float, ...], _Match, Cut | None]] = []
-            for cut in merged_cuts(self.logic.nodes[node], cuts, min(self.rules.fanin, _WIDEST_CUT)):
+            for cut in merged_cuts(self.logic.nodes[node], cuts, min(self.rules.fanin, WIDEST_CUT)):
                 for template in templates(cut.table, len(cut.leaves), self.rules):
                     match = _Match(cut.leaves, template)
                     ranked.append((rank(match), match, cut))

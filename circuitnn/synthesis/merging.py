@@ -5,7 +5,7 @@ from circuitnn.synthesis.identification import lightest
 from circuitnn.synthesis.netlist import Netlist
 
 # Where no limit is given, gates still stop growing here, so that they stay easy to prove and to read.
-_WIDEST = 300
+WIDEST_GATE = 300
 _HEAVIEST = 1 << 130
 _LARGEST_LISTED_SUM = 1 << 14
 _MOST_READERS = 4
@@ -42,7 +42,7 @@ def merge_latest(netlist: Netlist, rules: Rules) -> Netlist:
 
 def merged(reader: Cell, node: int, inner: Cell, rules: Rules) -> Cell | None:
     """The reader with the inputs of `inner`, the cell of `node`, in place of that node."""
-    if len({*reader.inputs, *inner.inputs}) - 1 > min(rules.fanin, _WIDEST):
+    if len({*reader.inputs, *inner.inputs}) - 1 > min(rules.fanin, WIDEST_GATE):
         return None
     if reader.literals[reader.inputs.index(node)] & 1:
         inner = inner.negated()

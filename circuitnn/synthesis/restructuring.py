@@ -7,6 +7,9 @@ from aigverse.networks import Aig, AigIndexList
 
 from circuitnn.logic.graph import AND, FALSE, XOR, Logic
 
+# Each rewriting pass builds its database anew, in a tenth of a second. Small graphs do as well without.
+_LEAST_REWRITTEN = 150
+
 
 def ands_only(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     new = Logic(logic.input_count)
@@ -34,7 +37,9 @@ def shrunk(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
         algorithms.aig_resubstitution(aig, max_pis=8, inplace=True)
         aig = algorithms.cleanup_dangling(aig)
         algorithms.sop_refactoring(aig, max_pis=8, use_reconvergence_cut=True, inplace=True)
-        aig = algorithms.aig_cut_rewriting(algorithms.cleanup_dangling(aig))
+        aig = algorithms.cleanup_dangling(aig)
+        if aig.num_gates >= _LEAST_REWRITTEN:
+            aig = algorithms.aig_cut_rewriting(aig)
         if aig.num_gates > 0.97 * before:
             break
     return _from_aig(aig)

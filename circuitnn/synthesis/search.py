@@ -14,14 +14,16 @@ from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.progress import Progress
 from circuitnn.synthesis.adders import with_adders
 from circuitnn.synthesis.cells import Cell, Rules
+from circuitnn.synthesis.counters import with_counters
 from circuitnn.synthesis.direct import decomposed, with_direct_outputs
 from circuitnn.synthesis.identification import lightest
-from circuitnn.synthesis.mapping import map_logic
-from circuitnn.synthesis.merging import merge_into_readers, merge_latest
+from circuitnn.synthesis.mapping import WIDEST_CUT, map_logic
+from circuitnn.synthesis.merging import WIDEST_GATE, merge_into_readers, merge_latest
 from circuitnn.synthesis.netlist import Netlist
 from circuitnn.synthesis.problem import Problem
 from circuitnn.synthesis.restructuring import ands_only, balanced, shrunk
 from circuitnn.synthesis.resubstitution import Resubstitution
+from circuitnn.synthesis.symmetry import symmetric_outputs
 
 Graph: TypeAlias = tuple[Logic, list[int]]
 
@@ -91,6 +93,9 @@ class Search:
                     starts.append(self.mapped(balanced(*smaller, 4, 6)))
         if demands and (direct := with_direct_outputs(min(starts, key=self._cost), demands, self.rules)):
             starts.append(direct)
+        widths = range(WIDEST_CUT + 1, min(self.rules.fanin, WIDEST_GATE) + 1)
+        if counting := symmetric_outputs(*self.graph, widths):
+            starts.append(with_counters(min(starts, key=self._cost), counting, self.rules))
         return starts
 
     def mapped(self, graph: Graph) -> Netlist:

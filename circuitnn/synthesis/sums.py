@@ -27,7 +27,7 @@ def networks_of_sums(on: int, off: int, width: int) -> Iterator[list[Cell]]:
         if ones and zeros and ones.isdisjoint(zeros):
             answers = dict.fromkeys(ones, True) | dict.fromkeys(zeros, False)
             if len(_changes(answers)) <= _MOST_CHANGES:
-                yield from _folded_networks(weights, answers)
+                yield from folded_networks(weights, answers)
                 return
 
 
@@ -84,11 +84,13 @@ def _changes(answers: dict[int, bool]) -> list[int]:
     return [total for before, total in pairwise(sums) if answers[before] != answers[total]]
 
 
-def _folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterator[list[Cell]]:
+def folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterator[list[Cell]]:
+    """For these answers at each sum: the flat network, then ever deeper and smaller ones."""
     weights, cells = [*weights], list[Cell]()
     while True:
         yield [*cells, *_flat_network(weights, answers)]
-        changes = _changes(answers)
+        if len(changes := _changes(answers)) > _MOST_CHANGES:
+            return
         shifts = sorted({later - earlier for earlier in changes for later in changes if later > earlier})
         folds = [
             (len(_changes(folded)), shift, start, folded)

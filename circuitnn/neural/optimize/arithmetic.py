@@ -14,7 +14,7 @@ from circuitnn.neural.ranges import Fits
 
 _TAKEN_APART_FANIN = 4
 # The parity of n inputs in two layers takes n² weights.
-_WIDEST_PARITY = 128
+WIDEST_COUNT = 128
 
 
 class Arithmetic:
@@ -63,7 +63,7 @@ class Arithmetic:
             operands = set(self._operands[node])
             for operand in self._operands[node]:
                 alone = self._readers[operand >> 1] == 1 and self._is_parity(operand >> 1)
-                if alone and len(operands) + len(self._operands[operand >> 1]) <= _WIDEST_PARITY + 1:
+                if alone and len(operands) + len(self._operands[operand >> 1]) <= WIDEST_COUNT + 1:
                     operands ^= {operand, *self._operands[operand >> 1]}
                     self._operands[operand >> 1] = []
             self._operands[node] = sorted(operands)

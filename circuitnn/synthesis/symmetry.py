@@ -1,0 +1,75 @@
+"""Finds the outputs that depend only on how many of their inputs are 1, however they were built."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.threshold import lower_perceptron
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.prove.ladder import prove_zero
+from circuitnn.prove.patterns import simulate
+from circuitnn.synthesis.tables import from_bits, to_bits
+
+# Inputs times nodes.
+_MOST_BITS = 1 << 29
+_RANDOM_VECTORS = 256
+_PROOF_SECONDS = 10
+
+
+class Symmetric(NamedTuple):
+    """`answers[k]` is the output when k of these input literals are 1."""
+
+    inputs: tuple[int, ...]
+    answers: tuple[int, ...]
+
+    @property
+    def changes(self) -> list[int]:
+        return [
+            count for count in range(1, len(self.answers)) if self.answers[count] != self.answers[count - 1]
+        ]
+
+
+def symmetric_outputs(logic: Logic, outputs: Sequence[int], widths: range) -> dict[int, Symmetric]:
+    """By position, those with so many inputs. Simulation suggests them, and the prover confirms them."""
+    width = logic.input_count
+    if not widths or (width + _RANDOM_VECTORS) * len(logic.nodes) > _MOST_BITS:
+        return {}
+    supports = [0, *(1 << index for index in range(width))]
+    for _, a, b, c in logic.nodes[width + 1 :]:
+        supports.append(supports[a >> 1] | supports[b >> 1] | supports[c >> 1])
+    # Prefixes meet every count of any set of inputs, and so do suffixes.
+    prefixes, rng = np.tri(width + 1, width, -1, np.bool_), np.random.default_rng(0)
+    vectors = np.r_[
+        prefixes, ~prefixes, rng.random((_RANDOM_VECTORS, width)) < rng.random((_RANDOM_VECTORS, 1))
+    ]
+    values = simulate(logic, [*map(from_bits, vectors.T)], len(vectors))
+    found = {}
+    for position, output in enumerate(outputs):
+        if supports[output >> 1].bit_count() in widths:
+            inputs = np.flatnonzero(to_bits([supports[output >> 1]], width))
+            counts, bits = vectors[:, inputs].sum(axis=1), to_bits([values[output]], len(vectors))[0]
+            answers = np.zeros(len(inputs) + 1, np.uint8)
+            answers[counts] = bits
+            if np.array_equal(answers[counts], bits) and answers.any() and not answers.all():
+                found[position] = Symmetric(tuple((2 * inputs + 2).tolist()), tuple(answers.tolist()))
+    return _confirmed(logic, outputs, found)
+
+
+def _confirmed(logic: Logic, outputs: Sequence[int], found: dict[int, Symmetric]) -> dict[int, Symmetric]:
+    miter, copies = logic.trimmed([outputs[position] for position in found])
+    wrong = {}
+    for (position, function), output in zip(found.items(), copies, strict=True):
+        output ^= function.answers[0]
+        for count in function.changes:
+            gate = Perceptron.at_least([1] * len(function.inputs), count)
+            output = miter.xor(output, lower_perceptron(miter, gate, function.inputs))
+        wrong[position] = output
+    while wrong:
+        outcome = prove_zero(miter, [*wrong.values()], timeout=_PROOF_SECONDS)
+        if outcome.counterexample is None:
+            return {position: found[position] for at, position in enumerate(wrong) if at in outcome.proved}
+        values = simulate(miter, outcome.counterexample, 1)
+        wrong = {position: literal for position, literal in wrong.items() if not values[literal]}
+    return {}
