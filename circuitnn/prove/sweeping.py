@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from circuitnn.logic.graph import Copies, Logic
-from circuitnn.prove import sampling
+from circuitnn.logic.graph import TRUE, Copies, Logic
 from circuitnn.prove.candidates import Candidates
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.miter import Miter
@@ -14,11 +13,12 @@ from circuitnn.simulate.packing import pack
 METHOD = "SAT sweeping"
 _RANDOM_WORDS, _NEIGHBOUR_WORDS = 256, 8
 # Most equalities follow from the few nodes nearest to them, which a small solver settles at once.
-_WINDOW_SIZES, _WINDOW_CONFLICTS = (40, 400), 200
+_WINDOW_SIZES, _WINDOW_CONFLICTS = (40, 400), 2000
 # A pair that stays unmerged makes all above it harder. So the lowest pairs get many conflicts, those
 # above an unmerged one get few, and those above a long chain of them get none. All grow with the effort.
 _CONFLICTS, _CONFLICTS_ABOVE_UNMERGED, _LONGEST_UNMERGED_CHAIN = 4000, 100, 8
-_QUESTIONS_BETWEEN_REVIEWS = 10
+# A review walks all that is loaded, so a large solver gets one less often.
+_QUESTIONS_BETWEEN_REVIEWS, _NODES_A_QUESTION = 10, 400
 
 
 def sweep(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float, effort: int) -> None:
@@ -39,12 +39,10 @@ class _Sweep:
         self._merged: dict[int, int] = {}
         # For nodes of the new graph: the most unmerged pairs on a path that ends there.
         self._unmerged: dict[int, int] = {}
-        self._candidates = Candidates(miter, clock, rng)
         words = [corner_words(new.input_count), varied_words(rng, new.input_count, _RANDOM_WORDS)]
         if miter.telling_vectors:
             words.append(pack(np.array(miter.telling_vectors)))
-        self._candidates.refine(np.hstack(words), sampling.METHOD)
-        self._candidates.group()
+        self._candidates = Candidates(miter, clock, rng, np.hstack(words))
 
     def simplify(self, node: int, literal: int, copies: Copies) -> int:
         if not self._clock.running(node / self._last_node):
@@ -53,28 +51,41 @@ class _Sweep:
         _, a, b, c = self._new.nodes[literal >> 1]
         unmerged = self._unmerged
         chain = max(unmerged.get(a >> 1, 0), unmerged.get(b >> 1, 0), unmerged.get(c >> 1, 0))
-        while (twin := self._candidates.twin(node)) is not None:
-            target = copies[twin >> 1] ^ twin & 1
-            answer = target != literal and self._can_differ(literal, target, chain)
+        while twins := self._candidates.twins(node):
+            first, *others = dict.fromkeys(copies[twin >> 1] ^ twin & 1 for twin in twins)
+            if literal == first or literal in others:
+                return literal
+            answer = not self._is_locally_equal(literal, first) and self._can_differ(literal, first, chain)
             if answer is False:
-                self._merged[literal], self._merged[literal ^ 1] = target, target ^ 1
-                return target
+                return self._merge(literal, first)
             if answer is None:
-                chain += 1
+                # The first may differ on some input too rare to find, and hide the true twin behind it.
+                for other in others if first > TRUE else ():
+                    if self._is_locally_equal(literal, other):
+                        return self._merge(literal, other)
+                # A node that is merely rare is no loss to those above it.
+                chain += first > TRUE
                 break
             self._learn_from_solution()
         if chain:
             unmerged[literal >> 1] = chain
         return literal
 
-    def _can_differ(self, first: int, second: int, chain: int) -> bool | None:
+    def _merge(self, literal: int, target: int) -> int:
+        self._merged[literal], self._merged[literal ^ 1] = target, target ^ 1
+        return target
+
+    def _is_locally_equal(self, first: int, second: int) -> bool:
         for size, solver in self._windows.items():
             if len(solver.loaded) > 4 * size + 200:
                 solver.restart()
             solver.load_window([first, second], size)
             # A solution means nothing here, since the window's own inputs may not take those values.
             if solver.can_differ(first, second, _WINDOW_CONFLICTS) is False:
-                return False
+                return True
+        return False
+
+    def _can_differ(self, first: int, second: int, chain: int) -> bool | None:
         if chain > _LONGEST_UNMERGED_CHAIN * self._effort:
             return None
         self._drop_stale_clauses(first, second)
@@ -86,7 +97,9 @@ class _Sweep:
     def _drop_stale_clauses(self, *literals: int) -> None:
         """Every loaded node slows the solver, but a restart loses what it has learnt."""
         self._asked += literals
-        if len(self._asked) > 2 * _QUESTIONS_BETWEEN_REVIEWS:
+        if len(self._asked) > 2 * max(
+            _QUESTIONS_BETWEEN_REVIEWS, len(self._whole.loaded) // _NODES_A_QUESTION
+        ):
             if 2 * len(self._new.cone(self._asked)) < len(self._whole.loaded):
                 self._whole.restart()
             self._asked = []

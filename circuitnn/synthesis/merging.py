@@ -1,5 +1,11 @@
 """Merges a gate into its readers by arithmetic on the weights, so at any fan-in and with no truth table."""
 
+from functools import lru_cache
+
+from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.logic.threshold import lower_perceptron
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.prove.ladder import prove_zero
 from circuitnn.synthesis.cells import Cell, Rules
 from circuitnn.synthesis.identification import lightest
 from circuitnn.synthesis.netlist import Netlist
@@ -9,6 +15,7 @@ WIDEST_GATE = 300
 _HEAVIEST = 1 << 130
 _LARGEST_LISTED_SUM = 1 << 14
 _MOST_READERS = 4
+_PROOF_SECONDS = 10
 
 
 def merge_into_readers(netlist: Netlist, rules: Rules) -> Netlist:
@@ -41,18 +48,52 @@ def merge_latest(netlist: Netlist, rules: Rules) -> Netlist:
 
 
 def merged(reader: Cell, node: int, inner: Cell, rules: Rules) -> Cell | None:
-    """The reader with the inputs of `inner`, the cell of `node`, in place of that node."""
+    """`substituted`, with the least weights and within the limits."""
     if len({*reader.inputs, *inner.inputs}) - 1 > min(rules.fanin, WIDEST_GATE):
         return None
-    if reader.literals[reader.inputs.index(node)] & 1:
-        inner = inner.negated()
-    cell = _merged_or(reader, node, inner) or _merged_tie_break(reader, node, inner)
-    if cell is None and (dual := _merged_or(reader.negated(), node, inner.negated())):
-        cell = dual.negated()
+    cell = substituted(reader, node, inner)
     if cell is None or max(cell.weights, default=0) > _HEAVIEST:
         return None
     cell = lightest(cell, rules)
     return cell if rules.admit(cell) else None
+
+
+def substituted(reader: Cell, node: int, inner: Cell) -> Cell | None:
+    """The reader with the inputs of `inner`, the cell of `node`, in place of that node."""
+    position = reader.inputs.index(node)
+    if reader.literals[position] & 1:
+        inner = inner.negated()
+    shape = _merged_shape(reader.weights, reader.threshold, position, inner.weights, inner.threshold)
+    return shape and shape.renamed([FALSE, *reader.literals, *inner.literals])
+
+
+@lru_cache(maxsize=1 << 14)
+def _merged_shape(
+    weights: tuple[int, ...],
+    threshold: int,
+    position: int,
+    inner_weights: tuple[int, ...],
+    inner_threshold: int,
+) -> Cell | None:
+    """Over the reader's inputs and then the inner cell's. It is proved, so it holds wherever it is used."""
+    logic = Logic(len(weights) + len(inner_weights))
+    ours, theirs = [*logic.inputs[: len(weights)]], logic.inputs[len(weights) :]
+    reader, inner = (
+        Cell.at_least(weights, ours, threshold),
+        Cell.at_least(inner_weights, theirs, inner_threshold),
+    )
+    node = position + 1
+    if node not in reader.inputs:
+        return None
+    cell = _merged_or(reader, node, inner) or _merged_tie_break(reader, node, inner)
+    if cell is None and (dual := _merged_or(reader.negated(), node, inner.negated())):
+        cell = dual.negated()
+    if cell is None:
+        return None
+    ours[position] = lower_perceptron(logic, inner.perceptron, inner.literals)
+    before = lower_perceptron(logic, Perceptron.at_least(weights, threshold), ours)
+    wrong = logic.xor(before, lower_perceptron(logic, cell.perceptron, cell.literals))
+    return cell if prove_zero(logic, [wrong], timeout=_PROOF_SECONDS).proved else None
 
 
 def _without(cell: Cell, node: int) -> tuple[int, list[int], list[int]]:

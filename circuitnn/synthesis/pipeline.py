@@ -17,6 +17,8 @@ from circuitnn.synthesis.minimality import fewest_gates, is_shallowest
 from circuitnn.synthesis.problem import Problem
 from circuitnn.synthesis.search import Search
 
+_BRIEF_EFFORT, _BRIEF_SECONDS = 600, 10
+
 
 class Synthesis(NamedTuple):
     """`before` is of the circuit that was given, or of a spec's first, plain circuit."""
@@ -51,16 +53,12 @@ def _limit(given: int | None, name: str, otherwise: int) -> int:
     return operator.index(given)
 
 
-def synthesize_circuit(
-    circuit: Circuit,
-    goal: str = "size",
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    progress: Progress = silent,
-) -> Circuit:
-    """A circuit that is proved equal to this one on every input, don't-cares included."""
+def synthesize_briefly(circuit: Circuit, goal: Goal, progress: Progress) -> Circuit:
+    """With little effort and no limits. It is proved equal on every input, don't-cares included."""
     spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(replace(circuit, dont_care=None)))
-    return synthesize_spec(spec, circuit, rules_of(goal, max_fanin, max_weight), progress=progress).circuit
+    netlist = Search(Problem(spec), rules_of(goal, None, None), progress, _BRIEF_EFFORT).run()
+    found = circuit_of(netlist, spec.inputs, spec.outputs, goal)
+    return found if verify(found, spec, timeout=_BRIEF_SECONDS, progress=progress) else circuit
 
 
 def synthesize_spec(

@@ -35,8 +35,8 @@ _WHOLE_WINDOW_CELLS = 1500
 
 
 class Search:
-    def __init__(self, problem: Problem, rules: Rules, progress: Progress) -> None:
-        self.problem, self.rules, self.progress = problem, rules, progress
+    def __init__(self, problem: Problem, rules: Rules, progress: Progress, effort: int = _EFFORT) -> None:
+        self.problem, self.rules, self.progress, self.effort = problem, rules, progress, effort
         self.rng = Random(0)
         self.spent = 0
         self.graph = problem.logic.trimmed(problem.values)
@@ -49,11 +49,11 @@ class Search:
         starts = sorted(self._starts(), key=self._cost)
         best = self.improved(starts[0])
         for start in starts[1:]:
-            if self.spent < _EFFORT and self._cost(start)[0] <= 1.3 * self._cost(starts[0])[0] + 2:
+            if self.spent < self.effort and self._cost(start)[0] <= 1.3 * self._cost(starts[0])[0] + 2:
                 best = min(best, self.improved(start), key=self._cost)
         idle = 0
         for reshape in cycle(self._reshapes()):
-            if idle == _PATIENCE or self.spent > _EFFORT:
+            if idle == _PATIENCE or self.spent > self.effort:
                 break
             graph = best.lowered()
             if graph[0].operation_count > 30 * len(best.cells) + 200:
@@ -118,7 +118,7 @@ class Search:
             netlist = merge_into_readers(netlist, rules)
         editor = self._editor(netlist)
         editor.remove_gates()
-        for _ in range(_SHAKES if self.spent < _EFFORT else 0):
+        for _ in range(_SHAKES if self.spent < self.effort else 0):
             before = len(netlist.cells)
             self._work("resubstituting", before)
             editor.shake(self.rng)

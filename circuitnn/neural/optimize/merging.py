@@ -1,13 +1,13 @@
 """Builds a netlist without repeats, in which gates take in their latest sources to stand a layer earlier."""
 
 from collections.abc import Iterable, Sequence
-from math import gcd
 
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import FALSE, TRUE
-from circuitnn.model.perceptron import Perceptron
 from circuitnn.neural.netlist import Netlist, Threshold, signed_gate, threshold_gate
 from circuitnn.neural.ranges import Fits, size_of
+from circuitnn.synthesis.cells import Cell
+from circuitnn.synthesis.merging import substituted
 
 # Long chains would otherwise cost weights with the square of their length.
 _MOST_FANIN = 128
@@ -72,17 +72,16 @@ class Merger:
         ]
         if sum(len(inner.sources) - 1 for _, inner in late) + len(gate.sources) > _MOST_FANIN:
             return None
-        # Only one source can break ties, so it comes last.
-        others = []
-        for source, inner in late:
-            if widened := _with_cube(gate, source, inner):
-                gate = widened
-            else:
-                others.append((source, inner))
-        if len(others) > 1:
+        # Only one source can break ties, so ANDs and ORs go first.
+        cell: Cell | None = _cell(gate)
+        for source, inner in sorted(late, key=lambda pair: not as_cube(pair[1].perceptron)):
+            if cell and source + 1 in cell.inputs:
+                cell = substituted(cell, source + 1, _cell(inner))
+        if cell is None:
             return None
-        merged = _with_tie_breaker(gate, *others[0]) if others else gate
-        return merged if merged and self._fits(len(merged.sources), size_of(merged)) else None
+        sources = [(literal >> 1) - 1 ^ -(literal & 1) for literal in cell.literals]
+        merged = signed_gate([*zip(sources, cell.weights, strict=True)], cell.threshold)
+        return merged if self._fits(len(merged.sources), size_of(merged)) else None
 
     def finished(self, outputs: Sequence[int], names: Sequence[str]) -> Netlist:
         """The gates that these literals need. A gate that is wanted inverted is turned around."""
@@ -122,48 +121,5 @@ def _literal_terms(gate: Threshold) -> list[tuple[int, int]]:
     return [(2 * source + 2, weight) for source, weight in gate.terms]
 
 
-def _with_cube(gate: Threshold, source: int, inner: Threshold) -> Threshold | None:
-    """An AND that the gate cannot do without, or an OR that is enough alone, gives way to its inputs."""
-    cube = as_cube(Perceptron(inner.weights, 1 - inner.threshold))
-    if cube is None or source not in gate.sources:
-        return None if source in gate.sources else gate
-    inverted, is_or = cube
-    rest = dict(gate.terms)
-    weight = rest.pop(source)
-    # The gate or its opposite is `weight * cube + rest >= threshold`, with a positive weight.
-    threshold = gate.threshold - weight * is_or
-    weight = -weight if is_or else weight
-    sign = 1 if weight > 0 else -1
-    weight, threshold = sign * weight, threshold if sign > 0 else 1 - threshold
-    if sum(max(0, sign * each) for each in rest.values()) >= threshold:
-        return None
-    terms = [(at, sign * each) for at, each in rest.items()]
-    terms += [(at, -weight if flip else weight) for at, flip in zip(inner.sources, inverted, strict=True)]
-    merged = threshold_gate(terms, threshold + weight * (inverted.count(0) - 1))
-    return merged if sign > 0 else merged.negated()
-
-
-def _with_tie_breaker(gate: Threshold, source: int, inner: Threshold) -> Threshold | None:
-    """A source that weighs no more than one step of the others decides at only one value of their sum.
-
-    Scaled up enough, they still outweigh its inputs everywhere else. That is how a carry takes in the
-    carry before it.
-    """
-    rest = dict(gate.terms)
-    weight, threshold = rest.pop(source, 0), gate.threshold
-    if weight < 0:
-        weight, threshold, inner = -weight, threshold - weight, inner.negated()
-    step = gcd(*rest.values()) or weight or 1
-    if weight > step:
-        return None
-    # In steps, the others must reach `enough` alone, or `tie` with the source.
-    enough, tie = -(-threshold // step), -(-(threshold - weight) // step)
-    others = Threshold(tuple(rest), tuple([each // step for each in rest.values()]), enough)
-    if tie == enough:
-        return threshold_gate(others.terms, enough)
-    scale = max(
-        inner.threshold - inner.lowest if others.highest > tie else 1,
-        inner.highest - inner.threshold + 1 if others.lowest < tie else 1,
-    )
-    terms = [*((at, scale * each) for at, each in others.terms), *inner.terms]
-    return threshold_gate(terms, scale * tie + inner.threshold)
+def _cell(gate: Threshold) -> Cell:
+    return Cell.at_least(gate.weights, [2 * source + 2 for source in gate.sources], gate.threshold)

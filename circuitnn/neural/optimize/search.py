@@ -1,10 +1,12 @@
-"""Tries several forms of a circuit, and keeps the one with the fewest neurons that is proved equal to it."""
+"""Tries several forms of a circuit, and keeps the one with the fewest neurons.
+
+Every step to a form is exact: a truth table, a count, or a merge or synthesis that is proved by itself.
+The prover then gets a short time to find a fault in how the steps were put together.
+"""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import Undecided
 from circuitnn.model.progress import Progress
 from circuitnn.neural.certificate import CertificateError
 from circuitnn.neural.netlist import Netlist
@@ -15,7 +17,8 @@ from circuitnn.neural.optimize.symmetry import with_counts
 from circuitnn.neural.planning import Plan
 from circuitnn.neural.ranges import FITS, Fits
 from circuitnn.prove.verification import equivalent
-from circuitnn.synthesis.pipeline import synthesize_circuit
+from circuitnn.synthesis.cells import Goal
+from circuitnn.synthesis.pipeline import synthesize_briefly
 
 # Readers of larger ReLU pairs would need a layer of buffers, which is the layer that merging saved.
 _MERGED_FITS: dict[str, Fits] = FITS | {"relu": lambda fanin, size: size < 1 << 11}
@@ -24,11 +27,12 @@ _SYNTHESISED_SIZE = 1_000
 _COMPARED_SIZE = 200_000
 # Placement seldom saves more than this factor, so forms that far behind are not placed.
 _PLACEMENT_GAIN = 1.6
-_PROOF_SECONDS = 300
+_CHECK_SECONDS = 10
+_GOALS: tuple[Goal, ...] = ("depth", "size")
 
 
 def smallest_plan(circuit: Circuit, netlist: Netlist, activation: str, progress: Progress) -> Plan:
-    """`netlist` is the circuit as it stands. It is what remains if no proof ends in time."""
+    """`netlist` is the circuit as it stands. No result has more neurons than that."""
     plans = []
     for form in _forms(circuit, netlist, _MERGED_FITS[activation], progress):
         earliest = Plan.of(form, activation)
@@ -39,15 +43,11 @@ def smallest_plan(circuit: Circuit, netlist: Netlist, activation: str, progress:
         (form, plan.placed(best_layers(plan)) if plan.neuron_count <= promising else plan)
         for form, plan in plans
     ]
-    for form, plan in sorted(plans, key=lambda pair: _cost(pair[1])):
-        verdict = equivalent(
-            form.circuit(circuit.outputs), circuit, timeout=_PROOF_SECONDS, progress=progress
-        )
-        if verdict.status == "failed":
-            raise CertificateError(f"the optimised circuit differs: {verdict.message}")
-        if verdict:
-            return plan
-    return Plan.of(netlist, activation)
+    form, plan = min(plans, key=lambda pair: _cost(pair[1]))
+    verdict = equivalent(form.circuit(circuit.outputs), circuit, timeout=_CHECK_SECONDS, progress=progress)
+    if verdict.status == "failed":
+        raise CertificateError(f"the optimised circuit differs: {verdict.message}")
+    return min(plan, Plan.of(netlist, activation), key=_cost)
 
 
 def _cost(plan: Plan) -> tuple[int, int]:
@@ -61,9 +61,8 @@ def _forms(circuit: Circuit, netlist: Netlist, fits: Fits, progress: Progress) -
         yield Arithmetic(netlist).netlist(names, fits)
         return
     starts = [netlist, *filter(None, [with_counts(netlist, names)])]
-    for goal in ("depth", "size") if size <= _SYNTHESISED_SIZE and names else ():
-        with suppress(Undecided):
-            starts.append(Netlist.from_circuit(synthesize_circuit(circuit, goal, progress=progress)))
+    if size <= _SYNTHESISED_SIZE and names:
+        starts += [Netlist.from_circuit(synthesize_briefly(circuit, goal, progress)) for goal in _GOALS]
     for start in starts:
         tidy = rebuilt(start, names, None)
         yield from (tidy, rebuilt(tidy, names, fits), Arithmetic(tidy).netlist(names, fits))
