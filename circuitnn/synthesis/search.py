@@ -88,9 +88,10 @@ class Search:
         for graph in graphs:
             if graph[0].operation_count <= 3 * least + 100:
                 smaller = shrunk(*graph)
-                starts += [self.mapped(graph), self.mapped(smaller)]
+                shapes = [graph, smaller]
                 if self.rules.goal == "depth":
-                    starts.append(self.mapped(balanced(*smaller, 4, 6)))
+                    shapes = [graph, balanced(*graph, 4, 6), balanced(*smaller, 6, 6)]
+                starts += map(self.mapped, shapes)
         if demands and (direct := with_direct_outputs(min(starts, key=self._cost), demands, self.rules)):
             starts.append(direct)
         widths = range(WIDEST_CUT + 1, min(self.rules.fanin, WIDEST_GATE) + 1)
