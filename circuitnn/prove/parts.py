@@ -14,7 +14,7 @@ from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.sweep import first_hit
 
 # Node evaluations on one core. It only steers choices, so it need not be accurate.
-EVALUATIONS_A_SECOND = 1e12
+EVALUATIONS_A_SECOND = 2e12
 _PART_SECONDS = 0.25
 # A cluster's scheduler hands out only so many parts.
 _PARTS_A_SECOND = 200

@@ -25,7 +25,7 @@ TILE = 16
 FIRST_STEADY_INPUT = BLOCK_VECTORS.bit_length() - 1
 
 # Rows lie too far apart for the processor to guess which comes next.
-_ROWS_AHEAD = 8
+_ROWS_AHEAD = 32
 _LOW_BITS = 0x0101_0101_0101_0101
 
 
@@ -65,9 +65,9 @@ def _prefetch(code: Builder, block: ir.Value) -> None:
     """Only a hint, so the address may lie outside the array."""
     kind = ir.FunctionType(ir.VoidType(), [POINTER, HALF_WORD, HALF_WORD, HALF_WORD])
     prefetch = code.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-    for_reading, nearest_cache, as_data = map(HALF_WORD, (0, 3, 1))
+    for_reading, second_cache, as_data = map(HALF_WORD, (0, 2, 1))
     for offset in range(0, BLOCK_BYTES + 1, LINE_BYTES):
-        code.call(prefetch, [code.at(block, offset), for_reading, nearest_cache, as_data])
+        code.call(prefetch, [code.at(block, offset), for_reading, second_cache, as_data])
 
 
 def _copy(code: Builder, source: ir.Value, target: ir.Value, words: ir.Value) -> None:

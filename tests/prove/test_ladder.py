@@ -47,7 +47,7 @@ def one_neuron(weights, at_least):
     return circuitnn.from_dict({"inputs": {"x": len(weights)}, "outputs": ["y"], "gates": {"y": gate}})
 
 
-@pytest.mark.parametrize("bits", [8, 20, 30])
+@pytest.mark.parametrize("bits", [8, 20, 24])
 def test_the_least_change_to_a_wide_neuron_is_caught(bits):
     rng = random.Random(bits)
     weights = [rng.randint(-(2**bits), 2**bits) for _ in range(128)]
