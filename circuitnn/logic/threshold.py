@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, product
 from math import gcd
 from operator import itemgetter, xor
 
@@ -13,6 +13,8 @@ from circuitnn.model.perceptron import Perceptron
 
 # Up to this fan-in a decision diagram is tried; it has at most a few dozen nodes.
 _DIAGRAM_FANIN = 10
+# So many inputs of one weight are counted first. Every gate that reads them then shares the count.
+_COUNTED_APART = 8
 _ENOUGH, _INDISPENSABLE, _PAIR = range(3)
 
 
@@ -149,10 +151,13 @@ def _by_diagram(logic: Logic, weights: Sequence[int], literals: Sequence[int], t
 def _by_adders(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int:
     """Add the weights in a carry-save tree, and compare the sum with the threshold."""
     columns: list[list[int]] = [[] for _ in range(sum(weights).bit_length())]
-    columns_of = {weight: set_bits(weight) for weight in set(weights)}
-    for weight, literal in zip(weights, literals, strict=True):
-        for column in columns_of[weight]:
-            columns[column].append(literal)
+    for weight, terms in groupby(zip(weights, literals, strict=True), itemgetter(0)):
+        alike = [[literal for _, literal in terms]]
+        if (count := len(alike[0])) >= _COUNTED_APART:
+            padded = alike + [[]] * (count.bit_length() - 1)
+            alike = [[bit] for bit in add_columns(padded, logic.full_adder, FALSE)]
+        for column, (shift, bits) in product(set_bits(weight), enumerate(alike)):
+            columns[column + shift] += bits
     reached = TRUE
     for column, bit in enumerate(add_columns(columns, logic.full_adder, FALSE)):
         reached = logic.and_(bit, reached) if threshold >> column & 1 else logic.or_(bit, reached)

@@ -23,7 +23,7 @@ def with_counters(netlist: Netlist, functions: Mapping[int, Symmetric], rules: R
 def _networks(function: Symmetric, rules: Rules) -> list[list[Cell]]:
     """The shallowest first. A bit of the count comes from the one counter that all its bits share."""
     width, answers = len(function.inputs), function.answers
-    cells, weights = [], [1] * width
+    cells, weights = list[Cell](), [1] * width
     for place in reversed(range(width.bit_length()) if rules.goal != "depth" else ()):
         cell = Cell.at_least(weights, range(2, 2 * len(weights) + 2, 2), 1 << place)
         if all(answer ^ answers[0] == count >> place & 1 for count, answer in enumerate(answers)):

@@ -53,7 +53,10 @@ class Resubstitution:
             netlist.postpone(order)
             order.sort(key=netlist.levels.__getitem__)
         for node in order:
-            if node in netlist.cells:
+            if node in netlist.cells and len(netlist.cells[node].inputs) < 2:
+                # Dissolving one of its inputs left it a wire or a constant in its turn.
+                self._settle({node: netlist.cells[node]})
+            elif node in netlist.cells:
                 attempt(node)
             if self.timed and node in netlist.cells:
                 netlist.levels[node] = netlist.level_of(netlist.cells[node])

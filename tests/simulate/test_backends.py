@@ -108,15 +108,15 @@ def test_wide_gates_kept_whole_agree_with_fractions(build, weights, inputs, max_
 
 @pytest.mark.parametrize("build", PATHS[:4], indirect=True)
 def test_a_whole_gate_tells_a_tie_from_one_more(build):
-    """A comparator of two 40-bit numbers, which float32 could not be."""
-    weights = tuple(sign << bit for sign in (1, -1) for bit in range(40))
+    """Three times one 40-bit number against another, which float32 could not compare."""
+    weights = tuple(factor << bit for factor in (3, -1) for bit in range(40))
     logic = SummingLogic(80)
     backend = build(logic, [lower_perceptron(logic, Perceptron(weights, 0), logic.inputs)])
-    a = np.random.default_rng(0).integers(1, 2**40 - 1, 900)
-    b = a + np.arange(900) % 3 - 1
+    a = np.random.default_rng(0).integers(1, 2**38, 900)
+    b = 3 * a + np.arange(900) % 3 - 1
     bits = np.hstack([number[:, None] >> np.arange(40) & 1 for number in (a, b)]).astype(np.uint8)
     assert logic.sums
-    assert np.array_equal(run_bits(backend, bits, 1)[:, 0], a > b)
+    assert np.array_equal(run_bits(backend, bits, 1)[:, 0], 3 * a > b)
 
 
 @pytest.mark.parametrize(

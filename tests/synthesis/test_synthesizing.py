@@ -75,6 +75,11 @@ def test_the_function_stays_and_limits_are_hard(seed, goal, fanin, weight):
     assert measure[goal](again) <= measure[goal](result)
 
 
+def test_parity_of_fifteen_takes_four_gates():
+    parity = {"inputs": {"x": 15}, "outputs": ["y"], "spec": {"y": "popcount(x) % 2"}}
+    assert len(circuitnn.synthesize(parity).gates) == 4
+
+
 def test_dont_cares_are_used():
     almost_xor = table(2, lambda x: ["-" if all(x) else sum(x)])
     assert len(circuitnn.synthesize(almost_xor).gates) == 1
