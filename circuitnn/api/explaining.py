@@ -11,7 +11,10 @@ from circuitnn.model.table import Table
 from circuitnn.neural.explanation import Explanation, explain_netlist
 from circuitnn.neural.netlist import Netlist
 from circuitnn.neural.network_explanation import explain_network
-from circuitnn.neural.table_explanation import explain_table
+from circuitnn.neural.table_explanation import explain_table, separability
+from circuitnn.prove.tabulation import truth_table
+
+_MOST_PLA_INPUTS = 16
 
 
 def explain(
@@ -36,6 +39,9 @@ def explain(
             return explain_table(thing, progress)
         circuit = circuit_of(thing)
         found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
+    # A PLA is a truth table, though it loads as its sum of products.
+    if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
+        found = replace(found, separability=separability(truth_table(circuit), progress))
     kept = replace(
         found.circuit, description=circuit.description, spec=circuit.spec, dont_care=circuit.dont_care
     )

@@ -88,6 +88,9 @@ def explain_netlist(
             mark = "constant"
         elif unit.signal in simple.originals and not (is_wire and gate.weights == (1,)):
             mark, twin = "duplicate", names[simple.originals[unit.signal]]
+        elif units is not None and gate.weights == (-1,) and not is_wire:
+            # A derived gate is a lone NOT only where its neuron mirrors an earlier one.
+            mark, twin = "duplicate", spell_gate(gate, operands)
         elif unit.signal not in alive and unit.signal not in simple.originals and not from_table:
             mark = "dead"
         function = function_name(gate.perceptron).replace("≥", "at least ")

@@ -12,7 +12,7 @@ from circuitnn.neural.netlist import Netlist, perceptron_gate
 from circuitnn.neural.simplification import signal_tables
 from circuitnn.prove.tabulation import truth_table
 from circuitnn.synthesis.covers import table_circuit
-from circuitnn.synthesis.separability import separate
+from circuitnn.synthesis.separability import Inseparable, separate
 
 # A table whose missing rows are 0 is written out in full, up to this many inputs.
 _MOST_LISTED_INPUTS = 20
@@ -29,27 +29,27 @@ def explain_table(table: Table, progress: Progress) -> Explanation:
             f"That takes at most {_MOST_LISTED_INPUTS} inputs. Convert it to a circuit, and explain that.",
         )
     rows = truth_table(products) if table.unlisted == "zero" else table
-    netlist = Netlist.from_circuit(products)
+    answers, netlist = separability(rows, progress), Netlist.from_circuit(products)
     # The outputs are made anew, so these gates give up their names.
     netlist.names[width:] = ["term"] * len(netlist.gates)
-    tables = signal_tables(netlist)
-    if tables and width <= _MOST_MERGED_INPUTS:
-        wanted, netlist = netlist.drivers, netlist.blank()
-    else:
-        wanted, netlist.drivers = netlist.drivers, []
-    answers, units = {}, []
+    tables, wanted, netlist.drivers = signal_tables(netlist), netlist.drivers, []
+    units = []
     shared: dict[tuple[int, int], int] = {}
-    for column, (name, driver) in enumerate(zip(table.outputs.names, wanted, strict=True)):
-        progress("Looking for weights", column / len(wanted))
-        answers[name] = answer = separate(rows.input_bits, rows.output_bits[:, column])
-        if name in table.inputs.position:
-            signal = driver
-        elif isinstance(answer, Perceptron):
+    for (name, answer), signal in zip(answers.items(), wanted, strict=True):
+        if isinstance(answer, Inseparable):
+            units.append(Unit(name, None, tables[signal] if tables else None))
+            if tables and width <= _MOST_MERGED_INPUTS:
+                signal = add_function(netlist, name, tables[signal], shared)
+        elif name not in table.inputs.position:
             signal = netlist.add(name, perceptron_gate(answer, range(width)))
             units.append(Unit(name, signal))
-        else:
-            merged = tables and width <= _MOST_MERGED_INPUTS
-            signal = add_function(netlist, name, tables[driver], shared) if tables and merged else driver
-            units.append(Unit(name, None, tables[driver] if tables else None))
         netlist.drivers.append(signal)
     return replace(explain_netlist(netlist, table.outputs, products.name, units), separability=answers)
+
+
+def separability(rows: Table, progress: Progress) -> dict[str, Perceptron | Inseparable]:
+    answers = {}
+    for column, name in enumerate(rows.outputs.names):
+        progress("Looking for weights", column / rows.outputs.width)
+        answers[name] = separate(rows.input_bits, rows.output_bits[:, column])
+    return answers

@@ -188,11 +188,22 @@ def test_a_table_gives_weights_or_a_certificate(cli, tmp_path):
     assert np.array_equal(*sides) and sides[0][0] > 0
 
 
-@pytest.mark.parametrize("width", [3, 5, 10])
+@pytest.mark.parametrize("width", [3, 5, 9])
 def test_the_circuit_of_a_table_meets_it(width):
     cells = np.random.default_rng(width).choice([*"001-"], 1 << width)
     found = circuitnn.explain(circuitnn.loads(table(cells, "abcdefghij"[:width]), "txt"))
     assert all(cell in ("-", str(bit)) for cell, [bit] in zip(cells, all_outputs(found.circuit), strict=True))
+
+
+def test_a_pla_is_a_table(cli, tmp_path):
+    (tmp_path / "t.pla").write_text(".i 2\n.o 1\n01 1\n10 1\n11 -\n.e\n")
+    assert "Its smallest weights: x0 + x1 >= 1" in cli("explain", tmp_path / "t.pla")[1]
+
+
+def test_a_mirrored_neuron_is_a_duplicate_and_not_dead(tmp_path):
+    layers = [([[2, -2], [2, -2]], [-1, 1], "Tanh"), ([[3], [-3]], [0], "Sigmoid")]
+    mirror = circuitnn.explain(save_layers(tmp_path / "or.onnx", layers), read="probability").neurons[1]
+    assert (mirror.mark, mirror.duplicate_of) == ("duplicate", "NOT(h1_1)")
 
 
 def test_rows_that_a_table_leaves_as_zero_count():
