@@ -60,6 +60,11 @@ def is_divider(cell: str) -> bool:
     return cell in ("|", "||")
 
 
+def stem_of(name: str) -> str:
+    """Without its bit, range or width."""
+    return re.sub(r" ?\[[0-9.:]+\]$|:[0-9]+$", "", name)
+
+
 def is_ruler(line: str) -> bool:
     """Dashes alone may also be a row of don't-cares, which would say nothing."""
     return not line.strip("-~=+:|_─┼ \t")
@@ -131,7 +136,7 @@ def _name(cell: str) -> str:
 
 def _score(heading: Heading, rows: list[str], known: set[str]) -> tuple[int, ...]:
     names = _filled(heading.names)
-    spellings = ({name, decoded(name), re.sub(r" ?\[[0-9.:]+\]$|:[0-9]+$", "", name)} for name in set(names))
+    spellings = ({name, decoded(name), stem_of(name)} for name in set(names))
     matches = sum(not known.isdisjoint(spelling) for spelling in spellings)
     row = split_cells(rows[0], heading.delimiter) if rows else []
     over_a_row = len(names) > 1 and (is_row(row) or "~" in heading.ruler)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from circuitnn.formats.escaping import decoded
 from circuitnn.formats.registry import Context
-from circuitnn.formats.table_header import MARKDOWN, SPACE, Heading, is_divider
+from circuitnn.formats.table_header import MARKDOWN, SPACE, Heading, is_divider, stem_of
 from circuitnn.formats.table_values import Notation, is_bit
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, Place, did_you_mean, listing
@@ -117,6 +117,7 @@ def _fields(
     """The columns that have names, and what to call those that have none."""
     known = [ports for ports in (context.inputs, context.outputs) if ports]
     decode = decoded if encoded else str
+    names = _in_port_case(names, known)
     widths = _width_columns(names, samples, known)
     fields: list[_Field] = []
     unnamed = []
@@ -148,6 +149,22 @@ def _fields(
         else:
             fields.append(_Field(cell, name, bit_names(name, 1 if known else _binary_width(samples[cell]))))
     return fields, unnamed
+
+
+def _in_port_case(names: list[str], known: list[Ports]) -> list[str]:
+    """`CIN` is the port `cin`, unless letter case tells ports or columns apart."""
+    stems = [stem_of(name) for name in names]
+    ports = {stem_of(name) for side in known for name in side.names}
+    spellings = Counter(stem.casefold() for stem in ports.union(stems))
+    unclaimed = Counter(stem.casefold() for stem in {*stems} - ports)
+    absent = {
+        folded: port
+        for port in ports.difference(stems)
+        if spellings[folded := port.casefold()] == 2 and unclaimed[folded] == 1
+    }
+    return [
+        absent.get(stem.casefold(), stem) + name[len(stem) :] for stem, name in zip(stems, names, strict=True)
+    ]
 
 
 def _width_columns(names: list[str], samples: list[list[str]], known: list[Ports]) -> dict[int, int]:

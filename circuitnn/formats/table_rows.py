@@ -93,8 +93,10 @@ def _cell_rows(text: str, first_line: int, layout: Layout) -> Iterator[tuple[int
 
 
 def _row_cells(record: str, layout: Layout) -> list[str] | None:
-    """None for a line that is blank, a comment, a ruler, or the prose of a Markdown page."""
+    """None for a line that is blank, a comment, a ruler, or the prose or a fence of a Markdown page."""
     cells = split_cells(record, layout.delimiter)
+    if record.strip() == "```":
+        return None
     if layout.delimiter == SPACE:
         cells = [cell for cell in cells if cell[0] != "|"]
     elif layout.delimiter == MARKDOWN and "|" not in record:

@@ -24,7 +24,8 @@ Offsets: TypeAlias = NDArray[np.intp]
 _OPEN = ("-", "x", "<dc>", "–", "—")
 _WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)
 _PATTERN_BITS = bytes.maketrans(b"01x-", bytes([0, 1, DONT_CARE, DONT_CARE]))
-_NUMBER = re.compile(r"[-0-9][-x0-9a-f_]*|x[-01]*x[-01x]*|0o[0-7]+|[0-9]+[.,]00?")
+_NUMBER = re.compile(r"[-0-9][-x0-9a-f_]*|x[-01]*x[-01x]*|0o[0-7]+|[0-9]+[.,]0+|[0-9][.0-9]*e\+[0-9]+")
+_SCIENTIFIC = re.compile(r"([0-9])\.?([0-9]*)[eE]\+(0[0-9]|1[0-4])")
 
 _DASH, _OTHER = 16, 255
 _DIGITS = bytes(
@@ -78,8 +79,13 @@ def _value(text: str, width: int, notation: Notation) -> int:
         return (1 << width) - size
     if notation == "signed" and re.fullmatch("0o[0-7]+", text):
         return parse_bus_value(hex(int(text, 8)), width)
-    # A spreadsheet or data frame may print a whole number as 1.0 or 1,00.
-    whole = re.fullmatch(r"([0-9]+)[.,]00?", text)
+    if scientific := _SCIENTIFIC.fullmatch(text):
+        # As numpy.savetxt writes it. With fewer digits than that, a number may have been rounded.
+        digits, length = scientific[1] + scientific[2], int(scientific[3]) + 1
+        if len(digits) >= length and not digits[length:].strip("0"):
+            return parse_bus_value(hex(int(digits[:length])), width)
+    # A spreadsheet or data frame may print a whole number as 1.0 or 1,00. In a bus, 1.000 may be a thousand.
+    whole = re.fullmatch(r"([0-9]+)[.,]00?" if width > 1 else r"([01])[.,]0+", text)
     return parse_bus_value(whole[1] if whole else text, width)
 
 

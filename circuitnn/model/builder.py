@@ -66,9 +66,6 @@ class CircuitBuilder:
         self._define(name, line)
         self._wires[name] = source
 
-    def is_helper(self, name: str) -> bool:
-        return name in self._helpers
-
     def reserve(self, names: Iterable[str]) -> None:
         """Keep fresh names clear of these, which are defined later."""
         self._reserved.update(names)

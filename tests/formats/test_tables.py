@@ -83,6 +83,25 @@ def test_columns_match_by_name_and_the_others_are_named():
     assert set(table.ignored_columns) == {"#", "note", "column 6"}
 
 
+@pytest.mark.parametrize("header", ["A,B,Y", "Gate table,,\nA,b,Y"])
+def test_letter_case_matters_only_where_it_tells_names_apart(header):
+    assert rows_of(read("t.csv", f"{header}\n0,0,0\n0,1,1\n1,x,x\n", **KNOWN)) == ROWS
+    table = read("t.csv", "A,a,b,y\n1,0,0,0\n", **KNOWN)
+    assert (rows_of(table), table.ignored_columns) == (["0 0 0"], ("A",))
+    assert refusal("t.csv", "A,y\n0,0\n", inputs=ports(a=1, A=1), outputs=ports(y=1))[0] == 1
+
+
+def test_what_numpy_saves_by_default():
+    np.savetxt(text := io.StringIO(), [[10, 1], [3, 0]], delimiter=",", header="a,y", comments="")
+    known = {"inputs": ports(a=4), "outputs": ports(y=1)}
+    assert rows_of(read("t.csv", text.getvalue(), **known)) == ["1010 1", "0011 0"]
+    assert refusal("t.csv", "a,y\n1E+01,1\n", **known)[0] == 2
+
+
+def test_a_table_in_a_code_fence():
+    assert rows_of(read("t.md", "```text\na b | y\n0 0 | 0\n0 1 | 1\n1 - | -\n```\n")) == ROWS
+
+
 def test_row_numbers_are_known_without_a_circuit():
     table = read("t.csv", "row,a,b,y\n1,0,0,0\n2,0,1,1\n3,1,x,x\n", output_names=("y",))
     assert (rows_of(table), table.ignored_columns, table.outputs.names) == (ROWS, ("row",), ("y",))
