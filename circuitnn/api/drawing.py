@@ -40,7 +40,7 @@ def draw(
     kind = picture_format(path, format)
     names = (cone,) if isinstance(cone, str) else tuple(cone)
     thing = source.circuit if isinstance(source, TrainingResult) else resolve(source)
-    reading = Reading(input_levels, read, None if activations is None else tuple(activations))
+    reading = Reading.of(input_levels, read, activations)
     if kind == "html":
         circuit = as_circuit(thing, reading)
         if isinstance(thing, Network):

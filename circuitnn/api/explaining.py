@@ -11,7 +11,7 @@ from circuitnn.model.table import Table
 from circuitnn.neural.explanation import Explanation, explain_netlist
 from circuitnn.neural.netlist import Netlist
 from circuitnn.neural.network_explanation import explain_network
-from circuitnn.neural.table_explanation import explain_table, separability
+from circuitnn.neural.table_explanation import explain_rows, explain_table
 from circuitnn.prove.tabulation import truth_table
 
 _MOST_PLA_INPUTS = 16
@@ -30,7 +30,7 @@ def explain(
     The other arguments say how a network is read. If its exact function cannot be established, this
     raises Undecided.
     """
-    reading = Reading(input_levels, read, tuple(activations) if activations else None)
+    reading = Reading.of(input_levels, read, activations)
     thing = resolve(source)
     with collector_paused():
         if isinstance(thing, Network):
@@ -38,10 +38,11 @@ def explain(
         if isinstance(thing, Table):
             return explain_table(thing, progress)
         circuit = circuit_of(thing)
-        found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
-    # A PLA is a truth table, though it loads as its sum of products.
-    if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
-        found = replace(found, separability=separability(truth_table(circuit), progress))
+        # A PLA is a truth table, though it loads as its sum of products.
+        if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
+            found = explain_rows(truth_table(circuit), circuit, progress)
+        else:
+            found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
     kept = replace(
         found.circuit, description=circuit.description, spec=circuit.spec, dont_care=circuit.dont_care
     )

@@ -124,7 +124,8 @@ class Linker:
         if isinstance(link.target, Circuit):
             return link.target
         path = _linked_path(design, link)
-        content = self.read(path, Context(path))
+        with _without_options():
+            content = self.read(path, Context(path))
         if content in self._open:
             names = [Path(each.source or "").name for each in self._open[self._open.index(content) :]]
             raise CircuitError(
@@ -137,7 +138,8 @@ class Linker:
     def _linked_circuit(self, design: Design, link: Link) -> Circuit:
         content = self._content(design, link)
         if not isinstance(content, Design):
-            return circuit_of(content)
+            with _without_options():
+                return circuit_of(content)
         if content not in self._built:
             self._built[content] = self.circuit(content, with_spec=False)
         return self._built[content]
@@ -182,6 +184,18 @@ class Linker:
             yield
         finally:
             del self._open[-1:]
+
+
+@contextmanager
+def _without_options() -> Iterator[None]:
+    """Advice to give an option is no way out for a file that another one names."""
+    try:
+        yield
+    except CircuitError as error:
+        if " --" not in error.hint:
+            raise
+        hint = f"{error.hint} Options do not reach a linked file, so give them to 'circuitnn convert' first."
+        raise type(error)(error.cause, error.place, hint) from None
 
 
 def _linked_path(design: Design, link: Link) -> Path:

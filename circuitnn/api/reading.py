@@ -12,6 +12,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.design import Design
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network, Reading
+from circuitnn.model.progress import Progress, silent
 from circuitnn.model.spec import Spec
 from circuitnn.model.table import Table
 
@@ -29,7 +30,7 @@ def read_file(path: Path, context: Context) -> Design | Circuit | Table | Networ
     return content
 
 
-def circuit_of(thing: Thing, reading: Reading | None = None) -> Circuit:
+def circuit_of(thing: Thing, reading: Reading | None = None, progress: Progress = silent) -> Circuit:
     """A table gives its sum of products, and a network the circuit with its exact function."""
     if isinstance(thing, Circuit):
         return thing
@@ -40,7 +41,7 @@ def circuit_of(thing: Thing, reading: Reading | None = None) -> Circuit:
     if isinstance(thing, Network):
         from circuitnn.neural.hardening import exact_circuit
 
-        return exact_circuit(thing, (reading or Reading()).resolved(thing))
+        return exact_circuit(thing, (reading or Reading()).resolved(thing), progress)
     raise no_gates(thing.source)
 
 

@@ -44,6 +44,9 @@ def _held_by(format: Format, thing: Thing) -> Thing:
         return compile_circuit(circuit_of(thing))
     if format.holds == "circuit" and not (format is YAML and isinstance(thing, Spec)):
         circuit = circuit_of(thing)
+        if format is YAML and isinstance(thing, Table) and thing.unlisted == "unknown" and circuit.dont_care:
+            # The table itself tells rows that were left out from don't-cares.
+            return replace(circuit, spec=Spec(circuit.inputs, circuit.outputs, thing))
         return _with_dont_cares_as_table(circuit) if format is YAML else circuit
     return thing
 

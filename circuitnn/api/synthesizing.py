@@ -5,12 +5,15 @@ from dataclasses import replace
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of, collector_paused
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.spec import Reference, Spec
-from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.prove.verification import DEFAULT_TIMEOUT, verify
+from circuitnn.model.table import Table
+from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout, verify
+from circuitnn.synthesis.cells import Rules
 from circuitnn.synthesis.pipeline import Synthesis, rules_of, synthesize_spec
+
+# For checks that the result does not depend on, but whose failure is worth a warning.
+_GLANCE_SECONDS = 2
 
 
 def synthesize(
@@ -40,27 +43,32 @@ def synthesis_report(
 ) -> Synthesis:
     """`synthesize`, with the figures before and after, the proof, and whether the circuit is minimal."""
     rules = rules_of(goal, max_fanin, max_weight)
+    check_timeout(timeout)
     thing = resolve(source)
     if isinstance(thing, Table):
-        if not thing.outputs.width:
-            hint = "Put a | column before the outputs, or name them with --outputs."
-            raise CircuitError("the table does not say which columns are outputs", thing.place(), hint)
+        thing.check_has_outputs()
         thing = Spec(thing.inputs, thing.outputs, table=thing, source=thing.source)
-    given = None if isinstance(thing, Spec) else circuit_of(thing)
-    spec = thing if isinstance(thing, Spec) else _what_matters(given or circuit_of(thing), timeout)
     with collector_paused():
-        return synthesize_spec(spec, given, rules, timeout=timeout, progress=progress)
+        if isinstance(thing, Spec):
+            return synthesize_spec(thing, None, rules, timeout=timeout, progress=progress)
+        return _from_circuit(circuit_of(thing), rules, timeout, progress)
 
 
-def _what_matters(circuit: Circuit, timeout: float) -> Spec:
-    """The circuit's own function, but for explicit don't-cares. Rows that a table leaves out still count."""
-    own = circuit.spec
-    if own and _marks_dont_cares(own) and verify(circuit, own, timeout=timeout).status == "proved":
-        return own
+def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Progress) -> Synthesis:
+    """It keeps its own function, but for explicit don't-cares. Rows that a table leaves out still count."""
+    own, checked = circuit.spec, None
     spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(circuit), source=circuit.source)
-    return replace(spec, assume=own.assume) if own else spec
-
-
-def _marks_dont_cares(spec: Spec) -> bool:
-    in_table = spec.table is not None and bool((spec.table.output_bits == DONT_CARE).any())
-    return in_table or bool(spec.reference and spec.reference.circuit.dont_care)
+    if own and own.has_checks:
+        checked = verify(
+            circuit, own, timeout=timeout if own.marks_dont_cares else min(timeout, _GLANCE_SECONDS)
+        )
+    if own:
+        is_met = own.marks_dont_cares and checked is not None and checked.status == "proved"
+        spec = own if is_met else replace(spec, assume=own.assume)
+    result = synthesize_spec(spec, circuit, rules, timeout=timeout, progress=progress)
+    verdict = result.verdict
+    if spec is not own:
+        verdict = replace(verdict, message=verdict.message.replace("right", "equal to the source", 1))
+    if checked is not None and checked.status == "failed":
+        verdict = replace(verdict, notes=(f"like the source, it fails its own checks: {checked.message}",))
+    return result._replace(verdict=verdict)

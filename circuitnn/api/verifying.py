@@ -41,7 +41,7 @@ def verify(
     `against` replaces the circuit's own checks with that thing's spec, or else with its gates.
     `executor` is a `concurrent.futures.Executor` or a Dask client, for the parts of long exhaustive proofs.
     """
-    reading = Reading(input_levels, read, None if activations is None else tuple(activations))
+    reading = Reading.of(input_levels, read, activations)
     return Checker.prepare(against, match, timeout, reading).check(circuit, progress, executor)
 
 
@@ -72,8 +72,7 @@ class Checker:
     ) -> "Checker":
         if match not in ("name", "position"):
             raise CircuitError(f"cannot match ports by '{match}'", hint="Choose name or position.")
-        if not timeout > 0:
-            raise CircuitError("the timeout must be above zero", hint="Give it in seconds.")
+        verification.check_timeout(timeout)
         checker = cls(None, (), match, timeout, reading, primitive, top, outputs)
         if against is None:
             return replace(checker, match="name")
@@ -90,16 +89,22 @@ class Checker:
 
     def check(self, source: Source, progress: Progress = silent, executor: Any = None) -> Verdict:
         deadline = time.monotonic() + self.timeout
+
+        def in_time(activity: str, finished: float | None) -> None:
+            if time.monotonic() > deadline:
+                raise Undecided(f"out of time, while {activity[:1].lower()}{activity[1:]}")
+            progress(activity, finished)
+
         try:
-            thing = self._load(source, progress)
+            thing = self._load(source, in_time)
             if self.key is None and not isinstance(thing, Circuit | Spec):
                 hint = "Name a circuit, spec or table to check it against, with --against."
                 raise CircuitError("this carries no checks of its own", Place(thing.source), hint)
-            circuit = circuit_of(thing, self.reading)
+            circuit = circuit_of(thing, self.reading, in_time)
         except TrainingFailed as error:
             return Verdict("failed", "training", error.cause, place=error.place, notes=_lines(error.hint))
         except Undecided as error:
-            return Verdict("undecided", "hardening", error.cause, place=error.place, notes=_lines(error.hint))
+            return Verdict("undecided", "loading", error.cause, place=error.place, notes=_lines(error.hint))
         if executor is not None:
             from circuitnn.prove.cluster import as_executor
 
@@ -131,7 +136,7 @@ class Checker:
 
     def _spec_for(self, circuit: Circuit, match: Match) -> Spec:
         if isinstance(self.key, Path):
-            context = Context(self.key, output_names=self.outputs)
+            context = Context(self.key, output_names=self.outputs, is_key=True)
             if match == "name":
                 context = replace(context, inputs=circuit.inputs, outputs=circuit.outputs)
             table = read_file(self.key, context)
@@ -147,6 +152,7 @@ def _as_spec(key: Thing, reading: Reading) -> Spec:
     if isinstance(key, Spec):
         return key
     if isinstance(key, Table):
+        key.check_has_outputs()
         return Spec(key.inputs, key.outputs, table=key, source=key.source)
     circuit = circuit_of(key, reading)
     spec = circuit.spec or Spec(circuit.inputs, circuit.outputs, source=circuit.source)

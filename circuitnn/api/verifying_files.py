@@ -53,8 +53,7 @@ def verify_files(
 def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
     """Under a folder, hidden entries and the file that is checked against are passed over."""
     key = checker.key if isinstance(checker.key, Path | None) else checker.key.source
-    kinds = ("circuit",) if checker.key is None else ("circuit", "network")
-    suffixes = {suffix for suffix, format in FORMATS.items() if format.holds in kinds}
+    suffixes = _suffixes(checker)
     files: list[Path] = []
     for path in map(as_path, paths):
         if not path.is_dir():
@@ -62,13 +61,16 @@ def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
             continue
         found = [file for file in _walk(path) if file.suffix.lower() in suffixes]
         found = [file for file in found if not key or os.path.realpath(file) != os.path.realpath(key)]
-        if not found:
-            hint = f"Circuit files end in {' '.join(sorted(suffixes))}."
-            raise CircuitError("there is no circuit file in this folder", Place(str(path)), hint)
-        files += sorted(found)
+        # A folder with none stands for itself, to be reported in its turn.
+        files += sorted(found) or [path]
     if not files:
         raise CircuitError("there are no files to check", hint="Name some files or folders.")
     return list(dict.fromkeys(files))
+
+
+def _suffixes(checker: Checker) -> set[str]:
+    kinds = ("circuit",) if checker.key is None else ("circuit", "network")
+    return {suffix for suffix, format in FORMATS.items() if format.holds in kinds}
 
 
 def check_files(
@@ -97,6 +99,9 @@ def check_file(checker: Checker, file: Path, progress: Progress = silent, execut
     start = perf_counter()
     outcome: Verdict | CircuitError
     try:
+        if file.is_dir():
+            hint = f"Circuit files end in {' '.join(sorted(_suffixes(checker)))}."
+            raise CircuitError("there is no circuit file in this folder", Place(str(file)), hint)
         outcome = checker.check(file, progress, executor)
     except CircuitError as error:
         outcome = error.with_traceback(None)
@@ -124,6 +129,9 @@ def _walk(folder: Path) -> Iterator[Path]:
             f"cannot list this: {error.strerror}", Place(error.filename), "Check its permissions."
         )
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "__MACOSX"]
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        # A link to a folder that holds it would lead round and round.
+        above = {os.path.realpath(each) for each in (Path(parent), *Path(parent).parents)}
+        visible = (name for name in folders if not name.startswith(".") and name != "__MACOSX")
+        folders[:] = [name for name in visible if os.path.realpath(Path(parent, name)) not in above]
         yield from (Path(parent, name) for name in names if not name.startswith("."))

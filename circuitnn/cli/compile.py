@@ -40,6 +40,9 @@ def command(
     format: options.Format = options.Report.text,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    activations: options.Activations = None,
 ) -> None:
     """Turn a circuit into a layered network that is certified to equal it."""
     if output and format_of(output).holds != "network":
@@ -47,7 +50,8 @@ def command(
         raise CircuitError(
             "this format does not hold a network", Place(str(output)), f"Use one of {suffixes}."
         )
-    circuit = as_circuit(options.load_file(file, top, outputs))
+    reading = options.reading_of(input_levels, read, activations)
+    circuit = as_circuit(options.as_logic(options.load_file(file, top, outputs), reading))
     with progress_bar() as progress:
         network = compile(circuit, activation.value, optimize, progress=progress)
         if output:

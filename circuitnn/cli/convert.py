@@ -5,6 +5,7 @@ from circuitnn.cli import options
 from circuitnn.cli.output import note, print_json, say
 from circuitnn.formats.registry import format_of
 from circuitnn.model.errors import listing
+from circuitnn.model.network import Network
 from circuitnn.model.table import Table
 
 
@@ -14,10 +15,17 @@ def command(
     format: options.Format = options.Report.text,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    activations: options.Activations = None,
 ) -> None:
     """Write a circuit or a table in another format."""
-    format_of(output)
+    holds, reading = format_of(output).holds, options.reading_of(input_levels, read, activations)
     thing = options.load_file(file, top, outputs)
+    if holds != "network":
+        thing = options.as_logic(thing, reading)
+    elif isinstance(thing, Network) and activations:
+        thing = reading.completed(thing)
     if isinstance(thing, Table) and thing.ignored_columns:
         note(f"these columns are not ports, and are left out: {listing(thing.ignored_columns)}")
     save(thing, output)

@@ -60,7 +60,7 @@ def command(
         _print_neurons(found.neurons)
     _print_formulas(found)
     if isinstance(thing, Network):
-        _print_claim(found)
+        _print_claim(found, thing)
     if output:
         say(f"Wrote {output}")
 
@@ -101,6 +101,8 @@ def _print_separability(found: Explanation) -> None:
         subject = one_line(f"{name}, which is {overall[name]}," if overall.get(name) else name)
         if isinstance(answer, Inseparable):
             say(f"{subject} is not one perceptron: {describe_inseparable(answer, inputs, name)}\n")
+        elif not any(answer.weights):
+            say(one_line(f"{name} is the constant {int(answer.bias > 0)}."), "\n")
         else:
             weights, threshold = answer.integer_form()
             terms = [
@@ -125,7 +127,7 @@ def _print_rest(count: int) -> None:
         say(styled(f"  and {count - _MOST_LINES:,} more; --format json lists them all", "dim"))
 
 
-def _print_claim(found: Explanation) -> None:
+def _print_claim(found: Explanation, network: Network) -> None:
     say()
     if found.from_table:
         say(
@@ -135,7 +137,11 @@ def _print_claim(found: Explanation) -> None:
         )
     elif any(neuron.not_a_gate for neuron in found.neurons):
         say("Some neurons are not gates, so each gate was fitted to the network's truth table.")
-    say(styled("proved:", "proved"), " this is the network's function on every input, however its sums round")
+    precision = network.layers[-1].bias.dtype
+    say(
+        styled("proved:", "proved"),
+        f" this is the network's function on every input, however {precision} rounds",
+    )
 
 
 def _report(found: Explanation) -> dict[str, Any]:

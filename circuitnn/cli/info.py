@@ -12,9 +12,13 @@ def command(
     format: options.Format = options.Report.text,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    activations: options.Activations = None,
 ) -> None:
     """Show a circuit's ports, its size, and how much error its weights can take."""
-    circuit = circuit_of(options.load_file(file, top, outputs))
+    reading = options.reading_of(input_levels, read, activations)
+    circuit = circuit_of(options.as_logic(options.load_file(file, top, outputs), reading))
     facts = info(circuit)
     if format is options.Report.json:
         print_json(facts)

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,9 +25,10 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     # Circuits are millions of objects that hold no cycles, so frequent collections only cost time.
     gc.set_threshold(100_000, 20, 100)
-    for stream in (sys.stdout, sys.stderr):
-        if stream is not None:
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for name in ("stdout", "stderr"):
+        # A stream that the shell closed is None.
+        setattr(sys, name, getattr(sys, name) or Path(os.devnull).open("w"))  # noqa: SIM115
+        getattr(sys, name).reconfigure(errors="backslashreplace")
     status = execute(sys.argv[1:])
     if status in (EXIT_STATUS["error"], _PIPE_CLOSED):
         # What could not be written must not be tried again on the way out.
@@ -50,7 +52,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     application = typer.Typer(
         no_args_is_help=True,
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown" if sys.stdout and sys.stdout.isatty() else None,
+        rich_markup_mode="markdown" if sys.stdout.isatty() else None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     application.callback()(_options)
@@ -85,8 +87,7 @@ def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
             try:
                 status = command(**options)
             finally:
-                if sys.stdout is not None:
-                    sys.stdout.flush()
+                sys.stdout.flush()
         except CircuitError as error:
             kind = {TrainingFailed: "failed", Undecided: "undecided"}.get(type(error), "error")
             complain(kind, str(error))

@@ -8,9 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from circuitnn.api.loading import load
+from circuitnn.api.reading import circuit_of
+from circuitnn.cli.output import note
 from circuitnn.cli.progress import progress_bar
 from circuitnn.model.errors import CircuitError
-from circuitnn.model.network import Reading
+from circuitnn.model.network import Network, Reading
 from circuitnn.model.numbers import parse_bus_value, parse_number
 from circuitnn.model.ports import Ports
 
@@ -63,12 +65,21 @@ def load_file(path: Path, top: str | None = None, outputs: str | None = None) ->
         return load(path, top=top, outputs=column_names(outputs), progress=progress)
 
 
+def as_logic(thing: Any, reading: Reading) -> Any:
+    """A network gives its exact circuit, and says how it was read. Anything else stays as it is."""
+    if not isinstance(thing, Network):
+        return thing
+    note(f"the network is read with {reading.resolved(thing)}")
+    with progress_bar() as progress:
+        return circuit_of(thing, reading, progress)
+
+
 def column_names(outputs: str | None) -> tuple[str, ...]:
     return tuple(name.strip() for name in (outputs or "").split(",") if name.strip())
 
 
 def reading_of(input_levels: str | None, read: Read | None, activations: str | None = None) -> Reading:
-    return Reading.parse(input_levels, read and read.value, activations)
+    return Reading.of(input_levels, read and read.value, activations)
 
 
 def real_number(text: str) -> float:

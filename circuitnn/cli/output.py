@@ -48,9 +48,13 @@ def say(*parts: str) -> None:
 
 def note(*parts: str) -> None:
     """One line that is not a result."""
-    if sys.stdout is not None and sys.stdout.isatty():
+    if sys.stdout.isatty():
         sys.stdout.flush()
-    print("".join(map(printable, parts)), file=sys.stderr)
+    try:
+        print("".join(map(printable, parts)), file=sys.stderr)
+    except OSError:
+        # There is nowhere left to say so, and the exit status must stay the command's own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def complain(status: str, message: str) -> None:

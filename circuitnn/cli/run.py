@@ -157,6 +157,8 @@ def _smooth_outputs(circuit: Circuit, values: NDArray[Any]) -> NDArray[Any]:
 def _tracer(thing: Circuit | Network, reading: Reading, smooth: bool) -> Tracer:
     if smooth and isinstance(thing, Network):
         raise CircuitError("a network is traced as its exact circuit", hint="Leave out --activation sigmoid.")
+    if isinstance(thing, Network):
+        note("the sums are those of the network's exact circuit, whose weights may differ from its own")
     return partial(evaluator.trace_sigmoid if smooth else evaluator.trace, circuit_of(thing, reading))
 
 

@@ -8,7 +8,7 @@ import typer
 from circuitnn.api.saving import save
 from circuitnn.api.synthesizing import synthesis_report
 from circuitnn.cli import options
-from circuitnn.cli.output import print_columns, print_json, say, styled
+from circuitnn.cli.output import note, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.formats.registry import format_of
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
@@ -42,15 +42,21 @@ def command(
     format: options.Format = options.Report.text,
     top: options.Top = None,
     outputs: options.OutputColumns = None,
+    input_levels: options.InputLevels = None,
+    read: options.ReadAs = None,
+    activations: options.Activations = None,
 ) -> None:
     """Find a smaller, shallower or lighter circuit for a circuit, a spec or a table, and prove it."""
     format_of(output)
-    source = options.load_file(file, top, outputs)
+    reading = options.reading_of(input_levels, read, activations)
+    source = options.as_logic(options.load_file(file, top, outputs), reading)
     with progress_bar() as progress:
         result = synthesis_report(
             source, goal.value, max_fanin, max_weight, timeout=timeout, progress=progress
         )
     save(result.circuit, output)
+    for remark in result.verdict.notes:
+        note(remark)
     if format is options.Report.json:
         print_json(
             {

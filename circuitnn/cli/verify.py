@@ -16,7 +16,8 @@ from circuitnn.cli.ci_reports import annotation, write_junit
 from circuitnn.cli.output import EXIT_STATUS, complain, note, one_line, print_json, say, styled
 from circuitnn.cli.progress import ProgressDisplay
 from circuitnn.cli.verdicts import headline, print_verdict, result_json
-from circuitnn.model.errors import counted
+from circuitnn.formats.registry import FORMATS
+from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.model.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
@@ -55,6 +56,9 @@ def command(
     outputs: options.OutputColumns = None,
 ) -> int:
     """Prove circuits against their checks, or find an input where they are wrong."""
+    if junit and junit.suffix.lower() in FORMATS:
+        hint = "Give --junit a name of its own, such as report.xml."
+        raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
     reading, columns = options.reading_of(input_levels, read, activations), options.column_names(outputs)
     checker = Checker.prepare(against, match.value, timeout, reading, primitive, top, columns)
     files = find_files(paths, checker)

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE, Table
 
@@ -29,7 +29,9 @@ def check_consistent(table: Table) -> None:
             f"this row contradicts {other}: for the same input, '{table.outputs.names[clash]}' is"
             f" {table.output_bits[second, clash]} here and {table.output_bits[first, clash]} there",
             table.place(second),
-            "Correct or remove one of the two.",
+            f"They may differ in {listing(table.ignored_columns)}, for which the circuit has no port."
+            if table.ignored_columns
+            else "Correct or remove one of the two.",
         )
 
 

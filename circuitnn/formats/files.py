@@ -38,6 +38,11 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device must not be replaced, and has no earlier content to lose.
+            with path.open("wb") as direct:
+                yield direct
+            return
         with draft.open("xb") as stream:
             try:
                 yield stream

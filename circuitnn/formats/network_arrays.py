@@ -143,7 +143,14 @@ def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
             f"layer {name} has weights shaped {weights.shape} and a bias shaped {bias.shape}",
             hint="Weights are shaped (out, in), and a bias (out,). Keras's weights need transposing.",
         )
-    dtype: Any = np.float64 if max(weights.dtype.itemsize, bias.dtype.itemsize) > 4 else np.float32
+    integers = [each for each in (weights, bias) if each.dtype.kind != "f" and each.size]
+    largest = max((abs(int(end)) for each in integers for end in (each.min(), each.max())), default=0)
+    if largest > 2**53:
+        raise CircuitError(
+            f"layer {name} holds integers past 2^53", hint="Write it as a circuit, which is exact."
+        )
+    is_wide = max(weights.dtype.itemsize, bias.dtype.itemsize) > 4 or largest > 2**24
+    dtype: Any = np.float64 if is_wide else np.float32
     matrix = csr_array(weights.astype(dtype, copy=False))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()

@@ -23,6 +23,8 @@ _IR_VERSION, _OPSET = 8, 13
 
 def write(network: Network, stream: BinaryIO, context: Context) -> None:
     network.check_activations()
+    if not network.inputs.width:
+        raise CircuitError("an ONNX model needs at least one input", hint="Write .npz or .safetensors.")
     helper, real = onnx.helper, onnx.TensorProto.FLOAT
     graph = helper.make_graph(
         [],

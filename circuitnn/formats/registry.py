@@ -25,6 +25,8 @@ class Context:
     inputs: Ports | None = None
     outputs: Ports | None = None
     output_names: tuple[str, ...] = ()
+    # Tables: whether it is another's key, so that the circuit must have every output that it marks.
+    is_key: bool = False
 
     @property
     def source(self) -> str | None:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from circuitnn.formats.escaping import decoded
 from circuitnn.formats.registry import Context
 from circuitnn.formats.table_header import MARKDOWN, SPACE, Heading, is_divider, stem_of
+from circuitnn.formats.table_matching import Unmatched, counts_upward, missing_port_error
 from circuitnn.formats.table_values import Notation, is_bit
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, Place, did_you_mean, listing
@@ -38,6 +39,7 @@ class Layout(NamedTuple):
     delimiter: str = SPACE
     # Whether the header alone gave the widths, with no circuit to ask.
     standalone: bool = False
+    unchecked: tuple[str, ...] = ()
 
     @property
     def width(self) -> int:
@@ -98,6 +100,14 @@ def _layout(heading: Heading, context: Context) -> Layout:
     ]
     # Digital and Logic Friday leave out the rows that give 0, and divide with an empty column.
     digital = not dividers and heading.delimiter not in (SPACE, MARKDOWN) and _parted(inputs, outputs, gaps)
+    unchecked = []
+    if context.inputs is not None:
+        unmatched = _unmatched(fields, samples, (inputs, outputs), divider, context)
+        if unmatched.inputs and digital:
+            raise missing_port_error(unmatched.inputs, "input", context.inputs)
+        if unmatched.outputs and context.is_key:
+            raise missing_port_error(unmatched.outputs, "output", context.outputs)
+        unchecked = unmatched.outputs + unmatched.unmarked
     return Layout(
         input_ports,
         output_ports,
@@ -108,7 +118,22 @@ def _layout(heading: Heading, context: Context) -> Layout:
         "zero" if digital else "unknown",
         heading.delimiter,
         standalone=context.inputs is None,
+        unchecked=tuple(unchecked),
     )
+
+
+def _unmatched(
+    fields: list[_Field],
+    samples: list[list[str]],
+    sides: tuple[list[_Field], list[_Field]],
+    divider: int | None,
+    context: Context,
+) -> Unmatched:
+    inputs, outputs = ({field.cell for field in side} for side in sides)
+    # With a matched output on its left, a divider says nothing about which side is which.
+    divider = divider if min(outputs, default=0) >= (divider or 0) else None
+    marked = {field.cell for field in _sides_from_header(fields, divider, context.output_names)[1]}
+    return Unmatched.of({field.cell: field.name for field in fields}, samples, (inputs, outputs), marked)
 
 
 def _fields(
@@ -203,8 +228,7 @@ def _without_row_numbers(
     if len(fields) < 3 or fields[0].sized or (divider is not None and fields[1].cell >= divider):
         return fields
     values = samples[fields[0].cell]
-    counts = (list(map(str, range(start, start + len(values)))) for start in (0, 1))
-    if values not in counts or all(map(is_bit, values)):
+    if not counts_upward(values) or all(map(is_bit, values)):
         return fields
     ignored.append(fields[0].name)
     return fields[1:]

@@ -30,6 +30,9 @@ from circuitnn.model.ports import Bits
 
 _PUNCTUATION = '\n"#|\\`*'
 
+# These begin like a comment, but stand in a row.
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|NUM|NULL|DIV/0|SPILL)!)")
+
 
 class Rows(NamedTuple):
     """Bits as (rows, inputs and then outputs), and the line of each row."""
@@ -97,6 +100,8 @@ def _row_cells(record: str, layout: Layout) -> list[str] | None:
     cells = split_cells(record, layout.delimiter)
     if record.strip() == "```":
         return None
+    if _SPREADSHEET_ERROR.match(record):
+        return record.split() if layout.delimiter == SPACE else cells
     if layout.delimiter == SPACE:
         cells = [cell for cell in cells if cell[0] != "|"]
     elif layout.delimiter == MARKDOWN and "|" not in record:

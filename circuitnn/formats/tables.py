@@ -152,4 +152,5 @@ def _table(layout: Layout, rows: Rows, source: str | None) -> Table:
         layout.ignored,
         source,
         rows.lines,
+        layout.unchecked,
     )

@@ -134,7 +134,8 @@ class CircuitBuilder:
                 raise CircuitError(f"unknown signal '{signal}'", self._place(self.lines[reader]), hint)
         for output, line in self._outputs.items():
             if output not in self.lines:
-                hint = did_you_mean(output, needs, "Define a gate of that name.")
+                others = (name for name in needs if name not in self._outputs)
+                hint = did_you_mean(output, others, "Define a gate of that name.")
                 raise CircuitError(f"output '{output}' is never defined", self._place(line), hint)
 
     def _cycle_error(self, path: list[str]) -> CircuitError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,7 @@ _BLOCK_VALUES = 1 << 17
 _LEAST_BLOCK = 128
 # From this share of nonzero weights, BLAS beats a sparse product.
 _DENSE_SHARE = 0.06
+_LARGEST_LEVEL = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,26 +147,28 @@ class Reading:
     activations: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
-        levels = self.input_levels
-        if levels is not None and not (len({*levels}) == len(levels) == 2 and np.isfinite(levels).all()):
-            raise _bad_levels()
         if self.read not in (None, *READINGS):
             raise CircuitError(f"unknown reading '{self.read}'", hint=f"Choose from {', '.join(READINGS)}.")
         for name in self.activations or ():
             check_activation(name)
 
     @classmethod
-    def parse(cls, input_levels: str | None, read: str | None, activations: str | None = None) -> Reading:
-        """From the texts of the command's options."""
+    def of(
+        cls, input_levels: Iterable[Any] | None, read: str | None, activations: Iterable[str] | None = None
+    ) -> Reading:
+        """From what a user gave. A list may be text with commas, as on the command line."""
         levels = None
         if input_levels is not None:
             try:
-                low, high = map(float, input_levels.split(","))
-            except ValueError:
-                raise _bad_levels() from None
+                low, high = map(float, _listed(input_levels))
+            except (ValueError, TypeError):
+                low = high = 0
+            if low == high or not (abs(low) < _LARGEST_LEVEL and abs(high) < _LARGEST_LEVEL):
+                hint = "Give the values of 0 and of 1, as in -1,1."
+                raise CircuitError("input levels must be two different numbers within ±1e30", hint=hint)
             levels = low, high
-        names = None if activations is None else tuple(activations.lower().replace(" ", "").split(","))
-        return cls(levels, read, names)
+        names = tuple(str(name).strip().lower() for name in _listed(activations or ()))
+        return cls(levels, read, names or None)
 
     def __str__(self) -> str:
         low, high = self.levels
@@ -230,7 +234,5 @@ class Reading:
         return self.completed(network)(bits if (low, high) == (0, 1) else np.where(bits, high, low))
 
 
-def _bad_levels() -> CircuitError:
-    return CircuitError(
-        "input levels must be two different numbers", hint="Give the values of 0 and of 1, as in -1,1."
-    )
+def _listed(given: Iterable[Any]) -> Iterable[Any]:
+    return given.split(",") if isinstance(given, str) else given

@@ -9,7 +9,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, Place
 from circuitnn.model.expression import Expression
 from circuitnn.model.ports import Match, Ports
-from circuitnn.model.table import Table
+from circuitnn.model.table import DONT_CARE, Table
 
 
 class Reference(NamedTuple):
@@ -40,3 +40,8 @@ class Spec:
     @property
     def has_checks(self) -> bool:
         return self.table is not None or bool(self.expressions) or self.reference is not None
+
+    @property
+    def marks_dont_cares(self) -> bool:
+        in_table = self.table is not None and bool((self.table.output_bits == DONT_CARE).any())
+        return in_table or bool(self.reference and self.reference.circuit.dont_care)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.model.display import Displayable
-from circuitnn.model.errors import Place, counted
+from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.model.ports import Bits, Ports
 
 DONT_CARE = 2
@@ -30,12 +30,19 @@ class Table(Displayable):
     ignored_columns: tuple[str, ...] = ()
     source: str | None = None
     lines: NDArray[np.int64] | None = None
+    # Those of the ignored columns that may be outputs. With any, a circuit is at best passed.
+    unchecked_columns: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.input_bits)
 
     def __repr__(self) -> str:
         return f"<Table ({self.inputs}) -> {self.outputs}: {counted(len(self), 'row')}>"
+
+    def check_has_outputs(self) -> None:
+        if not self.outputs.width:
+            hint = "Put a | column before the outputs, or name them with --outputs."
+            raise CircuitError("the table does not say which columns are outputs", self.place(), hint)
 
     def place(self, row: int | None = None) -> Place:
         return Place(self.source, None if row is None or self.lines is None else int(self.lines[row]) or None)

@@ -3,12 +3,13 @@
 A template is an expression in which `{0}`, `{1}`, ... stand for the operands.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache, reduce
 from operator import xor
 
-from circuitnn.language.printing import quote_name, weighted_sum
+from circuitnn.language.printing import QUOTED_NAME, quote_name, weighted_sum
 from circuitnn.logic.truth_tables import input_tables, support
 from circuitnn.model.ports import Ports
 from circuitnn.neural.functions import single_gate, sum_of_products
@@ -22,6 +23,7 @@ _TABLE_LITERALS = 12
 _NAMED_INPUTS = 10
 # A longer expression keeps its name, and a line of its own.
 _LONGEST_INLINED = 60
+_TOKEN = re.compile(rf"{QUOTED_NAME}|\[\d+\]|\w+")
 
 
 def spell_gate(gate: Threshold, operands: Sequence[str]) -> str:
@@ -56,7 +58,13 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
     for output, driver in zip(outputs.names, netlist.drivers, strict=True):
         if names[driver] != output:
             lines[output] = operands[driver]
-    return lines
+    numbers = {name for name in (*names[: netlist.input_count], *lines) if name.isdigit()}
+
+    def unambiguous(token: re.Match[str]) -> str:
+        return hex(int(token[0])) if token[0] in numbers else token[0]
+
+    # Beside a signal named 1, the number must be written 0x1.
+    return {name: _TOKEN.sub(unambiguous, text) for name, text in lines.items()} if numbers else lines
 
 
 @lru_cache(maxsize=4096)

@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import Undecided
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.progress import Progress
 from circuitnn.model.table import Table
 from circuitnn.neural.explanation import Explanation, Unit, explain_netlist
 from circuitnn.neural.functions import add_function
-from circuitnn.neural.netlist import Netlist, perceptron_gate
+from circuitnn.neural.netlist import Netlist, perceptron_gate, renumbered
 from circuitnn.neural.simplification import signal_tables
 from circuitnn.prove.tabulation import truth_table
 from circuitnn.synthesis.covers import table_circuit
-from circuitnn.synthesis.separability import Inseparable, separate
+from circuitnn.synthesis.separability import separate
 
 # A table whose missing rows are 0 is written out in full, up to this many inputs.
 _MOST_LISTED_INPUTS = 20
@@ -21,35 +22,38 @@ _MOST_MERGED_INPUTS = 8
 
 
 def explain_table(table: Table, progress: Progress) -> Explanation:
-    products, width = table_circuit(table), table.inputs.width
-    if table.unlisted == "zero" and width > _MOST_LISTED_INPUTS:
+    products = table_circuit(table)
+    if table.unlisted == "zero" and table.inputs.width > _MOST_LISTED_INPUTS:
         raise Undecided(
-            f"this table leaves out its rows of 0, and {width} inputs are too many to list them",
+            f"this table leaves out its rows of 0, and {table.inputs.width} inputs are too many to list them",
             table.place(),
             f"That takes at most {_MOST_LISTED_INPUTS} inputs. Convert it to a circuit, and explain that.",
         )
-    rows = truth_table(products) if table.unlisted == "zero" else table
-    answers, netlist = separability(rows, progress), Netlist.from_circuit(products)
-    # The outputs are made anew, so these gates give up their names.
-    netlist.names[width:] = ["term"] * len(netlist.gates)
-    tables, wanted, netlist.drivers = signal_tables(netlist), netlist.drivers, []
-    units = []
+    return explain_rows(truth_table(products) if table.unlisted == "zero" else table, products, progress)
+
+
+def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanation:
+    """`products` meets the rows. It serves for the outputs that are not one perceptron."""
+    given, width = Netlist.from_circuit(products), rows.inputs.width
+    netlist, tables = given.blank(), signal_tables(given)
+    answers, units, drivers = {}, [], {}
     shared: dict[tuple[int, int], int] = {}
-    for (name, answer), signal in zip(answers.items(), wanted, strict=True):
-        if isinstance(answer, Inseparable):
+    for column, (name, signal) in enumerate(zip(rows.outputs.names, given.drivers, strict=True)):
+        progress("Looking for weights", column / rows.outputs.width)
+        answers[name] = answer = separate(rows.input_bits, rows.output_bits[:, column])
+        if name in rows.inputs.position:
+            drivers[column] = signal
+        elif isinstance(answer, Perceptron):
+            drivers[column] = netlist.add(name, perceptron_gate(answer, range(width)))
+            units.append(Unit(name, drivers[column]))
+        else:
             units.append(Unit(name, None, tables[signal] if tables else None))
             if tables and width <= _MOST_MERGED_INPUTS:
-                signal = add_function(netlist, name, tables[signal], shared)
-        elif name not in table.inputs.position:
-            signal = netlist.add(name, perceptron_gate(answer, range(width)))
-            units.append(Unit(name, signal))
-        netlist.drivers.append(signal)
-    return replace(explain_netlist(netlist, table.outputs, products.name, units), separability=answers)
-
-
-def separability(rows: Table, progress: Progress) -> dict[str, Perceptron | Inseparable]:
-    answers = {}
-    for column, name in enumerate(rows.outputs.names):
-        progress("Looking for weights", column / rows.outputs.width)
-        answers[name] = separate(rows.input_bits, rows.output_bits[:, column])
-    return answers
+                drivers[column] = add_function(netlist, name, tables[signal], shared)
+    copies = {signal: signal for signal in range(width)}
+    for signal in replace(
+        given, drivers=[at for c, at in enumerate(given.drivers) if c not in drivers]
+    ).cone():
+        copies[signal] = netlist.add("term", renumbered(given.gate(signal), copies))
+    netlist.drivers = [drivers[c] if c in drivers else copies[at] for c, at in enumerate(given.drivers)]
+    return replace(explain_netlist(netlist, rows.outputs, products.name, units), separability=answers)

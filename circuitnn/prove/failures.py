@@ -33,7 +33,10 @@ def _failed(
     inputs = circuit.inputs.gather(bits)
     got, wanted = circuit.outputs.gather(actual), circuit.outputs.gather(expected)
     first, *others = wrong = [name for name in got if got[name] != wanted[name]]
-    drivers = tuple(driver for driver, a, b in zip(circuit.drivers, actual, expected, strict=True) if a != b)
+    positions = [position for position, bit in enumerate(actual) if bit != expected[position]]
+    drivers = tuple(circuit.drivers[position] for position in positions)
+    # Where an output is only a wire to an input, the wire is at fault.
+    culprit = circuit.outputs.names[positions[0]] if drivers[0] in circuit.inputs.position else drivers[0]
     cone = {gate.name for gate in circuit.cone(drivers)}
     steps = tuple(step for step in trace(circuit, bits) if step.gate.name in cone)
     message = f"{first} is {format_value(got[first])}, but {check} says {format_value(wanted[first])}"
@@ -50,5 +53,5 @@ def _failed(
         expected={name: wanted[name] for name in wrong},
         actual={name: got[name] for name in wrong},
         steps=steps,
-        place=circuit.place(drivers[0]),
+        place=circuit.place(culprit),
     )

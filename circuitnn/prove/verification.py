@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 
@@ -52,6 +53,11 @@ def equivalent(
     """Whether two circuits agree on every input, with their flat bits paired in order."""
     spec = Spec(theirs.inputs, theirs.outputs, reference=Reference(replace(theirs, dont_care=None)))
     return _Verification(ours, spec, "position", timeout, progress, None).verdict()
+
+
+def check_timeout(timeout: object) -> None:
+    if not isinstance(timeout, Real) or timeout <= 0 or timeout != timeout:
+        raise CircuitError("the timeout must be above zero", hint="Give it in seconds, or as inf for none.")
 
 
 def nothing_to_check(circuit: Circuit) -> CircuitError:
@@ -177,11 +183,14 @@ class _Verification:
         checked = set(self._names(whole | listed))
         if unchecked := [name for name in outputs.names if name not in checked]:
             gaps.append(f"nothing checks {listing(unchecked)}")
+        if spec.table is not None and spec.table.unchecked_columns:
+            gaps.append(f"the circuit has no output for the table's {listing(spec.table.unchecked_columns)}")
         if gaps:
             return Verdict("passed", method, f"right on all that was given, but {', and '.join(gaps)}")
         width = spec.inputs.width
         inputs = f"all {counted(1 << width, 'input')}" if width <= 32 else f"all 2^{width} inputs"
         message = f"right on every input where {spec.assume.text}" if spec.assume else f"right on {inputs}"
+        message += ", don't-cares aside" if spec.marks_dont_cares else ""
         return Verdict("proved", "exhaustive" if method == "table rows" else method, message)
 
 

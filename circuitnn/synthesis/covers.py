@@ -129,9 +129,7 @@ def plane_circuit(table: Table, members: Rows | None, unless: Rows | None = None
 
 def table_circuit(table: Table) -> Circuit:
     """The table's sum of products. What the table leaves open is 0, and is marked in `dont_care`."""
-    if not table.outputs.width:
-        hint = "Put a | column before the outputs, or name them with --outputs."
-        raise CircuitError("the table does not say which columns are outputs", table.place(), hint)
+    table.check_has_outputs()
     ones, open_cells = table.output_bits == 1, table.output_bits == DONT_CARE
     circuit = _with_wires(plane_circuit(table, ones), table)
     if table.unlisted == "zero":

@@ -99,3 +99,11 @@ def test_names_cannot_steer_the_terminal(cli, tmp_path):
     for command in ("run", "verify", "info"):
         _, out, err = cli(command, tmp_path / "a.yaml")
         assert "\x1b" not in out + err and "\\x1b[2J" in out
+
+
+@pytest.mark.parametrize(("name", "redirection", "status"), [("xor", ">&-", 0), ("none", "2>/dev/full", 2)])
+def test_a_closed_or_full_stream_keeps_the_exit_status(circuits, name, redirection, status):
+    program = Path(sys.executable).with_name("circuitnn")
+    command = ["bash", "-c", f'"$@" {redirection}', "bash", program, "run", circuits / f"{name}.yaml"]
+    done = subprocess.run(command, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (status, b"")

@@ -129,6 +129,26 @@ def test_bare_weights_need_their_activations(cli, tmp_path):
     status, _, err = cli("explain", path)
     assert status == 2 and "--activations" in err
     assert "= XOR(x1, x2)" in cli("explain", path, "--activations", "relu,linear")[1]
+    assert (
+        circuitnn.explain(path, np.array([0, 1]), activations="relu,linear").neurons[-1].overall
+        == "XOR(x1, x2)"
+    )
+    for command, output in (
+        ("convert", "x.blif"),
+        ("convert", "x.onnx"),
+        ("synth", "x.yaml"),
+        ("compile", "x.npz"),
+    ):
+        assert cli(command, path, "--activations", "relu,linear", "-o", tmp_path / output)[0] == 0
+        assert cli("run", tmp_path / output, "--format", "csv")[1] == "x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
+
+
+def test_integer_weights_are_never_rounded(tmp_path):
+    np.savez(tmp_path / "n.npz", W0=np.array([[2**30 + 1, -(2**30)]], np.int32), activations=["step"])
+    assert circuitnn.load(tmp_path / "n.npz")([1, 1]).tolist() == [1]
+    np.savez(tmp_path / "n.npz", W0=np.array([[2**60 + 1, -(2**60)]]))
+    with pytest.raises(CircuitError, match="integers past"):
+        circuitnn.load(tmp_path / "n.npz")
 
 
 def test_nothing_is_unpickled(tmp_path, monkeypatch):

@@ -197,7 +197,8 @@ def test_the_circuit_of_a_table_meets_it(width):
 
 def test_a_pla_is_a_table(cli, tmp_path):
     (tmp_path / "t.pla").write_text(".i 2\n.o 1\n01 1\n10 1\n11 -\n.e\n")
-    assert "Its smallest weights: x0 + x1 >= 1" in cli("explain", tmp_path / "t.pla")[1]
+    out = cli("explain", tmp_path / "t.pla")[1]
+    assert "Its smallest weights: x0 + x1 >= 1" in out and "z0 = OR(x0, x1)" in out
 
 
 def test_a_mirrored_neuron_is_a_duplicate_and_not_dead(tmp_path):
@@ -209,3 +210,25 @@ def test_a_mirrored_neuron_is_a_duplicate_and_not_dead(tmp_path):
 def test_rows_that_a_table_leaves_as_zero_count():
     found = circuitnn.explain(circuitnn.loads("a,b,,y\n0,1,,1\n1,0,,1\n", "csv"))
     assert all_outputs(found.circuit) == [[0], [1], [1], [0]]
+
+
+@pytest.mark.parametrize("width", [3, 9])
+def test_a_separable_table_becomes_its_one_gate(width):
+    majority = [int(2 * sum(row) > width) for row in itertools.product((0, 1), repeat=width)]
+    found = circuitnn.explain(circuitnn.loads(table(majority, "abcdefghi"[:width]), "txt"))
+    assert (str(found), len(found.circuit.gates)) == (f"y = MAJ({', '.join('abcdefghi'[:width])})", 1)
+
+
+def test_the_products_of_a_table_are_merged():
+    assert str(circuitnn.explain(circuitnn.loads(table("01010011", "sab"), "txt"))).count("s") == 2
+
+
+def test_formulas_beside_signals_that_are_named_like_numbers():
+    gates = {"y": "`0` & ~`0`", "z": "`0` + `1` + `2` + d >= 0x2"}
+    check_formulas(explained(gates, "012d", "yz")[1])
+
+
+@pytest.mark.parametrize("levels", [1, (0, 0), (0, 1e40), "high", (0, 1, 2)])
+def test_bad_input_levels(circuits, levels):
+    with pytest.raises(circuitnn.CircuitError, match="input levels"):
+        circuitnn.explain(circuits / "xor.yaml", input_levels=levels)

@@ -142,3 +142,9 @@ def test_the_command_writes_a_file_that_carries_its_check(cli, circuits, tmp_pat
     report = json.loads(out)
     assert (status, report["before"]["gates"], report["after"]["gates"], report["minimal"]) == (0, 5, 2, True)
     assert cli("verify", tmp_path / "small.yaml")[0] == 0
+
+
+def test_a_source_that_fails_its_own_checks_is_not_called_right():
+    wrong = {"inputs": ["a", "b"], "outputs": ["y"], "gates": {"y": "a & b"}, "spec": {"y": "a | b"}}
+    verdict = synthesis_report(wrong).verdict
+    assert verdict.message.startswith("equal to the source") and "fails its own checks" in verdict.notes[0]
