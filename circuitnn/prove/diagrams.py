@@ -34,7 +34,8 @@ def build_diagrams(miter: Miter, clock: Clock, seconds: float, attempt: int) -> 
         return
     capacity = int(min(_FIRST_NODES << 2 * attempt, seconds * _NODES_A_SECOND + _FIRST_NODES, _MOST_NODES))
     try:
-        _Builder(miter, clock, attempt).settle(BCDDManager(capacity, capacity // 2, 1))
+        # With a small cache of results, one operation can run for seconds, and cannot be interrupted.
+        _Builder(miter, clock, attempt).settle(BCDDManager(capacity, min(4 * capacity, _MOST_NODES), 1))
     except (DDMemoryError, _TurnOver):
         return
 

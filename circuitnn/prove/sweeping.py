@@ -13,10 +13,10 @@ from circuitnn.simulate.packing import pack
 METHOD = "SAT sweeping"
 _RANDOM_WORDS, _NEIGHBOUR_WORDS = 256, 8
 # Most equalities follow from the few nodes nearest to them, which a small solver settles at once.
-_WINDOW_SIZES, _WINDOW_CONFLICTS = (40, 400), 2000
+_WINDOW_SIZE, _WINDOW_CONFLICTS = 60, 2000
 # A pair that stays unmerged makes all above it harder. So the lowest pairs get many conflicts, those
 # above an unmerged one get few, and those above a long chain of them get none. All grow with the effort.
-_CONFLICTS, _CONFLICTS_ABOVE_UNMERGED, _LONGEST_UNMERGED_CHAIN = 4000, 100, 8
+_CONFLICTS, _CONFLICTS_ABOVE_UNMERGED, _LONGEST_UNMERGED_CHAIN = 20_000, 100, 8
 # A review walks all that is loaded, so a large solver gets one less often.
 _QUESTIONS_BETWEEN_REVIEWS, _NODES_A_QUESTION = 10, 400
 
@@ -32,7 +32,7 @@ class _Sweep:
     def __init__(self, miter: Miter, new: Logic, clock: Clock, rng: np.random.Generator, effort: int) -> None:
         self._miter, self._new, self._clock, self._rng, self._effort = miter, new, clock, rng, effort
         self._last_node = miter.cone[-1]
-        self._windows = {size: ConeSolver(new, clock, "Minisat22") for size in _WINDOW_SIZES}
+        self._window = ConeSolver(new, clock, "Minisat22")
         self._whole = ConeSolver(new, clock, "Cadical195")
         self._asked: list[int] = []
         # Literals of the new graph that were proved equal to others. Hashing may lead to them again.
@@ -76,14 +76,11 @@ class _Sweep:
         return target
 
     def _is_locally_equal(self, first: int, second: int) -> bool:
-        for size, solver in self._windows.items():
-            if len(solver.loaded) > 4 * size + 200:
-                solver.restart()
-            solver.load_window([first, second], size)
-            # A solution means nothing here, since the window's own inputs may not take those values.
-            if solver.can_differ(first, second, _WINDOW_CONFLICTS) is False:
-                return True
-        return False
+        if len(self._window.loaded) > 8 * _WINDOW_SIZE:
+            self._window.restart()
+        self._window.load_window([first, second], _WINDOW_SIZE)
+        # A solution means nothing here, since the window's own inputs may not take those values.
+        return self._window.can_differ(first, second, _WINDOW_CONFLICTS) is False
 
     def _can_differ(self, first: int, second: int, chain: int) -> bool | None:
         if chain > _LONGEST_UNMERGED_CHAIN * self._effort:
