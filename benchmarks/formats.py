@@ -85,8 +85,8 @@ def _cirbo(folder: Path, corpus: Path) -> Iterator[list[object]]:
     shuffled = folder / f"shuffled{SIZES[0]}.bench"
     shuffled.write_text("".join(random.Random(0).sample(lines, len(lines))))
     for path in [*paths, shuffled]:
-        ours = best_seconds(partial(circuitnn.load, path))
-        theirs = best_seconds(partial(Circuit.from_bench_file, str(path)))
+        ours = best_seconds(partial(circuitnn.load, path), 7)
+        theirs = best_seconds(partial(Circuit.from_bench_file, str(path)), 7)
         yield [path.name, ours, theirs, theirs / ours]
 
 

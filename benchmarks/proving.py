@@ -26,7 +26,7 @@ _SECONDS_A_PAIR = 120
 # log2 is settled by trying all 2^32 inputs.
 _OUR_SECONDS = {"log2": 300}
 # ABC spends its whole time limit on these.
-_LAST = ["sin", "log2", "sqrt", "multiplier", "hyp"]
+_LAST = ["sin", "log2", "multiplier"]
 _MUTANTS = 1000
 
 
