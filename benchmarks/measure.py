@@ -37,10 +37,12 @@ def measure_process(*command: object) -> Usage:
     return Usage(float(seconds), float(megabytes), int(status))
 
 
-def abc(script: str, timeout: float | None = None) -> str:
+def abc(script: str, timeout: float | None = None, folder: Path | None = None) -> str:
     """What Berkeley ABC prints for a script."""
     command = ["berkeley-abc", "-q", script]
-    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=True).stdout
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=timeout, cwd=folder, check=True
+    ).stdout
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

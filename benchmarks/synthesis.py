@@ -1,6 +1,7 @@
 """Synthesis at fan-in 8, beside ABC's threshold mapper. ABC also checks each of our results."""
 
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -17,8 +18,8 @@ USUAL = [
     *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "priority", "sin", "voter")),
 ]
 # No choice in the synthesiser was made by looking at these.
-HELD_OUT = ["mcnc/alu4.blif", "mcnc/des.blif", "mcnc/k2.blif", "mcnc/my_adder.blif", "epfl/max.aig"]
-GROWING = ["epfl/sin.aig", "epfl/square.aig", "epfl/mem_ctrl.aig"]
+HELD_OUT = ["mcnc/alu4.blif", "mcnc/des.blif", "mcnc/k2.blif", "mcnc/my_adder.blif", "epfl/dec.aig"]
+GROWING = ["epfl/sin.aig", "epfl/multiplier.aig", "epfl/mem_ctrl.aig"]
 _FANIN = 8
 _RECIPES = {"size": ("dc2; dc2; resub; dc2; &get -n; &dch", " -a"), "depth": ("&get -n; &synch2", "")}
 _CHECK_SECONDS = 20
@@ -75,11 +76,13 @@ def _ours(file: Path, goal: str, scratch: Path) -> Mapped:
 def _theirs(file: Path, goal: str, scratch: Path) -> Mapped:
     """ABC maps once to learn which cuts are threshold functions, then again with only those."""
     restructure, area = _RECIPES[goal]
-    start, output = f"read {file}; strash; {restructure}", scratch / "theirs.blif"
+    # It leaves a file of its own beside the input or in the working folder, so both are scratch.
+    start, output = f"read {shutil.copy(file, scratch)}; strash; {restructure}", scratch / "theirs.blif"
     began = time.perf_counter()
     abc(
         f"{start}; &if -n{area} -K {_FANIN}; dsd_filter -t; dsd_filter -i; "
-        f"{start}; &if -k{area} -K {_FANIN}; &put; write_blif {output}"
+        f"{start}; &if -k{area} -K {_FANIN}; &put; write_blif {output}",
+        folder=scratch,
     )
     seconds = time.perf_counter() - began
     # Its buffers and inverters cost nothing.
