@@ -46,8 +46,7 @@ def synthesis_report(
     check_timeout(timeout)
     thing = resolve(source)
     if isinstance(thing, Table):
-        thing.check_has_outputs()
-        thing = Spec(thing.inputs, thing.outputs, table=thing, source=thing.source)
+        thing = Spec.of_table(thing)
     with collector_paused():
         if isinstance(thing, Spec):
             return synthesize_spec(thing, None, rules, timeout=timeout, progress=progress)

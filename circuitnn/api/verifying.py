@@ -152,8 +152,7 @@ def _as_spec(key: Thing, reading: Reading) -> Spec:
     if isinstance(key, Spec):
         return key
     if isinstance(key, Table):
-        key.check_has_outputs()
-        return Spec(key.inputs, key.outputs, table=key, source=key.source)
+        return Spec.of_table(key)
     circuit = circuit_of(key, reading)
     spec = circuit.spec or Spec(circuit.inputs, circuit.outputs, source=circuit.source)
     return spec if spec.has_checks else replace(spec, reference=Reference(circuit))
@@ -168,4 +167,4 @@ def _has_unnamed_ports(thing: Thing) -> bool:
 
 
 def _reading_notes(thing: Thing, reading: Reading) -> tuple[str, ...]:
-    return (f"the network is read with {reading.resolved(thing)}",) if isinstance(thing, Network) else ()
+    return (reading.remark(thing),) if isinstance(thing, Network) else ()

@@ -94,11 +94,7 @@ def _print_neurons(network: Network) -> None:
             layer.labels, layer.weights.toarray(), layer.bias, network.pass_throughs(index), strict=True
         )
         for position, (label, weights, bias, is_copy) in enumerate(neurons):
-            terms = [
-                (quote_name(name), int(weight))
-                for name, weight in zip(before, weights, strict=True)
-                if weight
-            ]
+            terms = zip(map(quote_name, before), map(int, weights), strict=True)
             sums = f"{layer.activation}({weighted_sum(terms, int(bias))})"
             heading = "" if position else f"layer {index + 1}"
             rows.append(

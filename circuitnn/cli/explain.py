@@ -105,14 +105,8 @@ def _print_separability(found: Explanation) -> None:
             say(one_line(f"{name} is the constant {int(answer.bias > 0)}."), "\n")
         else:
             weights, threshold = answer.integer_form()
-            terms = [
-                (quote_name(each), weight) for each, weight in zip(inputs, weights, strict=True) if weight
-            ]
-            say(
-                one_line(
-                    f"{name} is one perceptron. Its smallest weights: {weighted_sum(terms)} >= {threshold}"
-                )
-            )
+            total = weighted_sum(zip(map(quote_name, inputs), weights, strict=True))
+            say(one_line(f"{name} is one perceptron. Its smallest weights: {total} >= {threshold}"))
             say()
 
 

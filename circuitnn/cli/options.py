@@ -69,7 +69,7 @@ def as_logic(thing: Any, reading: Reading) -> Any:
     """A network gives its exact circuit, and says how it was read. Anything else stays as it is."""
     if not isinstance(thing, Network):
         return thing
-    note(f"the network is read with {reading.resolved(thing)}")
+    note(reading.remark(thing))
     with progress_bar() as progress:
         return circuit_of(thing, reading, progress)
 

@@ -28,9 +28,9 @@ def one_line(text: str) -> str:
     return text if isinstance(text, Styled) else printable(text).replace("\n", "\\n")
 
 
-def is_colourful(stream: TextIO | None) -> bool:
+def is_colourful(stream: TextIO) -> bool:
     wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return wanted and stream is not None and stream.isatty()
+    return wanted and stream.isatty()
 
 
 def styled(text: str, style: str, stream: TextIO | None = None) -> str:

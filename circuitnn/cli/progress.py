@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_LINES = 5.0
 class ProgressDisplay:
     def __init__(self) -> None:
         self._start = self._last_line = monotonic()
-        self._on_terminal = sys.stderr is not None and sys.stderr.isatty()
+        self._on_terminal = sys.stderr.isatty()
         self._bar: Any = None
 
     def __call__(self, activity: str, finished: float | None) -> None:

@@ -84,7 +84,7 @@ def command(
     if isinstance(thing, Network):
         reading = reading.resolved(thing)
         results = thing.outputs if smooth else reading.outputs(thing)
-        note(f"the network is read with {reading}")
+        note(reading.remark(thing))
 
     is_overview = not any(choices[:3])
     is_sample = is_overview and not every_row and thing.inputs.width > _MOST_TABLE_INPUTS

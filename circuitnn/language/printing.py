@@ -32,6 +32,6 @@ def signed_sum(terms: Iterable[str]) -> str:
 
 
 def weighted_sum(terms: Iterable[tuple[str, int]], constant: int = 0) -> str:
-    """From (operand, weight) pairs. A weight of 1 and a constant of 0 go without saying."""
-    products = [{1: "", -1: "-"}.get(weight, f"{weight}*") + operand for operand, weight in terms]
+    """From (operand, weight) pairs. Weights of 1, and terms or a constant of 0, go without saying."""
+    products = [{1: "", -1: "-"}.get(weight, f"{weight}*") + operand for operand, weight in terms if weight]
     return signed_sum([*products, str(constant)] if constant or not products else products)

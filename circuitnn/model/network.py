@@ -222,6 +222,10 @@ class Reading:
             )
         return replace(self, input_levels=self.levels, read=read)
 
+    def remark(self, network: Network) -> str:
+        """The choice in force, as every command states it."""
+        return f"the network is read with {self.resolved(network)}"
+
     def outputs(self, network: Network) -> Ports:
         """The bits that are read. Argmax gives the number of the winning class."""
         if self.resolved(network).read != "argmax":

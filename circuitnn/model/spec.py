@@ -37,6 +37,11 @@ class Spec:
     description: str = ""
     source: str | None = None
 
+    @classmethod
+    def of_table(cls, table: Table) -> "Spec":
+        table.check_has_outputs()
+        return cls(table.inputs, table.outputs, table, source=table.source)
+
     @property
     def has_checks(self) -> bool:
         return self.table is not None or bool(self.expressions) or self.reference is not None

@@ -120,9 +120,9 @@ class Netlist:
             taken.reserve(names[-1:])
         return names
 
-    def cone(self) -> list[int]:
-        """The gates that the outputs depend on, in order."""
-        needed = set(self.drivers)
+    def cone(self, signals: Iterable[int] | None = None) -> list[int]:
+        """The gates that some signals, by default the outputs, depend on, in order."""
+        needed = set(self.drivers if signals is None else signals)
         for signal in reversed(range(self.input_count, len(self.names))):
             if signal in needed:
                 needed.update(self.gate(signal).sources)

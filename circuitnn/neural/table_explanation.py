@@ -51,9 +51,7 @@ def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanat
             if tables and width <= _MOST_MERGED_INPUTS:
                 drivers[column] = add_function(netlist, name, tables[signal], shared)
     copies = {signal: signal for signal in range(width)}
-    for signal in replace(
-        given, drivers=[at for c, at in enumerate(given.drivers) if c not in drivers]
-    ).cone():
+    for signal in given.cone(at for column, at in enumerate(given.drivers) if column not in drivers):
         copies[signal] = netlist.add("term", renumbered(given.gate(signal), copies))
     netlist.drivers = [drivers[c] if c in drivers else copies[at] for c, at in enumerate(given.drivers)]
     return replace(explain_netlist(netlist, rows.outputs, products.name, units), separability=answers)

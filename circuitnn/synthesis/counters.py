@@ -30,4 +30,4 @@ def _networks(function: Symmetric, rules: Rules) -> list[list[Cell]]:
             return [[*cells, cell.negated() if answers[0] else cell]]
         cells.append(cell)
         weights.append(-1 << place)
-    return [*folded_networks([1] * width, dict(enumerate(map(bool, answers))))]
+    return [*folded_networks([1] * width, function.by_count)]

@@ -26,7 +26,7 @@ def networks_of_sums(on: int, off: int, width: int) -> Iterator[list[Cell]]:
         ones, zeros = (set(sums[rows].tolist()) for rows in to_bits([on, off], 1 << width).view(bool))
         if ones and zeros and ones.isdisjoint(zeros):
             answers = dict.fromkeys(ones, True) | dict.fromkeys(zeros, False)
-            if len(_changes(answers)) <= _MOST_CHANGES:
+            if len(changing_sums(answers)) <= _MOST_CHANGES:
                 yield from folded_networks(weights, answers)
                 return
 
@@ -78,7 +78,7 @@ def _symmetric_groups(table: int, width: int) -> list[dict[int, int]]:
     return sorted(groups, key=influence)
 
 
-def _changes(answers: dict[int, bool]) -> list[int]:
+def changing_sums(answers: dict[int, bool]) -> list[int]:
     """The sums at which the answer differs from the one before."""
     sums = sorted(answers)
     return [total for before, total in pairwise(sums) if answers[before] != answers[total]]
@@ -89,11 +89,11 @@ def folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterato
     weights, cells = [*weights], list[Cell]()
     while True:
         yield [*cells, *_flat_network(weights, answers)]
-        if len(changes := _changes(answers)) > _MOST_CHANGES:
+        if len(changes := changing_sums(answers)) > _MOST_CHANGES:
             return
         shifts = sorted({later - earlier for earlier in changes for later in changes if later > earlier})
         folds = [
-            (len(_changes(folded)), shift, start, folded)
+            (len(changing_sums(folded)), shift, start, folded)
             for start in changes
             for shift in shifts
             if (folded := _folded(answers, start, shift))
@@ -115,7 +115,7 @@ def _folded(answers: dict[int, bool], start: int, shift: int) -> dict[int, bool]
 
 def _flat_network(weights: Sequence[int], answers: dict[int, bool]) -> list[Cell]:
     """Two levels: a gate at every second change moves the stretch that follows onto the first one."""
-    changes = _changes(answers)
+    changes = changing_sums(answers)
     rises = [*changes[::2], max(answers) + 1]
     cells = [_reaches(weights, start) for start in changes[1::2]]
     last = _reaches([*weights, *(rises[k] - rises[k + 1] for k in range(len(cells)))], rises[0])

@@ -10,6 +10,7 @@ from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.prove.ladder import prove_zero
 from circuitnn.prove.patterns import simulate
+from circuitnn.synthesis.sums import changing_sums
 from circuitnn.synthesis.tables import from_bits, to_bits
 
 # Inputs times nodes.
@@ -25,10 +26,8 @@ class Symmetric(NamedTuple):
     answers: tuple[int, ...]
 
     @property
-    def changes(self) -> list[int]:
-        return [
-            count for count in range(1, len(self.answers)) if self.answers[count] != self.answers[count - 1]
-        ]
+    def by_count(self) -> dict[int, bool]:
+        return dict(enumerate(map(bool, self.answers)))
 
 
 def symmetric_outputs(logic: Logic, outputs: Sequence[int], widths: range) -> dict[int, Symmetric]:
@@ -62,7 +61,7 @@ def _confirmed(logic: Logic, outputs: Sequence[int], found: dict[int, Symmetric]
     wrong = {}
     for (position, function), output in zip(found.items(), copies, strict=True):
         output ^= function.answers[0]
-        for count in function.changes:
+        for count in changing_sums(function.by_count):
             gate = Perceptron.at_least([1] * len(function.inputs), count)
             output = miter.xor(output, lower_perceptron(miter, gate, function.inputs))
         wrong[position] = output
