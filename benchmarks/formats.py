@@ -12,8 +12,9 @@ import numpy as np
 
 import circuitnn
 from benchmarks.measure import best_seconds, print_table
-from circuitnn.formats import table_text, tables
 from circuitnn.formats.registry import Context
+from circuitnn.formats.tables import text as table_text
+from circuitnn.formats.tables import text_file as tables
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.synthesis.covers import table_circuit

@@ -18,9 +18,9 @@ from benchmarks import mutants
 from benchmarks.families import FAMILIES
 from benchmarks.measure import CIRCUITNN, abc, best_seconds, print_table
 from circuitnn.logic.lowering import lower
-from circuitnn.prove import parts
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.cluster import as_executor, thread_count
+from circuitnn.prove.methods import parts
 
 _SECONDS_A_PAIR = 120
 # log2 is settled by trying all 2^32 inputs.

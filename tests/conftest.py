@@ -11,12 +11,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def corpus():
-    """The folder of public circuits."""
-    if not os.environ.get("CIRCUITNN_CORPUS"):
-        pytest.skip("CIRCUITNN_CORPUS is not set")
-    return Path(os.environ["CIRCUITNN_CORPUS"]).resolve()
+    """The folder of public circuits. Without it the test is skipped, except in CI."""
+    folder = os.environ.get("CIRCUITNN_CORPUS")
+    if not folder or not Path(folder).is_dir():
+        _missing("CIRCUITNN_CORPUS does not name a folder")
+    return Path(folder).resolve()
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +31,7 @@ def oracle():
     def find(program):
         path = shutil.which(program)
         if path is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+            _missing(f"{program} is not installed")
         return path
 
     return find

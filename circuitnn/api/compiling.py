@@ -2,9 +2,9 @@
 
 from circuitnn.api.loading import Source, as_circuit
 from circuitnn.api.reading import collector_paused
+from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
-from circuitnn.neural.compiler import compile_circuit
 
 
 def compile(

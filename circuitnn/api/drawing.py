@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from circuitnn.api.loading import PathLike, Source, as_circuit, as_path, resolve
+from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.formats.files import atomic_file
 from circuitnn.learn.history import Frame
 from circuitnn.learn.results import TrainingResult
@@ -11,7 +12,6 @@ from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra
 from circuitnn.model.network import Network, Reading
-from circuitnn.neural.compiler import compile_circuit
 from circuitnn.render.page import draw_page
 from circuitnn.render.picture import FORMATS, Picture
 from circuitnn.render.still import draw_circuit, draw_network

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of, collector_paused
+from circuitnn.compiler.netlist import Netlist
+from circuitnn.explainer.explanation import Explanation, explain_netlist
+from circuitnn.explainer.network_explanation import explain_network
+from circuitnn.explainer.table_explanation import explain_rows, explain_table
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
-from circuitnn.neural.explanation import Explanation, explain_netlist
-from circuitnn.neural.netlist import Netlist
-from circuitnn.neural.network_explanation import explain_network
-from circuitnn.neural.table_explanation import explain_rows, explain_table
 from circuitnn.prove.tabulation import truth_table
 
 _MOST_PLA_INPUTS = 16

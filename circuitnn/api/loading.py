@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 from circuitnn.api.linking import Linker
 from circuitnn.api.reading import Thing, circuit_of, collector_paused
-from circuitnn.formats.python_data import tree_of
 from circuitnn.formats.registry import Context, format_of
-from circuitnn.formats.yaml_circuit import read_tree
+from circuitnn.formats.yaml.circuit_file import read_tree
+from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.design import Design, Training, Untrained
 from circuitnn.model.errors import CircuitError

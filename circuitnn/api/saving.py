@@ -39,7 +39,7 @@ def _held_by(format: Format, thing: Thing) -> Thing:
 
         return truth_table(circuit_of(thing))
     if format.holds == "network" and not isinstance(thing, Network):
-        from circuitnn.neural.compiler import compile_circuit
+        from circuitnn.compiler.pipeline import compile_circuit
 
         return compile_circuit(circuit_of(thing))
     if format.holds == "circuit" and not (format is YAML and isinstance(thing, Spec)):

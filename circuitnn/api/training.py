@@ -7,12 +7,12 @@ from typing import Any
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import PathLike, Source, as_path, load_untrained
 from circuitnn.api.saving import save
-from circuitnn.formats import yaml_circuit
 from circuitnn.formats.files import atomic_file, read_bytes
-from circuitnn.formats.python_data import tree_of
 from circuitnn.formats.registry import YAML, Context, format_of
-from circuitnn.formats.yaml_fields import Fields
-from circuitnn.formats.yaml_gates import read_training
+from circuitnn.formats.yaml import circuit_file
+from circuitnn.formats.yaml.fields import Fields
+from circuitnn.formats.yaml.gates import read_training
+from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit, Gate
@@ -77,7 +77,7 @@ def _write(result: TrainingResult, path: Path) -> None:
 
 def _filled_source(circuit: Circuit, path: Path) -> bytes | None:
     """The circuit's own file with the weights filled in, if that loads from `path` as the same circuit."""
-    from circuitnn.formats.yaml_weights import fill_weights
+    from circuitnn.formats.yaml.weights import fill_weights
 
     if circuit.source is None or circuit.untrained is None:
         return None
@@ -88,9 +88,9 @@ def _filled_source(circuit: Circuit, path: Path) -> bytes | None:
     linker = Linker()
     try:
         original = read_bytes(Path(circuit.source))
-        design = yaml_circuit.read(original, Context(Path(circuit.source)))
+        design = circuit_file.read(original, Context(Path(circuit.source)))
         data = fill_weights(original, design, layers, path.parent)
-        loaded = linker.untrained(yaml_circuit.read(data, Context(path))).circuit
+        loaded = linker.untrained(circuit_file.read(data, Context(path))).circuit
     except CircuitError:
         return None
     if path.resolve() in linker.files:

@@ -11,12 +11,12 @@ from circuitnn.api.saving import save
 from circuitnn.cli import options
 from circuitnn.cli.output import print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
+from circuitnn.compiler.certificate import SIGMOID_TOLERANCE
+from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.formats.registry import FORMATS, format_of
 from circuitnn.language.printing import quote_name, weighted_sum
 from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.model.network import Network
-from circuitnn.neural.certificate import SIGMOID_TOLERANCE
-from circuitnn.neural.layering import describe_shape, layer_sizes
 
 _LISTED_NEURONS = 40
 _LISTED_WEIGHTS = 200

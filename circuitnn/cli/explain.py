@@ -8,14 +8,14 @@ from circuitnn.api.saving import save
 from circuitnn.cli import options
 from circuitnn.cli.output import one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
+from circuitnn.compiler.layering import describe_shape
+from circuitnn.explainer.explanation import Explanation, Neuron
 from circuitnn.formats.registry import format_of
 from circuitnn.language.printing import quote_name, weighted_sum
 from circuitnn.model.errors import listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.table import Table
-from circuitnn.neural.explanation import Explanation, Neuron
-from circuitnn.neural.layering import describe_shape
 from circuitnn.synthesis.evidence import describe_inseparable
 from circuitnn.synthesis.separability import Inseparable
 

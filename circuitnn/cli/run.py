@@ -18,12 +18,12 @@ from circuitnn.cli.output import EXIT_STATUS, note, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.rows import Batch, Rows, Tracer
 from circuitnn.cli.verdicts import print_verdict, result_json
+from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.model import evaluator
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.verdict import Verdict
-from circuitnn.neural.layering import describe_shape, layer_sizes
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 from circuitnn.simulate.simulator import Simulator
 
@@ -131,7 +131,7 @@ def _evaluator(
     thing: Circuit | Network, reading: Reading, smooth: bool, is_one_row: bool
 ) -> Callable[[NDArray[Any]], NDArray[Any]]:
     if isinstance(thing, Network):
-        from circuitnn.neural.hardening import output_bits
+        from circuitnn.explainer.hardening import output_bits
 
         # Values on the command line reach the network as they are typed.
         if smooth:

@@ -40,7 +40,7 @@ def random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bi
 
 
 def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
-    from circuitnn.formats.tables import read_chunks
+    from circuitnn.formats.tables.text_file import read_chunks
 
     if format_of(path).holds != "table":
         raise CircuitError(

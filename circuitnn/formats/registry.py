@@ -50,25 +50,25 @@ class Format(NamedTuple):
         return importlib.import_module(f"circuitnn.formats.{self.module_name}")
 
 
-YAML = Format("yaml_circuit", "circuit")
+YAML = Format("yaml.circuit_file", "circuit")
 FORMATS = {
     ".yaml": YAML,
     ".yml": YAML,
-    ".bench": Format("bench", "circuit"),
-    ".blif": Format("blif", "circuit"),
-    ".aig": Format("aiger", "circuit"),
-    ".aag": Format("aiger", "circuit"),
-    ".pla": Format("pla", "circuit"),
-    ".v": Format("verilog", "circuit"),
-    ".sv": Format("verilog", "circuit"),
-    ".th": Format("threabc", "circuit"),
-    ".csv": Format("tables", "table"),
-    ".tsv": Format("tables", "table"),
-    ".md": Format("tables", "table"),
-    ".txt": Format("tables", "table"),
-    ".npz": Format("npz", "network"),
-    ".onnx": Format("onnx_model", "network"),
-    ".safetensors": Format("safetensors_model", "network"),
+    ".bench": Format("netlists.bench", "circuit"),
+    ".blif": Format("netlists.blif", "circuit"),
+    ".aig": Format("netlists.aiger", "circuit"),
+    ".aag": Format("netlists.aiger", "circuit"),
+    ".pla": Format("netlists.pla", "circuit"),
+    ".v": Format("verilog.verilog_file", "circuit"),
+    ".sv": Format("verilog.verilog_file", "circuit"),
+    ".th": Format("netlists.threabc", "circuit"),
+    ".csv": Format("tables.text_file", "table"),
+    ".tsv": Format("tables.text_file", "table"),
+    ".md": Format("tables.text_file", "table"),
+    ".txt": Format("tables.text_file", "table"),
+    ".npz": Format("networks.npz", "network"),
+    ".onnx": Format("networks.onnx_file", "network"),
+    ".safetensors": Format("networks.safetensors_file", "network"),
 }
 
 

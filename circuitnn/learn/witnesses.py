@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from circuitnn.logic.graph import Logic
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.progress import Progress
-from circuitnn.prove.ladder import prove_zero
+from circuitnn.prove.prover import prove_zero
 
 _SECONDS = 60
 _STINTS, _STINT_CONFLICTS = 3, 1000

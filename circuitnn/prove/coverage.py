@@ -10,7 +10,7 @@ from circuitnn.model.errors import counted
 from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.spec import Spec
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.prove.ladder import Outcome
+from circuitnn.prove.prover import Outcome
 from circuitnn.prove.requirements import assumption, reference_pairing, row_literals, table_pairing
 
 _ROWS_NAMED = 4

@@ -14,13 +14,13 @@ from typing import TypeAlias
 import numpy as np
 
 from circuitnn.prove.clock import Clock
-from circuitnn.prove.diagrams import build_diagrams
-from circuitnn.prove.exhaustion import Exhaustion
-from circuitnn.prove.inequalities import compare_gates
+from circuitnn.prove.methods.diagrams import build_diagrams
+from circuitnn.prove.methods.exhaustion import Exhaustion
+from circuitnn.prove.methods.inequalities import compare_gates
+from circuitnn.prove.methods.plain_sat import solve
+from circuitnn.prove.methods.sampling import sample
+from circuitnn.prove.methods.sweeping import sweep
 from circuitnn.prove.miter import Miter
-from circuitnn.prove.sampling import sample
-from circuitnn.prove.solving import solve
-from circuitnn.prove.sweeping import sweep
 
 _SHORT_SECONDS = 0.1
 _EFFORT_GROWTH = 4

@@ -20,8 +20,8 @@ from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.model.verdict import Verdict
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.failures import replay
-from circuitnn.prove.ladder import Outcome, prove_zero
 from circuitnn.prove.pairing import describe_pairing, pair
+from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.requirements import assumption, demands, table_pairing
 from circuitnn.simulate.engine import Engine
 

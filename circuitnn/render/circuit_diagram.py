@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from circuitnn.explainer.naming import function_name
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.evaluator import trace
-from circuitnn.neural.naming import function_name
 from circuitnn.render.diagram import Box, Diagram, Node, Wire
 
 

@@ -6,12 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from circuitnn.compiler.layering import describe_shape
+from circuitnn.explainer.naming import function_name
 from circuitnn.model.activations import ACTIVATIONS
 from circuitnn.model.errors import counted
 from circuitnn.model.network import UNSTATED, Layer, Network
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.neural.layering import describe_shape
-from circuitnn.neural.naming import function_name
 from circuitnn.render.diagram import MOST_NODES, MOST_WIRES, Diagram, Node, Wire
 
 _MOST_LAYERS_SHOWN = 8

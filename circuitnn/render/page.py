@@ -7,13 +7,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.learn.history import Frame
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import import_extra
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
-from circuitnn.neural.compiler import compile_circuit
 from circuitnn.render.circuit_diagram import circuit_diagram
 from circuitnn.render.diagram import Diagram
 from circuitnn.render.excerpt import excerpt, input_bits

@@ -14,7 +14,7 @@ from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.model.verdict import Status
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
-from circuitnn.prove.ladder import prove_zero
+from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.requirements import required, table_pairing
 from circuitnn.simulate.engine import Engine
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from circuitnn.formats.registry import Context
-from circuitnn.formats.yaml_writer import write_yaml
+from circuitnn.formats.yaml.writer import write_yaml
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from circuitnn.logic.graph import FALSE, Logic
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.prove.ladder import prove_zero
+from circuitnn.prove.prover import prove_zero
 from circuitnn.synthesis.cells import Cell, Rules
 from circuitnn.synthesis.identification import lightest
 from circuitnn.synthesis.netlist import Netlist

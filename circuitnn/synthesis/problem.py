@@ -13,7 +13,7 @@ from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.spec import Spec
 from circuitnn.model.table import DONT_CARE
 from circuitnn.prove.coverage import checked_outputs
-from circuitnn.prove.ladder import prove_zero
+from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.requirements import assumption, reference_pairing, required, table_pairing
 from circuitnn.synthesis.circuits import add_circuit
 from circuitnn.synthesis.demands import TABLE_INPUTS, Demands, restrictions_of

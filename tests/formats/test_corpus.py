@@ -20,8 +20,12 @@ def load(path):
     return read(path, path.read_bytes())
 
 
+def netlists(corpus, pattern):
+    return sorted(path for path in corpus.rglob(pattern) if path.parent.name not in ("clocked", "data"))
+
+
 def combinational(corpus, suffix):
-    paths = [path for path in sorted(corpus.rglob(f"*{suffix}")) if path.name not in SEQUENTIAL]
+    paths = [path for path in netlists(corpus, f"*{suffix}") if path.name not in SEQUENTIAL]
     assert paths
     return [path for path in paths if path.stat().st_size <= LARGEST_BYTES]
 
@@ -41,7 +45,7 @@ def equal(oracle, tmp_path):
 
 def test_sequential_files_are_refused_at_the_first_register(corpus):
     for name, expected in SEQUENTIAL.items():
-        (path,) = corpus.rglob(name)
+        (path,) = netlists(corpus, name)
         line, message = refusal(path, path.read_bytes())
         assert (line, "sequential" in message) == (expected, True), name
 

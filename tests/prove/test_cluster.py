@@ -10,9 +10,9 @@ import pytest
 
 import circuitnn
 from circuitnn.logic.graph import Logic
-from circuitnn.prove import parts
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.cluster import as_executor, connect, finished_parts, thread_count
+from circuitnn.prove.methods import parts
 
 
 def no_tick(finished):

@@ -5,7 +5,7 @@ from math import inf
 import pytest
 
 from circuitnn.prove.clock import Clock
-from circuitnn.prove.knapsack import Linear, satisfy_both
+from circuitnn.prove.methods.knapsack import Linear, satisfy_both
 
 
 def holds(inequality, values):

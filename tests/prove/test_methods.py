@@ -13,16 +13,16 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.lowering import lower, lower_into
 from circuitnn.logic.truth_tables import decompose, input_tables
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.prove import sweeping
 from circuitnn.prove.clock import Clock
-from circuitnn.prove.diagrams import build_diagrams
-from circuitnn.prove.exhaustion import Exhaustion
-from circuitnn.prove.inequalities import compare_gates
+from circuitnn.prove.methods import sweeping
+from circuitnn.prove.methods.diagrams import build_diagrams
+from circuitnn.prove.methods.exhaustion import Exhaustion
+from circuitnn.prove.methods.inequalities import compare_gates
+from circuitnn.prove.methods.plain_sat import solve
+from circuitnn.prove.methods.products import ProductEngine
+from circuitnn.prove.methods.sampling import sample
 from circuitnn.prove.miter import Miter, Refuted
 from circuitnn.prove.patterns import simulate
-from circuitnn.prove.products import ProductEngine
-from circuitnn.prove.sampling import sample
-from circuitnn.prove.solving import solve
 from circuitnn.simulate.packing import pack, unpack
 
 COMPLETE = {

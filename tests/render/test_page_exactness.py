@@ -11,10 +11,10 @@ import pytest
 from random_circuits import exact_outputs, random_circuit
 
 import circuitnn
+from circuitnn.explainer.naming import function_name
 from circuitnn.model.evaluator import trace_sigmoid
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.neural.naming import function_name
 
 AND = "inputs: [a, b]\noutputs: [y]\ngates:\n  y: AND(a, b)\n"
 

@@ -1,0 +1,73 @@
+"""The proof that a compiled network equals its netlist, neuron by neuron, on the arrays themselves."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from circuitnn.compiler.assembly import Claims, Rows
+from circuitnn.compiler.layering import Indices
+from circuitnn.compiler.netlist import Netlist
+from circuitnn.compiler.ranges import EXACT_RANGE
+from circuitnn.explainer.recognition import Gates, Levels, NotAGate, recognise
+from circuitnn.explainer.rounding import Mask
+from circuitnn.model.network import Layer
+
+SIGMOID_TOLERANCE = 0.01
+
+
+class CertificateError(Exception):
+    """A network is not what it was compiled to be. This is a fault of the compiler, not of its input."""
+
+
+def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims]]) -> Iterator[Layer]:
+    """The layers, each once it is shown to hold the signals that are claimed for it.
+
+    The gates that the arrays compute are worked out with no help from the claims, and then compared.
+    """
+    levels = Levels.of(netlist.input_count, 0, 1)
+    signals, inverted = np.arange(netlist.input_count), np.zeros(netlist.input_count, bool)
+    for layer, claims in layers:
+        try:
+            gates, levels = recognise(layer, levels)
+        except NotAGate as error:
+            raise CertificateError(str(error)) from None
+        _require(_is_exact(layer), layer, "is not made of integers within float32's exact range")
+        _require(levels.excess == claims.excess, layer, "is not paired as claimed")
+        _require(_agrees(gates, rows, claims, signals, inverted), layer, "is not its gate")
+        signals, inverted = claims.rows % max(1, rows.signal_count), claims.inverted
+        yield layer
+    tolerance = SIGMOID_TOLERANCE if layer.activation == "sigmoid" else 0
+    if signals.tolist() != netlist.drivers:
+        raise CertificateError("the last layer does not hold the outputs")
+    _require(levels.are_bits(tolerance) & ~inverted, layer, "is not near enough to 0 or 1")
+
+
+def _is_exact(layer: Layer) -> Mask:
+    matrix = layer.weights
+    owners = np.repeat(np.arange(len(layer.bias)), np.diff(matrix.indptr))
+    sizes = np.bincount(owners, np.abs(matrix.data), len(layer.bias)) + np.abs(layer.bias)
+    exact: Mask = (sizes <= EXACT_RANGE) & (layer.bias == np.rint(layer.bias))
+    exact[owners[matrix.data != np.rint(matrix.data)]] = False
+    return exact
+
+
+def _agrees(gates: Gates, rows: Rows, claims: Claims, signals: Indices, inverted: Mask) -> Mask:
+    """Whether each gate is its claimed row, given the signals that the layer before holds."""
+    count = len(claims.rows)
+    entries, owners = rows.entries(claims.rows)
+    agrees: Mask = np.bincount(owners, minlength=count) == np.bincount(gates.owners, minlength=count)
+    if not agrees.all():
+        return agrees
+    flipped = inverted[gates.columns]
+    weights = np.where(flipped ^ claims.inverted[owners], -gates.weights, gates.weights)
+    thresholds = gates.thresholds - np.bincount(owners, gates.weights * flipped, count) - claims.excess
+    agrees &= np.where(claims.inverted, 1 - thresholds, thresholds) == rows.thresholds[claims.rows]
+    agrees[owners[(signals[gates.columns] != rows.sources[entries]) | (weights != rows.weights[entries])]] = (
+        False
+    )
+    return agrees
+
+
+def _require(holds: Mask, layer: Layer, otherwise: str) -> None:
+    if not holds.all():
+        raise CertificateError(f"neuron {layer.labels[np.argmin(holds)]} {otherwise}")

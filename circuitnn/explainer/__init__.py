@@ -1,0 +1,1 @@
+"""From a network or a table back to logic."""

@@ -1,0 +1,135 @@
+"""Gates for a network whose truth table is known: its own neurons where they serve, else from the table."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
+from circuitnn.explainer.enumeration import Behaviour, Survey
+from circuitnn.explainer.functions import add_function
+from circuitnn.explainer.naming import plainest_gate
+from circuitnn.explainer.rounding import Floats
+from circuitnn.logic.truth_tables import input_tables
+from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.synthesis.tables import all_ones, to_bits
+
+# Weights are rounded to these sizes in turn, until they give the right table.
+_WEIGHT_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256, 4096, 1 << 16)
+# Rows times inputs, past which a neuron's weights are not tried.
+_MOST_CELLS = 1 << 25
+
+
+class Derivation(NamedTuple):
+    netlist: Netlist
+    # For each hidden layer, the signal that is 1 where each neuron is on, if it has a gate.
+    neurons: list[list[int | None]]
+    # The output bits that no gate over the neurons gives.
+    from_table: list[str]
+
+
+def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
+    """Every gate is checked against the survey on every input, so the outputs are exact."""
+    gates = _Gates(network)
+    low, high = reading.levels
+    signals: list[int | None] = list(range(network.inputs.width))
+    # What each value of the layer before gains when each of `signals` turns on.
+    effects = sparse.eye_array(len(signals), format="csr") * (high - low)
+    neurons: list[list[int | None]] = []
+    for layer, behaviour in zip(network.layers[:-1], survey.layers, strict=False):
+        effects = sparse.csr_array(layer.weights @ effects)
+        if layer.activation == "linear":
+            neurons.append([None] * len(layer.bias))
+            continue
+        rows = zip(layer.labels, behaviour.tables, _rows(effects), strict=True)
+        signals = [gates.add(label, table, signals, weights) for label, table, weights in rows]
+        neurons.append(signals)
+        effects = sparse.diags_array(_swings(layer, behaviour), format="csr")
+    effects = sparse.csr_array(network.layers[-1].weights @ effects)
+    names, from_table = reading.outputs(network).names, []
+    for name, table, weights in zip(
+        names, survey.outputs, _output_rows(effects, network, reading), strict=False
+    ):
+        driver = gates.add(name, table, signals, weights)
+        if driver is None:
+            from_table.append(name)
+            driver = add_function(gates.netlist, name, table, gates.shared)
+        gates.netlist.drivers.append(driver)
+    return Derivation(gates.netlist, neurons, from_table)
+
+
+def _rows(matrix: sparse.csr_array) -> Iterator[Floats]:
+    return (matrix[[row]].toarray()[0] for row in range(matrix.shape[0]))
+
+
+def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) -> Iterator[Floats]:
+    """The weights worth trying for each output bit. Of two classes, only their difference matters."""
+    if reading.read != "argmax" and network.layers[-1].activation != "softmax":
+        yield from _rows(effects)
+    elif effects.shape[0] == 2:
+        first, second = _rows(effects)
+        yield from [second - first] if reading.read == "argmax" else [first - second, second - first]
+    else:
+        yield from [np.zeros(effects.shape[1])] * effects.shape[0]
+
+
+def _swings(layer: Layer, behaviour: Behaviour) -> Floats:
+    """About how much each neuron's value rises when it turns on. It is 0 for a constant."""
+    with np.errstate(invalid="ignore"):
+        return np.nan_to_num((sum(behaviour.on) - sum(behaviour.off)) / 2)
+
+
+class _Gates:
+    def __init__(self, network: Network) -> None:
+        self._width = network.inputs.width
+        self.netlist = Netlist(self._width, list(network.inputs.names))
+        self.shared: dict[tuple[int, int], int] = {}
+        self._tables = dict(enumerate(input_tables(self._width)))
+        # The first signal with each table.
+        self._originals = {table: signal for signal, table in self._tables.items()}
+
+    def add(self, name: str, table: int, signals: Sequence[int | None], weights: Floats) -> int | None:
+        """A gate with this table and roughly these weights on these signals, if there is one."""
+        ones = all_ones(self._width)
+        if table in (0, ones):
+            gate: Threshold | None = Threshold((), (), int(table == 0))
+        elif table in self._originals:
+            gate = Threshold((self._originals[table],), (1,), 1)
+        elif table ^ ones in self._originals:
+            gate = Threshold((self._originals[table ^ ones],), (-1,), 0)
+        else:
+            gate = self._fitted(table, self._on_originals(signals, weights))
+        if gate is None:
+            return None
+        signal = self.netlist.add(name, gate)
+        self._tables[signal] = table
+        if len(gate.sources) > 1:
+            self._originals[table] = signal
+        return signal
+
+    def _on_originals(self, signals: Sequence[int | None], weights: Floats) -> dict[int, float]:
+        """Weights on constants are dropped, and those on duplicates go to what they duplicate."""
+        merged: dict[int, float] = {}
+        for signal, weight in zip(signals, weights.tolist(), strict=True):
+            if signal is not None and weight:
+                is_original = self._originals.get(self._tables[signal]) == signal
+                for source, sign in [(signal, 1)] if is_original else self.netlist.gate(signal).terms:
+                    merged[source] = merged.get(source, 0) + sign * weight
+        return {signal: weight for signal, weight in merged.items() if weight}
+
+    def _fitted(self, table: int, weights: dict[int, float]) -> Threshold | None:
+        rows = 1 << self._width
+        if not 0 < rows * len(weights) <= _MOST_CELLS:
+            return None
+        bits = to_bits([self._tables[signal] for signal in weights], rows)
+        fires = to_bits([table], rows)[0].view(bool)
+        on, off = bits[:, fires].astype(np.float64), bits[:, ~fires].astype(np.float64)
+        real = np.array([*weights.values()])
+        for size in _WEIGHT_SIZES:
+            whole = np.rint(real * (size / np.abs(real).max()))
+            threshold = int((whole @ off).max()) + 1
+            if (whole @ on).min() >= threshold:
+                gate = threshold_gate(zip(weights, map(int, whole), strict=True), threshold)
+                return plainest_gate(gate)
+        return None

@@ -1,0 +1,156 @@
+"""A network's truth table, from running it on every input with a bound on rounding errors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from circuitnn.explainer.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain
+from circuitnn.model.activations import ACTIVATIONS
+from circuitnn.model.errors import Place, Undecided
+from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.ports import Bits
+from circuitnn.model.progress import Progress, silent
+
+MOST_INPUTS = 22
+# Rows times neurons, which is about a minute's work.
+_MOST_VALUES = 1 << 30
+_BLOCK_VALUES = 1 << 15
+_CURVES = ("sigmoid", "tanh", "softmax")
+
+
+@dataclass
+class Behaviour:
+    """What one layer's neurons do over all inputs. A neuron is on where its sum is above 0."""
+
+    # Truth tables, as in `logic.truth_tables`.
+    tables: list[int]
+    # The lowest and highest value while off, and while on. They are ±inf if it never is.
+    off: tuple[Floats, Floats]
+    on: tuple[Floats, Floats]
+
+
+class Survey(NamedTuple):
+    layers: list[Behaviour]
+    # The truth table of each output bit.
+    outputs: list[int]
+
+
+class _Bounded(NamedTuple):
+    """Arrays shaped (rows, neurons). Every run of the network is within `error` of `values`."""
+
+    values: Floats
+    error: Floats
+
+
+def can_enumerate(network: Network) -> bool:
+    work = sum(network.sizes) + network.weight_count // 100
+    return network.inputs.width <= MOST_INPUTS and work << network.inputs.width <= _MOST_VALUES
+
+
+def read_bits(values: Floats, read: str | None) -> Bits:
+    """The bits that real outputs stand for."""
+    if read == "argmax":
+        places = np.arange((values.shape[-1] - 1).bit_length())
+        return np.asarray(values.argmax(axis=-1)[..., None] >> places & 1, np.uint8)
+    return (values > (0.5 if read == "probability" else 0)).view(np.uint8)
+
+
+def survey(network: Network, reading: Reading, progress: Progress = silent) -> Survey:
+    """For a resolved reading. Raises Undecided if rounding could change an output."""
+    steps = [_Step(layer) for layer in network.layers]
+    levels = np.array(reading.levels, network.layers[0].bias.dtype).astype(np.float64)
+    outputs = []
+    for bits in _blocks(network, progress):
+        signals = _Bounded(levels[bits], np.zeros(bits.shape))
+        for step in steps:
+            sums, signals = step.run(signals)
+        # A softmax keeps the order of its sums, which are known more closely.
+        by_sums = reading.read == "argmax" and network.layers[-1].activation == "softmax"
+        scores = sums if by_sums else signals
+        certain = _is_clear(scores, reading.read, 8 * CURVE_ERROR * by_sums)
+        if not certain.all():
+            raise _too_close(network, bits[np.argmin(certain)], signals.values[np.argmin(certain)])
+        outputs.append(np.packbits(read_bits(scores.values, reading.read), axis=0, bitorder="little"))
+    return Survey([step.behaviour() for step in steps], _tables(outputs))
+
+
+def _blocks(network: Network, progress: Progress) -> Iterator[Bits]:
+    width = network.inputs.width
+    size = 1 << min(width, max(6, (_BLOCK_VALUES // max(1, *network.sizes)).bit_length()))
+    for start in range(0, 1 << width, size):
+        progress("Running the network on every input", start / (1 << width))
+        yield (np.arange(start, start + size)[:, None] >> np.arange(width) & 1).astype(np.uint8)
+
+
+def _tables(blocks: list[Bits]) -> list[int]:
+    return [int.from_bytes(column.tobytes(), "little") for column in np.concatenate(blocks).T]
+
+
+class _Step:
+    """Runs one layer on block after block, and keeps what its neurons did."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer = layer
+        self._weights = layer.matrix.T.astype(np.float64)
+        self._sizes = abs(self._weights)
+        self._rounding = Rounding(layer)
+        self._fired: list[Bits] = []
+        # The least value while off and while on, and the same for the negated values.
+        self._least = np.full((4, len(layer.bias)), np.inf)
+
+    def run(self, before: _Bounded) -> tuple[_Bounded, _Bounded]:
+        """The sums and the values."""
+        with np.errstate(all="ignore"):
+            sums = before.values @ self._weights + self._layer.bias
+            grain = grains(np.unique(before.values[before.error == 0])).min(initial=1)
+            products, inherited = np.abs(before.values) @ self._sizes, before.error @ self._sizes
+            bounded = _Bounded(sums, self._rounding.error(products, inherited, grain, sums))
+            after = _activated(bounded, self._layer.activation)
+        fired = sums > 0
+        self._fired.append(np.packbits(fired, axis=0, bitorder="little"))
+        for index, least in enumerate(self._least):
+            signed = -after.values if index >> 1 else after.values
+            np.minimum(least, np.where(fired == index & 1, signed, np.inf).min(axis=0), out=least)
+        return bounded, after
+
+    def behaviour(self) -> Behaviour:
+        least = self._least
+        return Behaviour(_tables(self._fired), (least[0], -least[2]), (least[1], -least[3]))
+
+
+def _activated(sums: _Bounded, name: str) -> _Bounded:
+    activation = ACTIVATIONS[name]
+    values = activation(sums.values)
+    if name == "softmax":
+        error = values * np.expm1(2 * sums.error.max(axis=1, keepdims=True)) + CURVE_ERROR * values.shape[1]
+    else:
+        # All the others only ever rise.
+        highest, lowest = activation(sums.values + sums.error), activation(sums.values - sums.error)
+        error = np.maximum(highest - values, values - lowest)
+        if name in _CURVES:
+            error += CURVE_ERROR * ((sums.values != 0) | (sums.error != 0))
+    return _Bounded(values.astype(np.float64, copy=False), error)
+
+
+def _is_clear(scores: _Bounded, read: str | None, slack: float) -> Mask:
+    """For each row, whether every run reads the same bits."""
+    values, error = scores
+    if read == "argmax":
+        best = np.arange(len(values)), values.argmax(axis=1)
+        certain = is_certain(values[best][:, None] - values, error[best][:, None] + error, slack)
+        certain[best] = True
+    else:
+        certain = is_certain(values - (0.5 if read == "probability" else 0), error)
+    return np.asarray(certain.all(axis=1))
+
+
+def _too_close(network: Network, bits: Bits, values: Floats) -> Undecided:
+    given = " ".join(f"{name}={value}" for name, value in network.inputs.gather(bits).items())
+    shown = ", ".join(f"{value:.9g}" for value in values[:8])
+    return Undecided(
+        f"at {given}, rounding could change what the network's output ({shown}) is read as",
+        Place(network.source),
+        "Runtimes may disagree there, so it has no one exact function. Train it further from the boundary.",
+    )

@@ -1,0 +1,108 @@
+"""What `explain` finds: each neuron's function, and the whole as formulas and as a circuit."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from circuitnn.compiler.netlist import Netlist
+from circuitnn.explainer.formulas import formulas, spell_gate, spell_table
+from circuitnn.explainer.naming import function_name, plainest_gate
+from circuitnn.explainer.simplification import simplify
+from circuitnn.language.printing import quote_name
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
+from circuitnn.synthesis.separability import Inseparable
+
+# Naming a function of the inputs can take a linear program, so larger netlists go without.
+_MOST_OVERALL = 500
+
+
+class Neuron(NamedTuple):
+    name: str
+    # Such as `NAND`, `MAJ`, `at least 2 of 5` or `threshold`. None if no gate over its inputs is known.
+    function: str | None
+    # When it is on, in terms of what it reads; and in terms of the inputs, if that is short.
+    formula: str | None
+    overall: str | None
+    # `constant`, `dead` or `duplicate`, and for the last, of which signal.
+    mark: str | None = None
+    duplicate_of: str | None = None
+    # Why it does not act as a gate.
+    not_a_gate: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """`formulas` would serve as the `gates` of a circuit file. They and `circuit` are the same function."""
+
+    circuit: Circuit
+    formulas: Mapping[str, str]
+    neurons: tuple[Neuron, ...]
+    # For a network: how it was read, and the outputs that come from its truth table, not its neurons.
+    reading: str | None = None
+    from_table: tuple[str, ...] = ()
+    # For a table: each output's smallest weights, or the proof that it has none.
+    separability: Mapping[str, Perceptron | Inseparable] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{quote_name(name)} = {text}" for name, text in self.formulas.items())
+
+    __repr__ = __str__
+
+
+class Unit(NamedTuple):
+    """A neuron to report on. One that has no signal in the netlist may still have a truth table."""
+
+    label: str
+    signal: int | None
+    table: int | None = None
+    not_a_gate: str | None = None
+
+
+def explain_netlist(
+    netlist: Netlist,
+    outputs: Ports,
+    name: str,
+    units: Iterable[Unit] | None = None,
+    from_table: Iterable[str] = (),
+) -> Explanation:
+    """The units are by default all the gates."""
+    simple = simplify(netlist)
+    names, from_table = netlist.unique_names(outputs), tuple(from_table)
+    operands = [quote_name(each) for each in names]
+    inputs, drivers = operands[: netlist.input_count], set(netlist.drivers)
+    alive = drivers.union(simple.netlist.cone())
+    listed = [Unit(names[signal], signal) for signal, _ in netlist.numbered()] if units is None else [*units]
+
+    def overall(table: int | None) -> str | None:
+        return None if table is None or len(listed) > _MOST_OVERALL else spell_table(table, inputs)
+
+    def neuron(unit: Unit) -> Neuron:
+        if unit.signal is None:
+            return Neuron(unit.label, None, None, overall(unit.table), not_a_gate=unit.not_a_gate)
+        gate, mark, twin = plainest_gate(netlist.gate(unit.signal)), None, None
+        # Passing on an input, or passing a signal on to an output, is only wiring.
+        is_wire = len(gate.sources) == 1 and (unit.signal in drivers or gate.sources[0] < len(inputs))
+        if unit.signal in simple.constants:
+            mark = "constant"
+        elif unit.signal in simple.originals and not (is_wire and gate.weights == (1,)):
+            mark, twin = "duplicate", names[simple.originals[unit.signal]]
+        elif units is not None and gate.weights == (-1,) and not is_wire:
+            # A derived gate is a lone NOT only where its neuron mirrors an earlier one.
+            mark, twin = "duplicate", spell_gate(gate, operands)
+        elif unit.signal not in alive and unit.signal not in simple.originals and not from_table:
+            mark = "dead"
+        function = function_name(gate.perceptron).replace("≥", "at least ")
+        whole = overall(simple.tables[unit.signal] if simple.tables else None)
+        return Neuron(
+            names[unit.signal], function, spell_gate(gate, operands), whole, mark, twin, unit.not_a_gate
+        )
+
+    simple.netlist.names = names
+    return Explanation(
+        simple.netlist.circuit(outputs, name),
+        formulas(simple.netlist, outputs),
+        tuple(map(neuron, listed)),
+        from_table=from_table,
+    )

@@ -1,0 +1,40 @@
+"""From a network to the circuit with its exact function."""
+
+from numpy.typing import ArrayLike
+
+from circuitnn.explainer.enumeration import MOST_INPUTS, can_enumerate, read_bits, survey
+from circuitnn.explainer.recognition import NotAGate
+from circuitnn.explainer.structure import gate_netlist
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import Place, Undecided, counted
+from circuitnn.model.network import Network, Reading
+from circuitnn.model.ports import Bits
+from circuitnn.model.progress import Progress, silent
+
+
+def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:
+    """Rows of input bits to the bits of `reading.outputs(network)`, by running the network."""
+    return read_bits(reading.values(network, bits), reading.resolved(network).read)
+
+
+def exact_circuit(network: Network, reading: Reading, progress: Progress = silent) -> Circuit:
+    """The circuit that agrees with every floating-point run of the network, or Undecided."""
+    network, reading = reading.completed(network), reading.resolved(network)
+    try:
+        netlist = gate_netlist(network, reading)
+    except NotAGate as obstacle:
+        from circuitnn.explainer.derivation import derive
+
+        check_enumerable(network, obstacle)
+        netlist = derive(network, reading, survey(network, reading, progress)).netlist
+    return netlist.circuit(reading.outputs(network), network.name, network.source)
+
+
+def check_enumerable(network: Network, obstacle: NotAGate) -> None:
+    if not can_enumerate(network):
+        raise Undecided(
+            f"the network's exact function cannot be established: {obstacle}, "
+            f"and with {counted(network.inputs.width, 'input')} it is too large to run on every one",
+            Place(network.source),
+            f"That takes neurons that act as gates, or at most {MOST_INPUTS} inputs.",
+        )

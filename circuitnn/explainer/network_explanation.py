@@ -1,0 +1,71 @@
+"""Explains a network: through its gates if all its neurons are gates, else through its truth table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from circuitnn.explainer.derivation import derive
+from circuitnn.explainer.enumeration import Behaviour, can_enumerate, survey
+from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
+from circuitnn.explainer.hardening import check_enumerable
+from circuitnn.explainer.recognition import NotAGate
+from circuitnn.explainer.structure import gate_netlist
+from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.progress import Progress
+
+# A neuron acts as a gate if its values when off, and when on, vary by at most this share of the step between.
+_MOST_SPREAD = 0.1
+# Exact float32 weights read badly. Running every input finds short ones, if there are few enough inputs.
+_LARGEST_READABLE = 1 << 16
+
+
+def explain_network(network: Network, reading: Reading, progress: Progress) -> Explanation:
+    network, reading = reading.completed(network), reading.resolved(network)
+    try:
+        found = explain_netlist(gate_netlist(network, reading), reading.outputs(network), network.name)
+    except NotAGate as obstacle:
+        check_enumerable(network, obstacle)
+        found = _by_running(network, reading, progress)
+    else:
+        weights = (weight for gate in found.circuit.gates for weight in gate.perceptron.weights)
+        is_unreadable = max(map(abs, weights), default=0) > _LARGEST_READABLE
+        if is_unreadable and can_enumerate(network) and _is_trained(network):
+            found = _by_running(network, reading, progress)
+    return replace(found, reading=str(reading))
+
+
+def _is_trained(network: Network) -> bool:
+    return any((layer.weights.data % 1).any() for layer in network.layers)
+
+
+def _by_running(network: Network, reading: Reading, progress: Progress) -> Explanation:
+    surveyed, outputs = survey(network, reading, progress), reading.outputs(network)
+    netlist, neurons, from_table = derive(network, reading, surveyed)
+    units = [
+        Unit(*unit)
+        for layer, signals, behaviour in zip(network.layers, neurons, surveyed.layers, strict=False)
+        for unit in zip(layer.labels, signals, behaviour.tables, _faults(layer, behaviour), strict=True)
+    ]
+    for name, driver, table in zip(outputs.names, netlist.drivers, surveyed.outputs, strict=True):
+        units.append(Unit(name, None if name in from_table else driver, table))
+    return explain_netlist(netlist, outputs, network.name, units, from_table)
+
+
+def _faults(layer: Layer, behaviour: Behaviour) -> Iterator[str | None]:
+    """Why each neuron is not a gate, if it is not."""
+    step = {"sigmoid": 1, "tanh": 2, "sign": 2, "step": 1}.get(layer.activation)
+    for off_low, off_high, on_low, on_high in zip(*behaviour.off, *behaviour.on, strict=True):
+        low, high = min(off_low, on_low), max(off_high, on_high)
+        spread = np.max([off_high - off_low, on_high - on_low])
+        if layer.activation == "relu":
+            counts = spread > _MOST_SPREAD * high
+            yield f"a ReLU that counts, from {on_low:.3g} to {on_high:.3g}" if counts else None
+        elif step is None:
+            yield f"{layer.activation}, from {low:.3g} to {high:.3g}" if spread > 0 else None
+        else:
+            # The value that is nearest to the middle of the curve.
+            middle = 1 - step / 2
+            nearest = min(off_high, on_low, key=lambda value: abs(value - middle))
+            is_soft = abs(nearest - middle) < step * (0.5 - _MOST_SPREAD) and low != high
+            yield f"an unsaturated {layer.activation}, which gives {nearest:.3g}" if is_soft else None

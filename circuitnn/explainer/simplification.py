@@ -1,0 +1,62 @@
+"""Finds a netlist's constant and duplicate gates, and respells the rest without them."""
+
+from typing import NamedTuple
+
+from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
+from circuitnn.explainer.naming import plainest_gate
+from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.truth_tables import input_tables
+from circuitnn.prove.patterns import simulate
+from circuitnn.synthesis.tables import all_ones
+
+_MOST_INPUTS = 20
+# Rows times nodes.
+_MOST_BITS = 1 << 31
+
+
+class Simplified(NamedTuple):
+    """`netlist` has the same signals as the one that it came from, each with the same function."""
+
+    netlist: Netlist
+    # The value of each constant signal, and the first signal that each duplicate equals.
+    constants: dict[int, int]
+    originals: dict[int, int]
+    tables: list[int] | None
+
+
+def signal_tables(netlist: Netlist) -> list[int] | None:
+    """The truth table of every signal, unless that is too large."""
+    width = netlist.input_count
+    if width > _MOST_INPUTS:
+        return None
+    logic = Logic(width)
+    literals = netlist.lowered(logic)
+    if len(logic.nodes) << width > _MOST_BITS:
+        return None
+    tables = simulate(logic, input_tables(width), 1 << width)
+    return [tables[literal] for literal in literals]
+
+
+def simplify(netlist: Netlist) -> Simplified:
+    """Without truth tables, only gates of the same structure are known to be equal."""
+    tables, width = signal_tables(netlist), netlist.input_count
+    keys = netlist.lowered(Logic(width)) if tables is None else tables
+    values = {FALSE: 0, TRUE: 1} if tables is None else {0: 0, all_ones(width): 1}
+    firsts = {key: signal for signal, key in enumerate(keys[:width])}
+    simpler = netlist.blank()
+    constants: dict[int, int] = {}
+    originals: dict[int, int] = {}
+    for signal, gate in netlist.numbered():
+        if keys[signal] in values:
+            constants[signal] = values[keys[signal]]
+            gate = Threshold((), (), 1 - constants[signal])
+        elif firsts.setdefault(keys[signal], signal) != signal:
+            originals[signal] = firsts[keys[signal]]
+            gate = Threshold((originals[signal],), (1,), 1)
+        elif any(source in constants or source in originals for source in gate.sources):
+            fixed = sum(weight * constants.get(source, 0) for source, weight in gate.terms)
+            free = [(originals.get(at, at), weight) for at, weight in gate.terms if at not in constants]
+            gate = threshold_gate(free, gate.threshold - fixed)
+        simpler.add(netlist.names[signal], plainest_gate(gate))
+    simpler.drivers = [originals.get(driver, driver) for driver in netlist.drivers]
+    return Simplified(simpler, constants, originals, tables)

@@ -1,0 +1,102 @@
+"""The circuit of a network whose neurons all act as gates. It may have any number of inputs."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from circuitnn.compiler.layering import Indices
+from circuitnn.compiler.netlist import Netlist, threshold_gate
+from circuitnn.explainer.recognition import Gates, Levels, NotAGate, Sums, decide, recognise
+from circuitnn.explainer.rounding import CURVE_ERROR, Mask
+from circuitnn.model.network import Layer, Network, Reading
+
+_MOST_CLASSES = 256
+
+
+def gate_netlist(network: Network, reading: Reading) -> Netlist:
+    """For a resolved reading. Raises NotAGate unless every run of the network must agree with it."""
+    *hidden, last = network.layers
+    netlist, signals, levels = _add_layers(network, hidden, reading.levels)
+    sums = Sums.of(last, levels)
+    if reading.read == "argmax":
+        netlist.drivers = _add_argmax(netlist, sums, last, signals, reading.outputs(network).names)
+    else:
+        gates = decide(_from_boundary(sums, last, reading), last.labels, _blur(last)).gates
+        netlist.drivers = _add_layer(netlist, gates, signals, last.labels).tolist()
+    return netlist
+
+
+def bit_netlist(network: Network) -> Netlist:
+    """For inputs of 0 and 1. Raises NotAGate unless the last layer's values are exactly its bits."""
+    netlist, signals, levels = _add_layers(network, network.layers, (0, 1))
+    if not levels.are_bits(0).all():
+        raise NotAGate(network.layers[-1].labels[np.argmin(levels.are_bits(0))], "is not exactly 0 or 1")
+    netlist.drivers = signals.tolist()
+    return netlist
+
+
+def _add_layers(
+    network: Network, layers: Sequence[Layer], input_levels: tuple[float, float]
+) -> tuple[Netlist, Indices, Levels]:
+    netlist = Netlist(network.inputs.width, list(network.inputs.names))
+    signals = np.arange(netlist.input_count)
+    levels = Levels.of(netlist.input_count, *np.array(input_levels, network.layers[0].bias.dtype).tolist())
+    for layer in layers:
+        gates, levels = recognise(layer, levels)
+        signals = _add_layer(netlist, gates, signals, layer.labels, levels.excess)
+    return netlist, signals, levels
+
+
+def _blur(layer: Layer) -> float:
+    """How far from its boundary a sum must be for the activation's own error not to matter."""
+    return 8 * CURVE_ERROR if layer.activation in ("sigmoid", "tanh", "softmax") else 0
+
+
+def _from_boundary(sums: Sums, layer: Layer, reading: Reading) -> Sums:
+    """The last layer's sums, measured from where its outputs begin to be read as 1."""
+    if layer.activation == "softmax":
+        if len(layer.bias) != 2:
+            raise NotAGate(layer.labels[0], "is a softmax probability, which depends on all the classes")
+        return sums.differences(np.array([(0, 1), (1, 0)]))
+    halfway = {"linear": 0.5, "relu": 0.5, "tanh": np.arctanh(0.5)}.get(layer.activation, 0)
+    return sums._replace(offsets=sums.offsets - halfway) if reading.read == "probability" else sums
+
+
+def _add_layer(
+    netlist: Netlist, gates: Gates, before: Indices, labels: Sequence[str], skipped: Mask | None = None
+) -> Indices:
+    """The signal of each neuron. Pass-throughs, which are most of a deep network, cost no gate."""
+    counts = np.bincount(gates.owners, minlength=len(labels))
+    bounds = np.concatenate([[0], np.cumsum(counts)])
+    sources, signals = before[gates.columns], np.zeros(len(labels), np.intp)
+    copies = np.flatnonzero((counts == 1) & (gates.thresholds == 1))
+    copies = copies[gates.weights[bounds[copies]] == 1]
+    signals[copies] = sources[bounds[copies]]
+    fresh = np.ones(len(labels), bool) if skipped is None else ~skipped
+    fresh[copies] = False
+    for neuron in np.flatnonzero(fresh).tolist():
+        row = slice(bounds[neuron], bounds[neuron + 1])
+        terms = zip(sources[row].tolist(), gates.weights[row].tolist(), strict=True)
+        signals[neuron] = netlist.add(labels[neuron], threshold_gate(terms, int(gates.thresholds[neuron])))
+    return signals
+
+
+def _add_argmax(
+    netlist: Netlist, sums: Sums, layer: Layer, before: Indices, names: Sequence[str]
+) -> list[int]:
+    """Compare each pair of classes. A tie goes to the earlier one."""
+    if layer.activation not in ("linear", "softmax") or len(layer.bias) > _MOST_CLASSES:
+        raise NotAGate(layer.labels[0], f"is one of {len(layer.bias)} {layer.activation} scores")
+    pairs = [(later, earlier) for earlier, later in combinations(range(len(layer.bias)), 2)]
+    labels = tuple(f"{layer.labels[later]}_over_{layer.labels[earlier]}" for later, earlier in pairs)
+    gates = decide(sums.differences(np.array(pairs)), labels, _blur(layer)).gates
+    ahead = dict(zip(pairs, _add_layer(netlist, gates, before, labels).tolist(), strict=True))
+    wins = {}
+    for winner in range(1, len(layer.bias)):
+        terms = [(signal, 1 if pair[0] == winner else -1) for pair, signal in ahead.items() if winner in pair]
+        wins[winner] = netlist.add(f"{layer.labels[winner]}_wins", threshold_gate(terms, winner))
+    return [
+        netlist.add(name, threshold_gate([(wins[winner], 1) for winner in wins if winner >> bit & 1], 1))
+        for bit, name in enumerate(names)
+    ]

@@ -1,0 +1,57 @@
+"""Explains a truth table: for each output, the one perceptron that computes it, or why there is none."""
+
+from dataclasses import replace
+
+from circuitnn.compiler.netlist import Netlist, perceptron_gate, renumbered
+from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
+from circuitnn.explainer.functions import add_function
+from circuitnn.explainer.simplification import signal_tables
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import Undecided
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.progress import Progress
+from circuitnn.model.table import Table
+from circuitnn.prove.tabulation import truth_table
+from circuitnn.synthesis.covers import table_circuit
+from circuitnn.synthesis.separability import separate
+
+# A table whose missing rows are 0 is written out in full, up to this many inputs.
+_MOST_LISTED_INPUTS = 20
+# Up to this many, an output's products are merged; past it they stay as the table has them.
+_MOST_MERGED_INPUTS = 8
+
+
+def explain_table(table: Table, progress: Progress) -> Explanation:
+    products = table_circuit(table)
+    if table.unlisted == "zero" and table.inputs.width > _MOST_LISTED_INPUTS:
+        raise Undecided(
+            f"this table leaves out its rows of 0, and {table.inputs.width} inputs are too many to list them",
+            table.place(),
+            f"That takes at most {_MOST_LISTED_INPUTS} inputs. Convert it to a circuit, and explain that.",
+        )
+    return explain_rows(truth_table(products) if table.unlisted == "zero" else table, products, progress)
+
+
+def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanation:
+    """`products` meets the rows. It serves for the outputs that are not one perceptron."""
+    given, width = Netlist.from_circuit(products), rows.inputs.width
+    netlist, tables = given.blank(), signal_tables(given)
+    answers, units, drivers = {}, [], {}
+    shared: dict[tuple[int, int], int] = {}
+    for column, (name, signal) in enumerate(zip(rows.outputs.names, given.drivers, strict=True)):
+        progress("Looking for weights", column / rows.outputs.width)
+        answers[name] = answer = separate(rows.input_bits, rows.output_bits[:, column])
+        if name in rows.inputs.position:
+            drivers[column] = signal
+        elif isinstance(answer, Perceptron):
+            drivers[column] = netlist.add(name, perceptron_gate(answer, range(width)))
+            units.append(Unit(name, drivers[column]))
+        else:
+            units.append(Unit(name, None, tables[signal] if tables else None))
+            if tables and width <= _MOST_MERGED_INPUTS:
+                drivers[column] = add_function(netlist, name, tables[signal], shared)
+    copies = {signal: signal for signal in range(width)}
+    for signal in given.cone(at for column, at in enumerate(given.drivers) if column not in drivers):
+        copies[signal] = netlist.add("term", renumbered(given.gate(signal), copies))
+    netlist.drivers = [drivers[c] if c in drivers else copies[at] for c, at in enumerate(given.drivers)]
+    return replace(explain_netlist(netlist, rows.outputs, products.name, units), separability=answers)

@@ -1,0 +1,1 @@
+"""The line-based netlist formats, and AIGER."""

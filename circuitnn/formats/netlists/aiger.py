@@ -1,0 +1,222 @@
+"""AIGER, in ASCII (`.aag`) and binary (`.aig`), with the headers of version 1.9."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from circuitnn.formats.netlists.and_graph import Terminal, and_graph_circuit
+from circuitnn.formats.netlists.escaping import escaped, unescaped
+from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, sequential_error, write_lines
+from circuitnn.formats.registry import Context
+from circuitnn.logic.graph import AND, XOR, Logic
+from circuitnn.logic.lowering import lower
+from circuitnn.model import limits
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, Place, counted
+
+_SYMBOL = re.compile(r"([iob])([0-9]{1,18})[ \t]+(.+)")
+_DAMAGED = "The file is damaged or incomplete. Export it again."
+# A binary number holds 7 bits a byte, and five bytes hold any literal within the limits.
+_NUMBER_BYTES = 5
+
+
+class _Header(NamedTuple):
+    variables: int
+    inputs: int
+    latches: int
+    outputs: int
+    ands: int
+    bad_states: int = 0
+    constraints: int = 0
+    justice: int = 0
+    fairness: int = 0
+
+
+class _Lines:
+    """The text parts of a file, a line at a time. Past binary data, lines have no number."""
+
+    def __init__(self, data: bytes, source: str | None) -> None:
+        self.stream = BytesIO(data)
+        self.source = source
+        self.number = 0
+        self.numbered = True
+
+    def __iter__(self) -> Iterator[str]:
+        for raw in self.stream:
+            self.number += self.numbered
+            if line := raw.decode(errors="replace").strip():
+                yield line
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source, self.number if self.numbered else None)
+
+    def literals(self, rows: int, count: int, what: str, largest: int) -> list[tuple[int, ...]]:
+        """Some lines of `count` literals. Each gives its literals, then its line."""
+        shape = re.compile(r"[ \t]+".join([r"([0-9]{1,18})"] * count))
+        found = []
+        for _, line in zip(range(rows), self, strict=False):
+            match = shape.fullmatch(line)
+            if not match:
+                cause = f"expected {what} of {counted(count, 'literal')}, not {excerpt(line)}"
+                raise CircuitError(cause, self.place, "Check the counts in the header.")
+            literals = [*map(int, match.groups())]
+            if max(literals) > largest:
+                cause = f"literal {max(literals)} is past the header's largest variable, {largest // 2}"
+                raise CircuitError(cause, self.place, "Check the first number of the header.")
+            found.append((*literals, self.number))
+        if len(found) < rows:
+            raise CircuitError(f"the file ends where {what} should be", self.place, _DAMAGED)
+        return found
+
+
+def read(data: bytes, context: Context) -> Circuit:
+    binary = data.removeprefix(codecs.BOM_UTF8).startswith(b"aig")
+    if not binary:
+        # Comments may be in any encoding.
+        text = data if b"\0" in data[:4] else data.decode(errors="replace").encode()
+        data = clean_text(text, context.source).encode()
+    lines = _Lines(data.removeprefix(codecs.BOM_UTF8), context.source)
+    header = _header(lines, binary)
+    largest = 2 * header.variables + 1
+    if binary:
+        inputs = [(2 * index + 2, 0) for index in range(header.inputs)]
+    else:
+        inputs = [(row[0], row[1]) for row in lines.literals(header.inputs, 1, "an input", largest)]
+    # Without latches, a bad state is just another output.
+    outputs = lines.literals(header.outputs + header.bad_states, 1, "an output", largest)
+    if binary:
+        nodes = _binary_ands(lines, header)
+    else:
+        nodes = [(a, b, c, line) for a, b, c, line in lines.literals(header.ands, 3, "an AND", largest)]
+    names = _symbols(lines, header)
+    circuit = and_graph_circuit(
+        [Terminal(name, *row) for name, row in zip(names["i"], inputs, strict=True)],
+        [Terminal(name, *row) for name, row in zip(names["o"] + names["b"], outputs, strict=True)],
+        nodes,
+        context.source,
+    )
+    return unescaped(replace(circuit, name=context.stem), data)
+
+
+def _header(lines: _Lines, binary: bool) -> _Header:
+    line = next(iter(lines), "")
+    if not re.fullmatch(r"a[ai]g([ \t]+[0-9]{1,18}){5,9}", line):
+        hint = "An AIGER file begins with aag or aig and five counts, such as: aag 3 2 0 1 1"
+        raise CircuitError(f"{excerpt(line)} is not an AIGER header", lines.place, hint)
+    header = _Header(*map(int, line.split()[1:]))
+    limits.check_gate_count(max(header.ands, header.inputs, header.outputs + header.bad_states), lines.place)
+    if header.latches:
+        raise sequential_error(
+            "latch", Place(lines.source, lines.number + 1 + (0 if binary else header.inputs))
+        )
+    if header.constraints or header.justice or header.fairness:
+        cause = "the header declares constraints, justice or fairness, which belong to model checking"
+        raise CircuitError(cause, lines.place, "Export the combinational logic alone.")
+    defined = header.inputs + header.ands
+    if header.variables < defined or (binary and header.variables > defined):
+        cause = f"the header claims {counted(header.variables, 'variable')}, but defines {defined:,}"
+        raise CircuitError(cause, lines.place, _DAMAGED)
+    limits.check_gate_count(header.variables - header.inputs, lines.place)
+    # A binary file does not list its inputs, but beyond a bus of them it must take some bytes to read them.
+    listed = (
+        header.outputs
+        + header.ands
+        + (max(0, header.inputs - limits.BUS_BITS) // 2 if binary else header.inputs)
+    )
+    if 2 * listed > len(lines.stream.getbuffer()):
+        raise CircuitError("the file is too short for the counts in its header", lines.place, _DAMAGED)
+    return header
+
+
+def _binary_ands(lines: _Lines, header: _Header) -> list[tuple[int, int, int, int]]:
+    """Each AND is two differences. A byte below 128 ends a number, whose low bits come first."""
+    if not header.ands:
+        return []
+    lines.numbered = False
+    start = lines.stream.tell()
+    data = np.frombuffer(lines.stream.read(2 * _NUMBER_BYTES * header.ands), np.uint8)
+    ends = np.flatnonzero(data < 128)[: 2 * header.ands] + 1
+    lengths = np.diff(ends, prepend=0)
+    if len(ends) < 2 * header.ands or lengths.max() > _NUMBER_BYTES:
+        raise CircuitError(f"the data does not hold {counted(header.ands, 'AND')}", lines.place, _DAMAGED)
+    lines.stream.seek(start + int(ends[-1]))
+    shifts = 7 * (np.arange(ends[-1]) - np.repeat(ends - lengths, lengths))
+    differences = np.add.reduceat((data[: ends[-1]] & 127).astype(np.int64) << shifts, ends - lengths)
+    literals = 2 * (header.inputs + 1 + np.arange(header.ands))
+    left = literals - differences[::2]
+    right = left - differences[1::2]
+    if len(wrong := np.flatnonzero((left == literals) | (right < 0))):
+        raise CircuitError(f"the AND of literal {literals[wrong[0]]} is not valid", lines.place, _DAMAGED)
+    return list(zip(literals.tolist(), left.tolist(), right.tolist(), [0] * header.ands, strict=True))
+
+
+def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
+    """The names of the inputs, outputs and bad states."""
+    names = {
+        "i": numbered_names("pi", header.inputs),
+        "o": numbered_names("po", header.outputs),
+        "b": numbered_names("bad", header.bad_states),
+    }
+    for line in lines:
+        # ABC puts its own data straight after the c.
+        if line == "c" or (line[0] == "c" and not lines.numbered) or line[:2] in ("c ", "c\t", "cn"):
+            break
+        symbol = _SYMBOL.fullmatch(line)
+        if not symbol or int(symbol[2]) >= len(names[symbol[1]]):
+            hint = "Check the counts in the header. Comments follow a line that holds only c."
+            raise CircuitError(f"{excerpt(line)} does not name an input or output", lines.place, hint)
+        if "\ufffd" in line:
+            raise CircuitError("this name is not UTF-8 text", lines.place, "Save the file as UTF-8.")
+        names[symbol[1]][int(symbol[2])] = symbol[3]
+    return names
+
+
+def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
+    circuit, notices = escaped(circuit, r"^\s|\s$|\ufffd", comment="c\n")
+    graph, outputs = _only_ands(*lower(circuit))
+    inputs, count = graph.input_count, graph.operation_count
+    binary = context.suffix != ".aag"
+    write_lines(stream, [f"{'aig' if binary else 'aag'} {inputs + count} {inputs} 0 {len(outputs)} {count}"])
+    write_lines(stream, map(str, outputs if binary else [*graph.inputs, *outputs]))
+    ands = [(2 * node, a, b) for node, (_, a, b, _) in enumerate(graph.nodes[inputs + 1 :], inputs + 1)]
+    if binary:
+        stream.write(_binary_differences(ands))
+    else:
+        write_lines(stream, (f"{literal} {left} {right}" for literal, left, right in ands))
+    write_lines(stream, (f"i{index} {name}" for index, name in enumerate(circuit.inputs.names)))
+    write_lines(stream, (f"o{index} {name}" for index, name in enumerate(circuit.outputs.names)))
+    write_lines(stream, notices)
+
+
+def _only_ands(logic: Logic, outputs: list[int]) -> tuple[Logic, list[int]]:
+    graph = Logic(logic.input_count)
+
+    def xor(a: int, b: int) -> int:
+        return graph.and_(graph.and_(a, b) ^ 1, graph.or_(a, b))
+
+    copies = dict(enumerate([0, *graph.inputs]))
+    for node in logic.cone(outputs):
+        if node > logic.input_count:
+            kind, a, b, c = logic.nodes[node]
+            a, b, c = copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
+            if kind == AND:
+                copies[node] = graph.and_(a, b)
+            elif kind == XOR:
+                copies[node] = xor(a, xor(b, c))
+            else:
+                copies[node] = graph.or_(graph.and_(b, c), graph.and_(a, graph.or_(b, c)))
+    return graph, [copies[output >> 1] ^ output & 1 for output in outputs]
+
+
+def _binary_differences(ands: list[tuple[int, int, int]]) -> bytes:
+    differences = -np.diff(np.array(ands, np.int64).reshape(-1, 3), axis=1).reshape(-1, 1)
+    rests = differences >> 7 * np.arange(_NUMBER_BYTES)
+    needed = rests > 0
+    needed[:, 0] = True
+    return bytes((rests & 127 | (rests > 127) << 7)[needed].astype(np.uint8))

@@ -1,0 +1,1 @@
+"""Layered networks: ONNX, NumPy archives and safetensors."""

@@ -1,0 +1,207 @@
+"""What the network formats share: named arrays as layers, and the description stored beside them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from circuitnn.compiler.running import AcceleratedNetwork
+from circuitnn.formats.registry import Context
+from circuitnn.model import limits
+from circuitnn.model.activations import Reals
+from circuitnn.model.errors import CircuitError, counted, listing
+from circuitnn.model.network import READINGS, UNSTATED, Layer, Network, check_activation
+from circuitnn.model.ports import Ports
+
+# Marks text metadata as ours, and numbers its layout.
+_LAYOUT_KEY, _LAYOUT = "circuitnn", "1"
+_PARAMETER = re.compile(r"(?P<kind>[WwBb])_?(?P<number>\d*)|(?P<module>.*?)[._/]?(?P<word>weights?|bias)")
+_EXPECTED = "Store each layer as W0, b0, W1, b1, ... or as NAME.weight and NAME.bias."
+
+
+@dataclass(frozen=True)
+class Description:
+    """All but the weights. Files that others wrote may have none of it."""
+
+    name: str = ""
+    inputs: Sequence[str] | None = None
+    outputs: Sequence[str] | None = None
+    activations: Sequence[str] | None = None
+    labels: Sequence[Sequence[str]] | None = None
+    read: str | None = None
+
+    @classmethod
+    def of(cls, network: Network) -> Description:
+        stated = all(layer.activation != UNSTATED for layer in network.layers)
+        return cls(
+            network.name,
+            network.inputs.names if network.named_ports else None,
+            network.outputs.names if network.named_ports else None,
+            [layer.activation for layer in network.layers] if stated else None,
+            [layer.labels for layer in network.layers],
+            network.read,
+        )
+
+    def metadata(self) -> dict[str, str]:
+        """Each field as JSON text."""
+        fields = {key: json.dumps(value) for key, value in vars(self).items() if value is not None}
+        return {_LAYOUT_KEY: _LAYOUT, **fields}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, str]) -> Description:
+        if _LAYOUT_KEY not in metadata:
+            return cls()
+        if metadata[_LAYOUT_KEY] != _LAYOUT:
+            raise CircuitError("this file comes from a later release", hint="Upgrade circuitnn.")
+        nesting = {"name": 0, "read": 0, "inputs": 1, "outputs": 1, "activations": 1, "labels": 2}
+        return cls(**{key: _texts(metadata[key], key, nesting[key]) for key in nesting if key in metadata})
+
+
+def _texts(encoded: str, key: str, nesting: int) -> Any:
+    try:
+        value = json.loads(encoded)
+    except (ValueError, RecursionError):
+        value = None
+    items = [value]
+    for _ in range(nesting):
+        items = [part for item in items for part in (item if isinstance(item, list) else [None])]
+    if not all(isinstance(item, str) for item in items):
+        raise CircuitError(f"the metadata '{key}' is damaged", hint="Write the file again.")
+    return value
+
+
+def dense_bytes(network: Network) -> int:
+    shapes = zip(pairwise(network.sizes), network.layers, strict=True)
+    return sum((width + 1) * height * layer.bias.itemsize for (width, height), layer in shapes)
+
+
+def dense_layers(network: Network) -> Iterator[tuple[Reals, Reals]]:
+    """Weights and biases. A network past the limit is refused before any are built."""
+    if (size := dense_bytes(network)) > limits.DENSE_BYTES:
+        raise CircuitError(
+            f"this format holds dense weights, which would take {size / 2**30:,.1f} GB: "
+            f"past the limit of {limits.DENSE_BYTES >> 30} GB",
+            hint="Write .npz, which stores large networks sparse.",
+        )
+    return ((layer.weights.toarray(), layer.bias) for layer in network.layers)
+
+
+def named_layers(arrays: Mapping[str, Any]) -> list[Layer]:
+    """From `W0, b0, ...`, or from the names that PyTorch gives. Weights are shaped (out, in)."""
+    weights: dict[str, str] = {}
+    biases: dict[str, str] = {}
+    for key in arrays:
+        named = _PARAMETER.fullmatch(key)
+        if not named:
+            raise CircuitError(f"'{key}' is not a weight or a bias of a dense layer", hint=_EXPECTED)
+        group = biases if (named["kind"] or named["word"])[0] in "Bb" else weights
+        if group.setdefault(named["number"] or named["module"] or "", key) != key:
+            raise CircuitError(f"'{key}' is stored twice, under two names", hint=_EXPECTED)
+    if alone := [key for module, key in biases.items() if module not in weights]:
+        raise CircuitError(f"there are no weights for {listing(alone)}", hint=_EXPECTED)
+    if not weights:
+        raise CircuitError("this file holds no weights", hint=_EXPECTED)
+    layers = {
+        module: make_layer(arrays[key], arrays[biases[module]] if module in biases else None, key)
+        for module, key in weights.items()
+    }
+    return [layers[module] for module in _in_order(layers)]
+
+
+def _in_order(layers: Mapping[str, Layer]) -> list[str]:
+    """By their numbers, if that is all that the names differ in. Otherwise only the shapes can tell."""
+    if len({re.sub(r"\d+", "", module) for module in layers}) == 1:
+        return sorted(layers, key=lambda module: [(len(run), run) for run in re.findall(r"\d+", module)])
+    by_width = {layer.weights.shape[1]: module for module, layer in layers.items()}
+    order = [by_width[width] for width in by_width.keys() - {len(layer.bias) for layer in layers.values()}]
+    if len(order) == 1:
+        while (following := by_width.get(len(layers[order[-1]].bias), order[0])) not in order:
+            order.append(following)
+        if len(order) == len(layers):
+            return order
+    raise CircuitError(
+        f"cannot tell the order of the layers {listing(layers)}",
+        hint="Number them, as torch.nn.Sequential does, or export the model as ONNX.",
+    )
+
+
+def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
+    """A layer of checked numbers, as yet without activation or labels."""
+    bias = np.zeros(weights.shape[:1], np.float32) if bias is None else bias
+    if weights.dtype.kind not in "biuf" or bias.dtype.kind not in "biuf":
+        raise CircuitError(f"layer {name} does not hold real numbers", hint=_EXPECTED)
+    if weights.ndim != 2 or bias.size != weights.shape[0]:
+        raise CircuitError(
+            f"layer {name} has weights shaped {weights.shape} and a bias shaped {bias.shape}",
+            hint="Weights are shaped (out, in), and a bias (out,). Keras's weights need transposing.",
+        )
+    integers = [each for each in (weights, bias) if each.dtype.kind != "f" and each.size]
+    largest = max((abs(int(end)) for each in integers for end in (each.min(), each.max())), default=0)
+    if largest > 2**53:
+        raise CircuitError(
+            f"layer {name} holds integers past 2^53", hint="Write it as a circuit, which is exact."
+        )
+    is_wide = max(weights.dtype.itemsize, bias.dtype.itemsize) > 4 or largest > 2**24
+    dtype: Any = np.float64 if is_wide else np.float32
+    matrix = csr_array(weights.astype(dtype, copy=False))
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    if not (np.isfinite(matrix.data).all() and np.isfinite(bias).all()):
+        raise CircuitError(f"layer {name} holds NaN or infinity", hint="Training diverged; train it again.")
+    return Layer(matrix, np.asarray(bias, dtype).reshape(-1), UNSTATED, ())
+
+
+def described_network(layers: Sequence[Layer], description: Description, context: Context) -> Network:
+    for index, (layer, following) in enumerate(pairwise(layers)):
+        if len(layer.bias) != following.weights.shape[1]:
+            raise CircuitError(
+                f"layer {index} has {counted(len(layer.bias), 'neuron')}, "
+                f"but layer {index + 1} reads {following.weights.shape[1]}",
+                hint="Weights are shaped (out, in), and each layer reads the one before.",
+            )
+    sizes = [layers[0].weights.shape[1], *(len(layer.bias) for layer in layers)]
+    limits.check_connection_count(max(sizes))
+    inputs = _ports(description.inputs, "x", sizes[0], "input")
+    outputs = _ports(description.outputs, "y", sizes[-1], "output")
+    labels = description.labels
+    if labels is None or [*map(len, labels)] != sizes[1:]:
+        labels = [*(_numbered(f"h{at}_", size) for at, size in enumerate(sizes[1:-1], 1)), outputs.names]
+    activations = description.activations or [layer.activation for layer in layers]
+    if len(activations) != len(layers):
+        raise CircuitError(
+            f"there are {counted(len(activations), 'activation')} for {counted(len(layers), 'layer')}",
+            hint="Store one for each layer; the last may be 'linear'.",
+        )
+    for activation in dict.fromkeys(description.activations or ()):
+        check_activation(activation)
+    finished = tuple(
+        replace(layer, activation=activation, labels=tuple(names))
+        for layer, activation, names in zip(layers, activations, labels, strict=True)
+    )
+    named = description.inputs is not None and description.outputs is not None
+    read = description.read if description.read in READINGS else None
+    name = description.name or context.stem
+    return AcceleratedNetwork(inputs, outputs, finished, named, name, context.source, read)
+
+
+def _numbered(stem: str, count: int) -> list[str]:
+    return [f"{stem}{number}" for number in range(1, count + 1)]
+
+
+def _ports(names: Sequence[str] | None, stem: str, count: int, role: str) -> Ports:
+    if names is None:
+        return Ports([stem] if (role, count) == ("output", 1) else _numbered(stem, count))
+    if not len(set(names) - {""}) == len(names) == count:
+        raise CircuitError(
+            f"the network has {counted(count, role)}, which the stored names ({listing(names)}) do not match",
+            hint=f"Store one different name for each {role}.",
+        )
+    return Ports(names)

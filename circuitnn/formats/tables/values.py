@@ -1,0 +1,175 @@
+"""What a cell of a table means: one cell at a time, and whole columns at once."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from circuitnn.formats.netlists.text import excerpt
+from circuitnn.formats.tables import radix
+from circuitnn.model.errors import CircuitError
+from circuitnn.model.numbers import parse_bus_value
+from circuitnn.model.ports import Bits
+from circuitnn.model.table import DONT_CARE
+
+# How a bus is written when it is not binary at full width. "hex" is Logisim's bare hex, "signed" is its
+# test vectors, and "cubes" is a column where `0x10` is four bits with a don't-care among them.
+Notation: TypeAlias = Literal["plain", "hex", "signed", "cubes"]
+Offsets: TypeAlias = NDArray[np.intp]
+
+_OPEN = ("-", "x", "<dc>", "–", "—")
+_WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)
+_PATTERN_BITS = bytes.maketrans(b"01x-", bytes([0, 1, DONT_CARE, DONT_CARE]))
+_NUMBER = re.compile(r"[-0-9][-x0-9a-f_]*|x[-01]*x[-01x]*|0o[0-7]+|[0-9]+[.,]0+|[0-9][.0-9]*e\+[0-9]+")
+_SCIENTIFIC = re.compile(r"([0-9])\.?([0-9]*)[eE]\+(0[0-9]|1[0-4])")
+
+_DASH, _OTHER = 16, 255
+_DIGITS = bytes(
+    int(chr(byte), 16) if chr(byte) in "0123456789abcdefABCDEF" else _DASH if chr(byte) == "-" else _OTHER
+    for byte in range(256)
+)
+_MOST_SPELLINGS = 16
+
+
+def looks_like_value(text: str) -> bool:
+    return text.lower() in _WORDS or bool(_NUMBER.fullmatch(text.lower()))
+
+
+def is_bit(text: str) -> bool:
+    return text.lower() in _WORDS
+
+
+@lru_cache(maxsize=1024)
+def cell_bits(text: str, width: int, notation: Notation) -> bytes:
+    """A byte of 0, 1 or DONT_CARE for each bit, the least significant first."""
+    lowered = text.lower()
+    if lowered in _OPEN or (width == 1 and lowered in _WORDS):
+        return bytes([_WORDS[lowered]]) * width
+    pattern = _pattern(lowered, width, notation) or f"{_value(text, width, notation):0{width}b}"
+    return pattern.encode().translate(_PATTERN_BITS)[::-1]
+
+
+def _pattern(text: str, width: int, notation: Notation) -> str | None:
+    """The cell as one of `01x-` for each bit, if it is written in a way that can hold don't-cares."""
+    if len(text) == width and not text.strip("01x-"):
+        is_hex = notation == "plain" and re.fullmatch("0x[01]+", text) and not int(text, 16) >> width
+        is_signed = notation == "signed" and re.fullmatch("(0x|-)[01]+", text)
+        return None if is_hex or is_signed else text
+    if notation == "hex" and re.fullmatch(r"[-x0-9a-f]+", text) and not text.startswith("0x"):
+        digits = "".join("----" if digit in "x-" else f"{int(digit, 16):04b}" for digit in text).zfill(width)
+        if "1" in digits[:-width]:
+            hint = "Under a ruler of ~, a value is binary at full width, or else hex."
+            raise CircuitError(f"{excerpt(text)} does not fit in {width} bits", hint=hint)
+        return digits[-width:]
+    return text[2:] if len(text) == width + 2 and text[:2] == "0b" and not text[2:].strip("01x-") else None
+
+
+def _value(text: str, width: int, notation: Notation) -> int:
+    if not text:
+        raise CircuitError("the cell is empty", hint="Write a value, or x for a don't-care.")
+    if notation == "signed" and re.fullmatch("-[1-9][0-9]*", text):
+        # Read for a wider bus, the digits cannot be taken for binary.
+        size = parse_bus_value(text[1:], width + len(text))
+        if size > 1 << width - 1:
+            raise CircuitError(f"{excerpt(text)} does not fit in {width} bits", hint="Give a smaller value.")
+        return (1 << width) - size
+    if notation == "signed" and re.fullmatch("0o[0-7]+", text):
+        return parse_bus_value(hex(int(text, 8)), width)
+    if scientific := _SCIENTIFIC.fullmatch(text):
+        # As numpy.savetxt writes it. With fewer digits than that, a number may have been rounded.
+        digits, length = scientific[1] + scientific[2], int(scientific[3]) + 1
+        if len(digits) >= length and not digits[length:].strip("0"):
+            return parse_bus_value(hex(int(digits[:length])), width)
+    # A spreadsheet or data frame may print a whole number as 1.0 or 1,00. In a bus, 1.000 may be a thousand.
+    whole = re.fullmatch(r"([0-9]+)[.,]00?" if width > 1 else r"([01])[.,]0+", text)
+    return parse_bus_value(whole[1] if whole else text, width)
+
+
+def column_bits(text: bytes, starts: Offsets, ends: Offsets, width: int, notation: Notation) -> Bits:
+    """`cell_bits` of each `text[start:end]`, as (cells, width). The text begins with `width + 8` blanks."""
+
+    def one_cell(index: int) -> Bits:
+        return np.frombuffer(cell_bits(text[starts[index] : ends[index]].decode(), width, notation), np.uint8)
+
+    if width == 1:
+        bits, done = _repeated_words(text, ends, ends - starts, one_cell)
+    else:
+        bits, done = _numbers(text, starts, ends, width, notation)
+    for index in np.flatnonzero(~done).tolist():
+        bits[index] = one_cell(index)
+    return bits
+
+
+def _repeated_words(
+    text: bytes, ends: Offsets, lengths: Offsets, one_cell: Callable[[int], Bits]
+) -> tuple[Bits, NDArray[np.bool_]]:
+    """A bit has few spellings, so each is read once and then found by comparison."""
+    if lengths.max() == 1:
+        keys: NDArray[np.integer] = np.frombuffer(text, np.uint8).take(ends - 1)
+    else:
+        words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))[ends - 8]
+        keys = words >> (64 - 8 * np.minimum(lengths, 8)).astype(np.uint64)
+    bits = np.zeros(len(keys), np.uint8)
+    done = np.zeros(len(keys), bool)
+    for _ in range(_MOST_SPELLINGS if lengths.max() <= 8 else 0):
+        if done[index := int(done.argmin())]:
+            break
+        same = keys == keys[index]
+        bits += same.view(np.uint8) * one_cell(index)[0]
+        done |= same
+    return bits[:, None], done
+
+
+def _numbers(
+    text: bytes, starts: Offsets, ends: Offsets, width: int, notation: Notation
+) -> tuple[Bits, NDArray[np.bool_]]:
+    """Binary, hex and decimal cells, and which those are. What is rare or wrong is left to `cell_bits`."""
+    characters = np.frombuffer(text, np.uint8)
+    lengths = ends - starts
+    first = characters.take(starts)
+    prefix = (characters.take(starts + 1) | 32) * ((first == ord("0")) & (lengths > 2))
+    is_hex = (prefix == ord("x")) & (notation in ("plain", "signed"))
+    is_binary = (prefix == ord("b")) & (notation != "hex")
+    negative = (first == ord("-")) & (lengths > 1) & (notation == "signed")
+    counts = lengths - 2 * (is_hex | is_binary) - negative
+    size = min(int(counts.max()), width)
+    digits = sliding_window_view(np.frombuffer(text.translate(_DIGITS), np.uint8), size)[ends - size]
+    if counts.min() < size:
+        ramp = np.repeat(np.array([0, 1], np.uint8), size)
+        digits *= sliding_window_view(ramp, size)[np.minimum(counts, size)]
+
+    bits = np.zeros((len(starts), width), np.uint8)
+    done = np.zeros(len(starts), bool)
+    if size == width:
+        # Shifted this way, a dash is DONT_CARE, and every other digit but 0 and 1 is past it.
+        cube = np.where(digits == _DASH, DONT_CARE, digits | (digits > 1).view(np.uint8) << 2)
+        done = (counts == width) & ~is_hex & ~negative & ~_any_in_row(cube > DONT_CARE)
+        bits = np.ascontiguousarray(cube[:, ::-1])
+    if width > radix.WIDEST:
+        return bits, done
+    bare = ~done & ~is_hex & ~is_binary & (counts < width)
+    leading_zero = (characters.take(ends - counts) == ord("0")) & (lengths > 1)
+    decimal = bare & ~leading_zero & (notation != "hex")
+    for base, chosen in ((10, decimal), (16, is_hex & (counts <= size) | bare & (notation == "hex"))):
+        if chosen.any():
+            rows = slice(None) if chosen.all() else np.flatnonzero(chosen)
+            used = digits[rows, size - int(counts[rows].max()) :]
+            bits[rows], fits = radix.digits_to_bits(used, base, width)
+            done[rows] = fits & ~_any_in_row(used >= base)
+    if negative.any():
+        # Two's complement inverts every bit above the lowest 1. The result must have its sign bit set.
+        sizes = bits[negative]
+        sizes[:, 1:] ^= np.maximum.accumulate(sizes, axis=1)[:, :-1]
+        bits[negative] = sizes
+        done[negative] &= sizes[:, -1] == 1
+    return bits, done
+
+
+def _any_in_row(marks: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """NumPy is slow along short rows, and usually nothing is marked at all."""
+    found: NDArray[np.bool_] = np.asarray(marks.any(axis=1)) if marks.any() else np.zeros(len(marks), bool)
+    return found

@@ -1,0 +1,121 @@
+"""A circuit as one Verilog module: a continuous assignment for each gate."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from circuitnn.formats.netlists.cells import Cell, FreshNames, cells
+from circuitnn.formats.netlists.escaping import escaped, model_name, signal_names
+from circuitnn.logic.graph import MAJ, XOR
+from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.ports import Ports
+
+# What even an escaped identifier cannot hold, or a preprocessor would act on inside one.
+_FORBIDDEN = r"""[^!-~]|["`\\]|/(?=[/*])|\*(?=[/)])|(?<=\()\*"""
+_PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+# A longer chain of operators is written as a reduction, which tools parse without recursion.
+_LONGEST_CHAIN = 16
+# Those of Verilog and of SystemVerilog, and the few that Icarus Verilog adds.
+_KEYWORD_TEXT = """
+accept_on alias always always_comb always_ff always_latch and assert assign assume automatic before begin bind
+bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell chandle checker class clocking cmos
+config const constraint context continue cover covergroup coverpoint cross deassign default defparam design
+disable dist do edge else end endcase endchecker endclass endclocking endconfig endfunction endgenerate
+endgroup endinterface endmodule endpackage endprimitive endprogram endproperty endsequence endspecify endtable
+endtask enum event eventually expect export extends extern final first_match for force foreach forever fork
+forkjoin function generate genvar global highz0 highz1 if iff ifnone ignore_bins illegal_bins implements
+implies import incdir include initial inout input inside instance int integer interconnect interface intersect
+join join_any join_none large let liblist library local localparam logic longint macromodule matches medium
+modport module nand negedge nettype new nexttime nmos nor noshowcancelled not notif0 notif1 null or output
+package packed parameter pmos posedge primitive priority program property protected pull0 pull1 pulldown
+pullup pulsestyle_ondetect pulsestyle_onevent pure rand randc randcase randsequence rcmos real realtime ref
+reg reject_on release repeat restrict return rnmos rpmos rtran rtranif0 rtranif1 s_always s_eventually
+s_nexttime s_until s_until_with scalared sequence shortint shortreal showcancelled signed small soft solve
+specify specparam static string strong strong0 strong1 struct super supply0 supply1 sync_accept_on
+sync_reject_on table tagged task this throughout time timeprecision timeunit tran tranif0 tranif1 tri tri0
+tri1 triand trior trireg type typedef union unique unique0 unsigned until until_with untyped use uwire var
+vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire with within wone wor wreal
+xnor xor
+"""
+_KEYWORDS = frozenset(_KEYWORD_TEXT.split())
+
+
+class _Spellings(dict[str, str]):
+    """Each signal as the module refers to it."""
+
+    def __missing__(self, name: str) -> str:
+        self[name] = _identifier(name)
+        return self[name]
+
+
+def _identifier(name: str) -> str:
+    return name if _PLAIN.fullmatch(name) and name not in _KEYWORDS else f"\\{name} "
+
+
+def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
+    circuit, notices = escaped(circuit, _FORBIDDEN, "// ", distinct_ports=True)
+    inputs, outputs = circuit.inputs, circuit.outputs
+    spellings = _Spellings()
+    taken = set(signal_names(circuit))
+    ports = [
+        *_declarations("input", inputs, taken, spellings),
+        *_declarations("output", outputs, taken, spellings),
+    ]
+    yield from notices
+    yield f"module {_identifier(model_name(circuit, stem))} ("
+    yield ",\n".join(f"  {port}" for port in ports)
+    yield ");"
+    for cell in cells(circuit, FreshNames(circuit)):
+        if cell.lowers and cell.lowers.inputs:
+            yield f"  // perceptron {cell.lowers.name}: {_inequality(cell.lowers)}"
+        keyword = "assign" if cell.name in outputs.position else "wire"
+        yield f"  {keyword} {spellings[cell.name]} = {_expression(cell, spellings)};"
+    yield "endmodule"
+
+
+def _declarations(direction: str, ports: Ports, taken: set[str], spellings: _Spellings) -> Iterator[str]:
+    """A bus is a vector if its name is free and its bits keep their order. Else each bit is a port."""
+    vectors = {}
+    for name, positions in ports:
+        if (
+            len(positions) > 1
+            and name not in taken
+            and positions == tuple(range(positions[0], positions[-1] + 1))
+        ):
+            taken.add(name)
+            vectors[positions[0]] = f"{direction} [{len(positions) - 1}:0] {_identifier(name)}"
+            spellings.update(
+                (ports.names[at], f"{_identifier(name)}[{index}]") for index, at in enumerate(positions)
+            )
+    for position, name in enumerate(ports.names):
+        if position in vectors or name not in spellings:
+            yield vectors.get(position) or f"{direction} {_identifier(name)}"
+
+
+def _inequality(gate: Gate) -> str:
+    weights, threshold = gate.perceptron.integer_form()
+    terms = (
+        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)}*'}{name}"
+        for weight, name in zip(weights, gate.inputs, strict=True)
+    )
+    return f"{' '.join(terms).removeprefix('+ ')} >= {threshold}"
+
+
+def _expression(cell: Cell, spellings: Mapping[str, str]) -> str:
+    _, kind, inputs, inverted, negated, _ = cell
+    if not inputs:
+        return f"1'b{1 - negated}"
+    operator = "^" if kind == XOR else "&"
+    # De Morgan's law saves inversions.
+    if kind != MAJ and kind != XOR and 2 * sum(inverted) + negated > len(inputs):
+        operator, inverted, negated = "|", [1 - flip for flip in inverted], 1 - negated
+    operands = ["~" * flip + spellings[name] for name, flip in zip(inputs, inverted, strict=True)]
+    if len(operands) == 1:
+        return "~" * (negated ^ inverted[0]) + spellings[inputs[0]]
+    if kind == MAJ:
+        a, b, c = operands
+        text = f"({a} & {b}) | ({a} & {c}) | ({b} & {c})"
+    elif len(operands) > _LONGEST_CHAIN:
+        text = f"{operator}{{{', '.join(operands)}}}"
+    else:
+        text = f" {operator} ".join(operands)
+    return f"~({text})" if negated else text

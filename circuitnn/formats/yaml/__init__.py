@@ -1,0 +1,1 @@
+"""Circuit files in YAML, and Python data of the same structure."""

@@ -1,0 +1,88 @@
+"""Typed values out of a YAML tree. A value of the wrong kind is an error at its line."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
+from circuitnn.model.errors import CircuitError, Place, did_you_mean
+from circuitnn.model.numbers import parse_number
+
+
+class Fields:
+    def __init__(self, source: str | None) -> None:
+        self.source = source
+
+    def place(self, line: int) -> Place:
+        return Place(self.source, line or None)
+
+    def error(self, line: int, cause: str, hint: str) -> CircuitError:
+        return CircuitError(cause, self.place(line), hint)
+
+    def entries(self, tree: Tree, what: str, example: str) -> dict[str, tuple[int, Tree]]:
+        """A mapping whose keys are the user's own names. It may be left empty."""
+        if is_empty(tree):
+            return {}
+        if not isinstance(tree, Pairs):
+            hint = f"Write it as {example}, with a space after each colon."
+            raise self.error(tree.line, f"{what} must be a mapping, not {_kind(tree)}", hint)
+        return tree.pairs
+
+    def keys(self, tree: Tree, what: str, known: Collection[str], example: str) -> dict[str, Tree]:
+        """A mapping with fixed keys, in any letter case."""
+        found: dict[str, Tree] = {}
+        for spelling, (line, value) in self.entries(tree, what, example).items():
+            key = spelling.lower()
+            if key not in known:
+                hint = did_you_mean(key, known, f"The keys are {', '.join(known)}.")
+                hint = "Put a space after the colon." if ":" in key else hint
+                raise self.error(line, f"unknown key '{spelling[:60]}' in {what}", hint)
+            if key in found:
+                raise repeated_key(key, found[key].line, self.place(line))
+            found[key] = value
+        return found
+
+    def text(self, tree: Tree, what: str, line: int = 0) -> str:
+        if not isinstance(tree, Scalar):
+            raise self.error(tree.line, f"{what} must be one value, not {_kind(tree)}", "Put it in quotes.")
+        if not tree.text.strip():
+            raise self.error(line or tree.line, f"{what} is empty", "Give it a value, or remove it.")
+        return tree.text.strip() if tree.style in ("|", ">") else tree.text
+
+    def items(self, tree: Tree, what: str) -> list[Tree]:
+        """A list, or one value that stands for a list of one."""
+        if isinstance(tree, Items):
+            return tree.items
+        if isinstance(tree, Pairs):
+            raise self.error(tree.line, f"{what} must be a list, not a mapping", "Write it as [a, b].")
+        if len(words := tree.text.replace(",", " ").split()) > 1:
+            raise self.error(tree.line, f"{what} must be a list", f"Write [{', '.join(words[:8])}].")
+        return [tree] if words else []
+
+    def number(self, tree: Tree, what: str) -> Fraction:
+        try:
+            return parse_number(self.text(tree, what))
+        except CircuitError as error:
+            raise error.at(self.place(tree.line)) from None
+
+    def integer(self, tree: Tree, what: str, least: int) -> int:
+        value = self.number(tree, what)
+        if value.denominator != 1 or value < least:
+            raise self.error(tree.line, f"{what} must be a whole number", f"Give one of {least} or more.")
+        return value.numerator
+
+    def choice(self, tree: Tree, what: str, choices: Collection[str]) -> str:
+        text = self.text(tree, what)
+        chosen = text.lower().replace("_", "-")
+        if chosen not in choices:
+            raise self.error(tree.line, f"unknown {what} '{text[:60]}'", f"Choose from {', '.join(choices)}.")
+        return chosen
+
+
+def is_empty(tree: Tree) -> bool:
+    return isinstance(tree, Scalar) and not tree.text.strip()
+
+
+def _kind(tree: Tree) -> str:
+    if isinstance(tree, Scalar):
+        return f"the text '{tree.text[:40]}'"
+    return "a list" if isinstance(tree, Items) else "a mapping"

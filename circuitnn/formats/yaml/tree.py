@@ -1,0 +1,156 @@
+"""YAML as a small tree with lines. Every scalar stays text, `on`, `no` and `010` included."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import yaml
+
+from circuitnn.formats.yaml import errors as yaml_errors
+from circuitnn.model import limits
+from circuitnn.model.errors import CircuitError, Place
+
+LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_TABS_BEFORE_NOTHING = re.compile(r"^[ \t]+(?=#|$)", re.MULTILINE)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Scalar:
+    text: str
+    line: int
+    # Empty when unquoted, else the quote, `|` or `>`.
+    style: str = ""
+    # What stands here when the tree comes from Python data that is not text, such as a Circuit.
+    thing: object = None
+
+
+@dataclass(slots=True)
+class Items:
+    line: int
+    items: list["Tree"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Pairs:
+    line: int
+    # Each key, with its line and its value.
+    pairs: dict[str, tuple[int, "Tree"]] = field(default_factory=dict)
+
+
+Tree: TypeAlias = Scalar | Items | Pairs
+
+
+@dataclass(slots=True)
+class _Open:
+    """A list or mapping that has not ended yet."""
+
+    anchor: str | None
+    line: int
+    is_mapping: bool
+    in_flow: bool
+    size_before: int
+    children: list[Tree] = field(default_factory=list)
+
+
+def parse_tree(text: str, source: str | None) -> Tree | None:
+    """None for a file with no content."""
+    text = standard_text(text)
+    try:
+        return _compose(text, source)
+    except (yaml.YAMLError, UnicodeError) as error:
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark and "nesting" in str(error.problem):
+            # Newer versions of libyaml look ahead, and reach a limit of their own first.
+            raise nesting_error(Place(source, error.problem_mark.line + 1)) from None
+        raise yaml_errors.syntax_error(error, text, source) from None
+
+
+def nesting_error(place: Place) -> CircuitError:
+    return CircuitError(
+        f"the data is nested past the limit of {limits.YAML_NESTING} levels", place, "A circuit needs four."
+    )
+
+
+def standard_text(text: str) -> str:
+    """Unix line ends, and no tab indents. YAML forbids those, but without space indents they are clear."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\t" not in text:
+        return text
+    text = _TABS_BEFORE_NOTHING.sub(lambda blank: blank[0].expandtabs(2), text)
+    if re.search(r"^ +[^ #\n]", text, re.MULTILINE):
+        return text
+    return _LEADING_TABS.sub(lambda tabs: tabs[0].expandtabs(2), text)
+
+
+def _compose(text: str, source: str | None) -> Tree | None:
+    # yaml.compose would recurse in C, and crash the process on deep nesting.
+    stack = [_Open(None, 0, False, False, 0)]
+    anchors: dict[str, tuple[Tree, int]] = {}
+    size = 0
+    events: Iterable[Any] = yaml.parse(text, LOADER)
+    for event in events:
+        kind, line = type(event), event.start_mark.line + 1
+        tree: Tree
+        if kind is yaml.ScalarEvent:
+            if event.tag:
+                raise yaml_errors.tag_error(Place(source, line))
+            tree, anchor, start = Scalar(event.value, line, event.style or ""), event.anchor, size
+            if "(" in tree.text and stack[-1].in_flow and not tree.style:
+                yaml_errors.check_brackets(tree.text, text, Place(source, line))
+            size += 1 + len(tree.text) // 8
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            if event.tag:
+                raise yaml_errors.tag_error(Place(source, line))
+            if len(stack) > limits.YAML_NESTING:
+                raise nesting_error(Place(source, line))
+            stack.append(_Open(event.anchor, line, kind is yaml.MappingStartEvent, event.flow_style, size))
+            size += 1
+            continue
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            done = stack.pop()
+            tree = _pairs(done, source) if done.is_mapping else Items(done.line, done.children)
+            anchor, start = done.anchor, done.size_before
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                hint = "Define it above with &, or put the value in quotes."
+                raise CircuitError(f"the alias *{event.anchor} has no anchor", Place(source, line), hint)
+            (tree, repeated), anchor, start = anchors[event.anchor], None, size
+            size += repeated
+            if size > len(text) + limits.ALIAS_VALUES:
+                cause = f"aliases repeat more than the limit of {limits.ALIAS_VALUES:,} values"
+                raise CircuitError(cause, Place(source, line), "Repeat gates through 'uses' instead.")
+        else:
+            continue
+        if anchor:
+            anchors[anchor] = tree, size - start
+        stack[-1].children.append(tree)
+    documents = [tree for tree in stack[0].children if not isinstance(tree, Scalar) or tree.text]
+    if len(documents) > 1:
+        place = Place(source, documents[1].line)
+        raise CircuitError("a second YAML document starts here", place, "Keep one circuit in each file.")
+    return documents[0] if documents else None
+
+
+def _pairs(mapping: _Open, source: str | None) -> Pairs:
+    pairs: dict[str, tuple[int, Tree]] = {}
+    merged: list[Tree] = []
+    for key, value in zip(mapping.children[::2], mapping.children[1::2], strict=True):
+        if not isinstance(key, Scalar):
+            raise CircuitError("a key must be a name", Place(source, key.line), "Put it in quotes.")
+        if key.text == "<<" and not key.style:
+            merged += value.items if isinstance(value, Items) else [value]
+        elif key.text in pairs:
+            raise repeated_key(key.text, pairs[key.text][0], Place(source, key.line))
+        else:
+            pairs[key.text] = key.line, value
+    for base in merged:
+        if not isinstance(base, Pairs):
+            raise CircuitError("<< merges mappings only", Place(source, mapping.line), "Write <<: *anchor.")
+        pairs.update({name: entry for name, entry in base.pairs.items() if name not in pairs})
+    return Pairs(mapping.line, pairs)
+
+
+def repeated_key(key: str, first_line: int, place: Place) -> CircuitError:
+    first = f" (first on line {first_line})" if first_line else ""
+    return CircuitError(f"the key '{key}' is repeated{first}", place, "Rename or remove one of the two.")

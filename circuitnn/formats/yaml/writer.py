@@ -1,0 +1,168 @@
+"""A circuit or a spec as YAML that reads back the same. Sub-circuits come out flattened."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import yaml
+
+from circuitnn.formats.registry import Context
+from circuitnn.language.printing import backticked, quote_name
+from circuitnn.language.targets import SLICE, resolve_target
+from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.numbers import format_number, parse_number
+from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports, bit_names
+from circuitnn.model.spec import Reference, Spec
+from circuitnn.model.standard_gates import standard_kind
+
+Events: TypeAlias = list[yaml.Event]
+
+_DUMPER = yaml.CDumper if yaml.__with_libyaml__ else yaml.Dumper
+_RESOLVER = yaml.resolver.Resolver()
+_BLOCK, _FLOW = (yaml.MappingStartEvent(None, None, True, flow_style=flow) for flow in (False, True))
+_END = yaml.MappingEndEvent()
+_LIST, _LIST_END = yaml.SequenceStartEvent(None, None, True, flow_style=True), yaml.SequenceEndEvent()
+
+
+def write_yaml(thing: Circuit | Spec, stream: BinaryIO, context: Context) -> None:
+    text = io.StringIO()
+    yaml.emit(_document(thing, context), text, _DUMPER, allow_unicode=True, width=1 << 30)
+    stream.write(text.getvalue().encode())
+
+
+def _document(thing: Circuit | Spec, context: Context) -> Iterator[yaml.Event]:
+    yield from (yaml.StreamStartEvent(), yaml.DocumentStartEvent(), _BLOCK)
+    for key, text in (("name", thing.name), ("description", thing.description)):
+        if text.strip():
+            yield from (_text(key), _text(text))
+    yield from (_text("inputs"), *_ports(thing.inputs), _text("outputs"), *_ports(thing.outputs))
+    if isinstance(thing, Circuit):
+        yield from (_text("gates"), _BLOCK)
+        yield from _gates(thing)
+        yield _END
+    if spec := thing.spec if isinstance(thing, Circuit) else thing:
+        yield from _checks(spec, context)
+    yield from (_END, yaml.DocumentEndEvent(), yaml.StreamEndEvent())
+
+
+@lru_cache(maxsize=4096)
+def _text(text: str, style: str | None = None) -> yaml.Event:
+    # Other YAML readers would take `on` or `010` for something else unless it is quoted.
+    tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
+    plain = tag == _RESOLVER.DEFAULT_SCALAR_TAG and ":" not in text.partition("[")[0] and "(" not in text[-1:]
+    return yaml.ScalarEvent(None, None, (plain, True), text, style=style)
+
+
+def _number(value: Fraction | int) -> yaml.Event:
+    text = format_number(value)
+    try:
+        parse_number(text)
+    except CircuitError as error:
+        hint = "Save the circuit as a netlist, such as .blif or .aig."
+        raise CircuitError(f"a weight cannot be written as YAML: {error.cause}", hint=hint) from None
+    return yaml.ScalarEvent(None, None, (True, True), text)
+
+
+def _name(name: str) -> yaml.Event:
+    """A name where it is declared."""
+    return _text(backticked(name) if name[:1] == "`" or SLICE.fullmatch(name) else name)
+
+
+def _ports(ports: Ports) -> Events:
+    events: Events = [_LIST]
+    starts = {port.positions[0]: port for port in ports if port.width > 1}
+    position = 0
+    while position < ports.width:
+        bus = starts.get(position)
+        if bus and list(ports.names[position : position + bus.width]) == bit_names(bus.name, bus.width):
+            events += [_FLOW, _name(bus.name), _number(bus.width), _END]
+            position += bus.width
+        else:
+            events.append(_name(ports.names[position]))
+            position += 1
+    return [*events, _LIST_END]
+
+
+def _gates(circuit: Circuit) -> Iterator[yaml.Event]:
+    renamed = _renamed_gates(circuit)
+    for gate in circuit.gates:
+        inputs = [renamed.get(signal, signal) for signal in gate.inputs]
+        yield _name(renamed.get(gate.name, gate.name))
+        yield from _gate(gate, inputs)
+    for output, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
+        if output != driver:
+            yield from (_name(output), _text(renamed.get(driver, driver)))
+
+
+def _gate(gate: Gate, inputs: list[str]) -> Iterable[yaml.Event]:
+    kind = standard_kind(gate.perceptron)
+    if kind and all(quote_name(signal) == signal for signal in inputs):
+        return [_text(f"{kind}({', '.join(inputs)})")]
+    form = [_text("type"), _text(kind)] if kind else _weights(gate.perceptron)
+    return [_FLOW, _text("inputs"), _LIST, *map(_operand, inputs), _LIST_END, *form, _END]
+
+
+def _operand(name: str) -> yaml.Event:
+    # Unquoted, an open bracket would look like a call that YAML cut at its comma.
+    return _text(name, "'" if "(" in name else None)
+
+
+@lru_cache(maxsize=1024)
+def _weights(perceptron: Perceptron) -> Events:
+    weights = map(_number, perceptron.written_weights)
+    return [_text("weights"), _LIST, *weights, _LIST_END, _text("bias"), _number(perceptron.written_bias)]
+
+
+def _renamed_gates(circuit: Circuit) -> dict[str, str]:
+    """New names for inner gates that would read as a port, such as `s` beside the output `s[1:0]`."""
+    renamed = {}
+    taken = {*circuit.levels, *circuit.outputs.names, *circuit.inputs.by_name, *circuit.outputs.by_name}
+    for gate in circuit.gates:
+        if gate.name not in circuit.outputs.position and not _is_free(gate.name, circuit):
+            name = gate.name + "_"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            renamed[gate.name] = name
+    return renamed
+
+
+def _is_free(name: str, circuit: Circuit) -> bool:
+    try:
+        bits = resolve_target(backticked(name), circuit.outputs).bits
+    except CircuitError:
+        return False
+    return bits in (None, [name]) and name not in circuit.inputs.by_name and bool(name.strip())
+
+
+def _checks(spec: Spec, context: Context) -> Iterator[yaml.Event]:
+    if spec.expressions:
+        yield from (_text("spec"), _BLOCK)
+        for target, expression in spec.expressions.items():
+            yield from (_text(target), _text(expression.text))
+        yield _END
+    if spec.table is not None:
+        from circuitnn.formats.tables.text_file import block_text
+
+        yield from (_text("truth_table"), _text(block_text(spec.table), "|"))
+    if spec.reference:
+        yield from (_text("reference"), _text(_reference_path(spec.reference, context)))
+    if spec.assume:
+        yield from (_text("assume"), _text(spec.assume.text))
+
+
+def _reference_path(reference: Reference, context: Context) -> str:
+    target = (context.path or Path("circuit.yaml")).resolve()
+    if reference.path is None:
+        cause = "the circuit's reference is not a file, so it cannot be named in one"
+        raise CircuitError(cause, Place(context.source), "Save the reference first, and give its path.")
+    if reference.path == target:
+        cause = "this is the circuit's own reference"
+        raise CircuitError(cause, Place(context.source), "Write to another file, so that the check is kept.")
+    return Path(os.path.relpath(reference.path, target.parent)).as_posix()

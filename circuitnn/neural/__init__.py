@@ -1,1 +1,0 @@
-"""Circuits to layered networks, and networks back to logic."""

@@ -1,0 +1,1 @@
+"""The proof methods. `prove/schedule.py` gives each its turn."""

@@ -1,0 +1,123 @@
+"""Wide perceptrons, compared by their weights rather than through the adders that they lower to."""
+
+import random
+from itertools import cycle, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.logic.graph import FALSE, Copies, Logic, copied
+from circuitnn.prove.clock import Clock
+from circuitnn.prove.methods.knapsack import Answer, Linear, satisfy_both
+from circuitnn.prove.methods.sampling import refute_any, simulator
+from circuitnn.prove.miter import Miter
+from circuitnn.prove.stimuli import completed
+from circuitnn.simulate.packing import pack
+
+METHOD = "integer reasoning"
+_SKETCH_SIZE = 64
+_LEAST_COSINE = 0.8
+_STATES = (1 << 8, 1 << 11, 1 << 14, 1 << 17)
+# A gate's error may be masked further on, so several vectors that show it are tried.
+_WITNESSES, _COMPLETIONS = 16, 8
+
+
+def compare_gates(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float) -> None:
+    """Merge gates that are the same function of their inputs, and try vectors on which others differ."""
+    if not miter.logic.wide_gates or len(miter.outline.gates) < 2:
+        return
+    clock.begin_turn(METHOD, seconds)
+    outline, width = miter.outline, miter.logic.input_count
+    matcher = _Matcher(len(outline.gates), width, clock, rng)
+    # In this graph each distinct gate is a further input, so hashing finds what else follows from a match.
+    small = Logic(width + len(outline.gates))
+    copies = dict(enumerate([FALSE, *small.inputs[:width]]))
+    distinct: list[int] = []
+    merges: dict[int, int] = {}
+    for node in outline.nodes:
+        if node in outline.gates:
+            match = matcher.match(Linear.of(outline.gates[node].through(copies)))
+            if match is None:
+                copies[node] = small.inputs[width + len(distinct)]
+                distinct.append(node)
+            else:
+                merges[node] = 2 * distinct[match >> 1] + (match & 1)
+                [copies[node]] = copied(copies, [merges[node]])
+        elif node > width:
+            copies[node] = small.copy_node(miter.logic.nodes[node], copies)
+    miter.close([i for i, output in miter.open.items() if copies[output >> 1] == output & 1], METHOD)
+    if miter.open and (witnesses := matcher.witnesses()):
+        words = pack(np.array([completed(rng, values, width) for values in witnesses * _COMPLETIONS]))
+        refute_any(words, simulator(miter).run_packed(words), METHOD)
+
+    def merged(node: int, literal: int, copies: Copies) -> int:
+        clock.running()
+        twin = merges.get(node)
+        return literal if twin is None or twin >> 1 not in copies else copies[twin >> 1] ^ twin & 1
+
+    if miter.open and merges:
+        miter.rebuild(Logic(width), merged, METHOD)
+
+
+class _Matcher:
+    """Variables up to `width` are the inputs of the proof."""
+
+    def __init__(self, count: int, width: int, clock: Clock, rng: np.random.Generator) -> None:
+        self._width, self._clock, self._rng = width, clock, rng
+        self._jitter = random.Random(int(rng.integers(1 << 62)))
+        self._distinct: list[Linear] = []
+        self._sketches = np.zeros((count, _SKETCH_SIZE))
+        self._directions: dict[int, NDArray[np.float64]] = {}
+        # For similar gates that read the proof's inputs: one firing and the other not, and how.
+        self._differences: list[tuple[Linear, Linear, dict[int, int]]] = []
+
+    def match(self, gate: Linear) -> int | None:
+        """Twice the number of an equal gate among the distinct ones, plus 1 if it is negated.
+
+        If there is none, this gate becomes the next distinct one.
+        """
+        known = len(self._distinct)
+        if self._clock.running(known / len(self._sketches)):
+            self._sketches[known] = sketch = self._sketch(gate)
+            cosines = self._sketches[:known] @ sketch
+            if abs(cosines).max(initial=0) > _LEAST_COSINE:
+                nearest = int(abs(cosines).argmax())
+                other, negated = self._distinct[nearest], int(cosines[nearest] < 0)
+                if self._equal(gate, other.negated() if negated else other):
+                    return 2 * nearest + negated
+        self._distinct.append(gate)
+        return None
+
+    def witnesses(self) -> list[dict[int, int]]:
+        """Values of input nodes on which two similar gates differ."""
+        found = [values for _, _, values in self._differences]
+        for first, second, _ in islice(cycle(self._differences), max(0, _WITNESSES - len(found))):
+            if values := self._both(first, second):
+                found.append(values)
+        return found
+
+    def _sketch(self, gate: Linear) -> NDArray[np.float64]:
+        """A random projection of the gate's hyperplane. It only chooses which gates to compare."""
+        # Seen from the centre of the cube, a gate's negation has the opposite sketch.
+        terms = {**gate.weights, 0: 2 * gate.threshold - 1 - sum(gate.weights.values())}
+        for node in terms.keys() - self._directions.keys():
+            self._directions[node] = self._rng.standard_normal(_SKETCH_SIZE)
+        largest = max(1, *map(abs, terms.values()))
+        directions = np.array([self._directions[node] for node in terms])
+        sketch: NDArray[np.float64] = np.array([weight / largest for weight in terms.values()]) @ directions
+        return sketch / float(np.linalg.norm(sketch) or 1)
+
+    def _equal(self, first: Linear, second: Linear) -> bool:
+        for pair in (first, second.negated()), (second, first.negated()):
+            answer = self._both(*pair)
+            if answer and max(answer) <= self._width:
+                self._differences.append((*pair, answer))
+            if answer is not False:
+                return False
+        return True
+
+    def _both(self, first: Linear, second: Linear) -> Answer:
+        for states in _STATES:
+            if (answer := satisfy_both(first, second, states, self._clock, self._jitter)) is not None:
+                return answer
+        return None
