@@ -150,7 +150,7 @@ def _table(fields: Fields, tree: Tree, context: Context) -> Callable[[], Table] 
 
         if isinstance(tree, Items):
             rows = [_row_cells(fields, row) for row in tree.items]
-            return tables.from_rows(rows, [row.line for row in tree.items], context)
+            return text_file.from_rows(rows, [row.line for row in tree.items], context)
         if isinstance(tree.thing, Table):
             return tree.thing
         return text_file.parse_text(tree.text, context, tree.line + (tree.style == "|" or not tree.line))
