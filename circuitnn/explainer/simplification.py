@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
 from circuitnn.explainer.naming import plainest_gate
-from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.prove.patterns import simulate
 from circuitnn.synthesis.tables import all_ones

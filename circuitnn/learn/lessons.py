@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.logic.lowering import lower
 from circuitnn.model.circuit import Circuit, Gate
 from circuitnn.model.design import Learner

@@ -2,7 +2,8 @@
 
 - Node 0 is the constant 0. Nodes 1 to `input_count` are the inputs. Every later node is an
   operation on earlier nodes, so counting upward is a topological order.
-- A literal is `2 * node`, plus 1 if inverted. So FALSE is 0, TRUE is 1, and `x ^ 1` is NOT x.
+- Edges are literals, which `literals.py` defines. Building nodes is the innermost loop of every job, so
+  `Logic` spells their arithmetic out.
 - A node is `(kind, a, b, c)` over literals of different nodes, with a > b > c. Only `c` may be
   constant, and then it is FALSE and unused: always for AND, and for an XOR of two.
 - XOR operands are never inverted, and at most one MAJ operand is, so equal nodes hash equal.
@@ -11,7 +12,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-FALSE, TRUE = 0, 1
+from circuitnn.logic.literals import FALSE, TRUE, copied
+
 LEAF, AND, XOR, MAJ = range(4)
 
 Node: TypeAlias = tuple[int, int, int, int]
@@ -156,10 +158,6 @@ class Logic:
         """A graph with the same inputs and only what these outputs need, and their literals in it."""
         logic = Logic(self.input_count)
         return logic, logic.include(self, logic.inputs, outputs)
-
-
-def copied(copies: Copies, literals: Iterable[int]) -> list[int]:
-    return [copies[literal >> 1] ^ literal & 1 for literal in literals]
 
 
 def _balanced(combine: Callable[[int, int], int], literals: list[int]) -> int:

@@ -7,7 +7,8 @@ from math import gcd
 from operator import itemgetter, xor
 
 from circuitnn.logic.covers import as_cube
-from circuitnn.logic.graph import AND, FALSE, MAJ, TRUE, Inequality, Logic
+from circuitnn.logic.graph import AND, MAJ, Inequality, Logic
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.model.adders import add_columns, set_bits
 from circuitnn.model.perceptron import Perceptron
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 
-from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, TRUE
 
 
 @lru_cache(maxsize=32)

@@ -1,9 +1,41 @@
-"""Topological order without recursion: real circuits are 25,000 gates deep."""
+"""The graph walks. None recurses, since real circuits are 25,000 gates deep."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
+
+
+def reachable(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> set[Key]:
+    """The cone of some roots: they and all that they depend on. To stop at a key, give it no fanins."""
+    found = set(roots)
+    pending = list(found)
+    while pending:
+        for fanin in fanins(pending.pop()):
+            if fanin not in found:
+                found.add(fanin)
+                pending.append(fanin)
+    return found
+
+
+def post_order(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> list[Key]:
+    """The cone in an acyclic graph, depth first: each key follows its fanins, visited in the order given."""
+    order: list[Key] = []
+    seen: set[Key] = set()
+    path: list[Key] = []
+    unvisited = [iter(roots)]
+    while unvisited:
+        for key in unvisited[-1]:
+            if key not in seen:
+                seen.add(key)
+                path.append(key)
+                unvisited.append(iter(fanins(key)))
+                break
+        else:
+            unvisited.pop()
+            if path:
+                order.append(path.pop())
+    return order
 
 
 def dependency_order(

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from circuitnn.logic.graph import FALSE, TRUE, Copies, Logic, copied
+from circuitnn.logic.graph import Copies, Logic
+from circuitnn.logic.literals import FALSE, TRUE, copied
 from circuitnn.model.ports import Bits
 from circuitnn.prove.outline import Outline
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import NamedTuple
 
-from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.model.progress import Progress, silent
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.sweep import first_hit

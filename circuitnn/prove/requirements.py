@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from circuitnn.language.specs import assumption_circuit, spec_circuit
-from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.ports import Bits
 from circuitnn.model.spec import Reference, Spec

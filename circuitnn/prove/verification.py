@@ -9,7 +9,8 @@ from numbers import Real
 
 import numpy as np
 
-from circuitnn.logic.graph import TRUE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import TRUE
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, counted, listing

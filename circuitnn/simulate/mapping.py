@@ -6,7 +6,8 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple, TypeAlias
 
-from circuitnn.logic.graph import AND, FALSE, XOR, Logic, copied
+from circuitnn.logic.graph import AND, XOR, Logic
+from circuitnn.logic.literals import FALSE, copied
 from circuitnn.logic.truth_tables import decompose, input_tables
 from circuitnn.simulate.cone import Cone
 

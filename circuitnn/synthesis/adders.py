@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
 
-from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.logic.graph import AND, TRUE, Logic
+from circuitnn.logic.graph import AND, Logic
+from circuitnn.logic.literals import TRUE
 from circuitnn.logic.truth_tables import cofactors, input_tables
 from circuitnn.model.ports import Bits
 from circuitnn.prove.patterns import simulate

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from operator import add
 from typing import NamedTuple
 
-from circuitnn.logic.graph import FALSE, XOR, Logic
+from circuitnn.logic.graph import XOR, Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.synthesis.cells import Cell, Rules
 from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
 from circuitnn.synthesis.netlist import Netlist

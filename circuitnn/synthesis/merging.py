@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.prove.prover import prove_zero

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from circuitnn.language.specs import spec_circuit
-from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.spec import Spec

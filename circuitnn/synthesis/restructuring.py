@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from aigverse import algorithms
 from aigverse.networks import Aig, AigIndexList
 
-from circuitnn.logic.graph import AND, FALSE, XOR, Logic
+from circuitnn.logic.graph import AND, XOR, Logic
+from circuitnn.logic.literals import FALSE
 
 # Each rewriting pass builds its database anew, in a tenth of a second. Small graphs do as well without.
 _LEAST_REWRITTEN = 150

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from random_circuits import TIE_PRONE, exact_outputs, random_circuit
 
-from circuitnn.logic.graph import AND, FALSE, MAJ, TRUE, XOR, Logic
+from circuitnn.logic.graph import AND, MAJ, XOR, Logic
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.logic.lowering import lower, lower_into
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.evaluator import evaluate

@@ -12,7 +12,8 @@ import pytest
 from random_circuits import exact_outputs, random_circuit
 
 import circuitnn
-from circuitnn.logic.graph import FALSE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.model.circuit import Circuit, Gate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron

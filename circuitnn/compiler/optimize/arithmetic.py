@@ -8,7 +8,8 @@ from circuitnn.compiler.optimize.merging import Merger
 from circuitnn.compiler.optimize.respelling import respelt
 from circuitnn.compiler.ranges import Fits
 from circuitnn.logic.covers import as_cube
-from circuitnn.logic.graph import AND, FALSE, LEAF, MAJ, XOR, Logic
+from circuitnn.logic.graph import AND, LEAF, MAJ, XOR, Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.ordering import dependency_order
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from circuitnn.compiler.netlist import Netlist, Threshold, signed_gate, threshold_gate
 from circuitnn.compiler.ranges import Fits, size_of
 from circuitnn.logic.covers import as_cube
-from circuitnn.logic.graph import FALSE, TRUE
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.synthesis.cells import Cell
 from circuitnn.synthesis.merging import substituted
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import permutations, product
 
-from circuitnn.logic.graph import AND, FALSE, Logic
+from circuitnn.logic.graph import AND, Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
 from circuitnn.synthesis.tables import all_ones

@@ -9,7 +9,8 @@ from circuitnn.formats.netlists.text import no_outputs_error, sequential_error, 
 from circuitnn.formats.registry import Context
 from circuitnn.formats.verilog.writer import module_lines
 from circuitnn.formats.verilog.yosys import Sources, synthesize
-from circuitnn.logic.graph import FALSE, TRUE, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.model import limits
 from circuitnn.model.builder import cycle_error
 from circuitnn.model.circuit import Circuit

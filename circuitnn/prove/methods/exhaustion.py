@@ -4,7 +4,8 @@ from concurrent.futures import Executor
 from functools import cached_property
 from math import inf
 
-from circuitnn.logic.graph import FALSE, LEAF, Logic, copied
+from circuitnn.logic.graph import LEAF, Logic
+from circuitnn.logic.literals import FALSE, copied
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.cluster import thread_count
 from circuitnn.prove.methods.parts import EVALUATIONS_A_SECOND, search

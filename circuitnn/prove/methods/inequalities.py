@@ -6,7 +6,8 @@ from itertools import cycle, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.logic.graph import FALSE, Copies, Logic, copied
+from circuitnn.logic.graph import Copies, Logic
+from circuitnn.logic.literals import FALSE, copied
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.methods.knapsack import Answer, Linear, satisfy_both
 from circuitnn.prove.methods.sampling import refute_any, simulator

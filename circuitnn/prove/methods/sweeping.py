@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from circuitnn.logic.graph import TRUE, Copies, Logic
+from circuitnn.logic.graph import Copies, Logic
+from circuitnn.logic.literals import TRUE
 from circuitnn.prove.clock import Clock
 from circuitnn.prove.methods.candidates import Candidates
 from circuitnn.prove.miter import Miter
