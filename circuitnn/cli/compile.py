@@ -15,6 +15,7 @@ from circuitnn.compiler.certificate import SIGMOID_TOLERANCE
 from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.formats.registry import FORMATS, format_of
 from circuitnn.language.printing import quote_name, weighted_sum
+from circuitnn.model.activations import Activation
 from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.model.network import Network
 
@@ -22,18 +23,18 @@ _LISTED_NEURONS = 40
 _LISTED_WEIGHTS = 200
 
 
-class Activation(StrEnum):
-    step = "step"
-    relu = "relu"
-    sigmoid = "sigmoid"
+class Compiled(StrEnum):
+    step = Activation.STEP
+    relu = Activation.RELU
+    sigmoid = Activation.SIGMOID
 
 
 def command(
     file: options.File,
     output: options.OptionalOutput = None,
     activation: Annotated[
-        Activation, typer.Option(case_sensitive=False, help="The activation of every layer.")
-    ] = Activation.step,
+        Compiled, typer.Option(case_sensitive=False, help="The activation of every layer.")
+    ] = Compiled.step,
     optimize: Annotated[
         bool, typer.Option("--optimize", help="Restructure the logic for the fewest neurons.")
     ] = False,
@@ -57,7 +58,7 @@ def command(
         if output:
             progress(f"Writing {output}", None)
             save(network, output)
-    tolerance = SIGMOID_TOLERANCE if activation is Activation.sigmoid else 0
+    tolerance = SIGMOID_TOLERANCE if activation is Compiled.sigmoid else 0
     if format is options.Report.json:
         print_json(
             {

@@ -20,6 +20,7 @@ from circuitnn.cli.rows import Batch, Rows, Tracer
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.model import evaluator
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network, Reading
@@ -40,8 +41,8 @@ class Style(StrEnum):
 
 
 class View(StrEnum):
-    step = "step"
-    sigmoid = "sigmoid"
+    step = Activation.STEP
+    sigmoid = Activation.SIGMOID
 
 
 def command(

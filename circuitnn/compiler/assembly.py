@@ -20,6 +20,7 @@ from circuitnn.compiler.layering import Indices, Spans, Wiring
 from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.planning import INVERTED, PAIRED, PLAIN, Plan
 from circuitnn.compiler.ranges import size_of
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer
 
 
@@ -65,7 +66,7 @@ def sigmoid_gain(netlist: Netlist) -> int:
 def assemble(plan: Plan, rows: Rows) -> Iterator[tuple[Layer, Claims]]:
     netlist, activation, forms, spans = plan
     count = rows.signal_count
-    gain = sigmoid_gain(netlist) if activation == "sigmoid" else 0
+    gain = sigmoid_gain(netlist) if activation == Activation.SIGMOID else 0
     names = np.array(netlist.names, object)
     row_forms = np.r_[forms, np.full(count, PLAIN)]
     # Where each signal stands in the layer before, and in which form.

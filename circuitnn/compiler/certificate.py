@@ -10,6 +10,7 @@ from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.ranges import EXACT_RANGE
 from circuitnn.explainer.recognition import Gates, Levels, NotAGate, recognise
 from circuitnn.explainer.rounding import Mask
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer
 
 SIGMOID_TOLERANCE = 0.01
@@ -36,7 +37,7 @@ def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims
         _require(_agrees(gates, rows, claims, signals, inverted), layer, "is not its gate")
         signals, inverted = claims.rows % max(1, rows.signal_count), claims.inverted
         yield layer
-    tolerance = SIGMOID_TOLERANCE if layer.activation == "sigmoid" else 0
+    tolerance = SIGMOID_TOLERANCE if layer.activation == Activation.SIGMOID else 0
     if signals.tolist() != netlist.drivers:
         raise CertificateError("the last layer does not hold the outputs")
     _require(levels.are_bits(tolerance) & ~inverted, layer, "is not near enough to 0 or 1")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.ranges import FITS, within_range
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
 
@@ -69,7 +70,7 @@ def spans(netlist: Netlist, first: Indices, finished: NDArray[np.bool_] | None =
 
 def layer_sizes(circuit: Circuit) -> list[int]:
     """The sizes of the step network that the circuit compiles to, inputs first, without building it."""
-    netlist = within_range(Netlist.from_circuit(circuit), FITS["step"])
+    netlist = within_range(Netlist.from_circuit(circuit), FITS[Activation.STEP])
     return spans(netlist, earliest_layers(netlist)).sizes(len(netlist.drivers))
 
 

@@ -7,6 +7,7 @@ from circuitnn.compiler.planning import Plan
 from circuitnn.compiler.ranges import FITS
 from circuitnn.compiler.running import AcceleratedNetwork
 from circuitnn.model import limits
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.network import Network
@@ -14,11 +15,12 @@ from circuitnn.model.progress import Progress, silent
 
 
 def compile_circuit(
-    circuit: Circuit, activation: str = "step", optimize: bool = False, progress: Progress = silent
+    circuit: Circuit, activation: str = Activation.STEP, optimize: bool = False, progress: Progress = silent
 ) -> Network:
     if activation not in FITS:
         hint = did_you_mean(str(activation), FITS, f"Choose from {', '.join(FITS)}.")
         raise CircuitError(f"cannot compile to the activation '{activation}'", hint=hint)
+    activation = Activation(activation)
     netlist = Netlist.from_circuit(circuit)
     if optimize:
         from circuitnn.compiler.optimize.search import smallest_plan

@@ -7,6 +7,7 @@ import numpy as np
 from circuitnn.compiler.layering import Indices, Spans, earliest_layers, spans
 from circuitnn.compiler.netlist import Netlist, Threshold, renumbered
 from circuitnn.compiler.ranges import EXACT_RANGE, FITS, size_of, within_range
+from circuitnn.model.activations import Activation
 
 # How a gate is spelt in neurons; see `assembly`. Only a plain one can be an output neuron.
 PLAIN, INVERTED, PAIRED = range(3)
@@ -14,18 +15,18 @@ PLAIN, INVERTED, PAIRED = range(3)
 
 class Plan(NamedTuple):
     netlist: Netlist
-    activation: str
+    activation: Activation
     forms: Indices
     spans: Spans
 
     @classmethod
-    def of(cls, netlist: Netlist, activation: str) -> "Plan":
+    def of(cls, netlist: Netlist, activation: Activation) -> "Plan":
         """Every gate within range, and in the earliest layer that it can be."""
         netlist = within_range(netlist, FITS[activation])
-        if activation == "relu":
+        if activation == Activation.RELU:
             netlist = _with_buffers(netlist)
         forms = np.full(len(netlist.names), PLAIN)
-        if activation == "relu":
+        if activation == Activation.RELU:
             forms[netlist.input_count :] = [_relu_form(gate) for gate in netlist.gates]
         return cls(netlist, activation, forms, spans(netlist, earliest_layers(netlist), forms == PLAIN))
 

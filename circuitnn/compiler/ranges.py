@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from circuitnn.compiler.netlist import Netlist, Threshold, perceptron_gate, renumbered, signed_gate
+from circuitnn.model.activations import Activation
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports, bit_names
 
@@ -15,12 +16,12 @@ EXACT_RANGE = 1 << 24
 
 # Whether a neuron may have this fan-in and this Σ|w| + |b|.
 Fits: TypeAlias = Callable[[int, int], bool]
-FITS: dict[str, Fits] = {
-    "step": lambda fanin, size: size < EXACT_RANGE,
+FITS: dict[Activation, Fits] = {
+    Activation.STEP: lambda fanin, size: size < EXACT_RANGE,
     # The next layer subtracts two neurons that may both be this large.
-    "relu": lambda fanin, size: size < EXACT_RANGE // 4,
+    Activation.RELU: lambda fanin, size: size < EXACT_RANGE // 4,
     # Inputs are only near 0 and 1, so each weight and each addition brings an error of its own.
-    "sigmoid": lambda fanin, size: size < 1 << 15 and (fanin + 4) * size < 1 << 21,
+    Activation.SIGMOID: lambda fanin, size: size < 1 << 15 and (fanin + 4) * size < 1 << 21,
 }
 
 _SEARCHED_FANIN = 10

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.model.activations import Reals
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import Network
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class AcceleratedNetwork(Network):
         from circuitnn.logic.graph import Logic
         from circuitnn.simulate.engine import Engine
 
-        if self.layers[-1].activation not in ("step", "relu"):
+        if self.layers[-1].activation not in (Activation.STEP, Activation.RELU):
             return None
         try:
             netlist = bit_netlist(self)

@@ -12,6 +12,7 @@ from circuitnn.explainer.functions import add_function
 from circuitnn.explainer.naming import plainest_gate
 from circuitnn.explainer.rounding import Floats
 from circuitnn.logic.truth_tables import input_tables
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.synthesis.tables import all_ones, to_bits
 
@@ -39,7 +40,7 @@ def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
     neurons: list[list[int | None]] = []
     for layer, behaviour in zip(network.layers[:-1], survey.layers, strict=False):
         effects = sparse.csr_array(layer.weights @ effects)
-        if layer.activation == "linear":
+        if layer.activation == Activation.LINEAR:
             neurons.append([None] * len(layer.bias))
             continue
         rows = zip(layer.labels, behaviour.tables, _rows(effects), strict=True)
@@ -65,7 +66,7 @@ def _rows(matrix: sparse.csr_array) -> Iterator[Floats]:
 
 def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) -> Iterator[Floats]:
     """The weights worth trying for each output bit. Of two classes, only their difference matters."""
-    if reading.read != "argmax" and network.layers[-1].activation != "softmax":
+    if reading.read != "argmax" and network.layers[-1].activation != Activation.SOFTMAX:
         yield from _rows(effects)
     elif effects.shape[0] == 2:
         first, second = _rows(effects)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circuitnn.explainer.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain
-from circuitnn.model.activations import ACTIVATIONS
+from circuitnn.model.activations import Activation
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.ports import Bits
@@ -17,7 +17,6 @@ MOST_INPUTS = 22
 # Rows times neurons, which is about a minute's work.
 _MOST_VALUES = 1 << 30
 _BLOCK_VALUES = 1 << 15
-_CURVES = ("sigmoid", "tanh", "softmax")
 
 
 @dataclass
@@ -67,7 +66,7 @@ def survey(network: Network, reading: Reading, progress: Progress = silent) -> S
         for step in steps:
             sums, signals = step.run(signals)
         # A softmax keeps the order of its sums, which are known more closely.
-        by_sums = reading.read == "argmax" and network.layers[-1].activation == "softmax"
+        by_sums = reading.read == "argmax" and network.layers[-1].activation == Activation.SOFTMAX
         scores = sums if by_sums else signals
         certain = _is_clear(scores, reading.read, 8 * CURVE_ERROR * by_sums)
         if not certain.all():
@@ -120,16 +119,15 @@ class _Step:
         return Behaviour(_tables(self._fired), (least[0], -least[2]), (least[1], -least[3]))
 
 
-def _activated(sums: _Bounded, name: str) -> _Bounded:
-    activation = ACTIVATIONS[name]
+def _activated(sums: _Bounded, activation: Activation) -> _Bounded:
     values = activation(sums.values)
-    if name == "softmax":
+    if activation == Activation.SOFTMAX:
         error = values * np.expm1(2 * sums.error.max(axis=1, keepdims=True)) + CURVE_ERROR * values.shape[1]
     else:
         # All the others only ever rise.
         highest, lowest = activation(sums.values + sums.error), activation(sums.values - sums.error)
         error = np.maximum(highest - values, values - lowest)
-        if name in _CURVES:
+        if activation.is_curved:
             error += CURVE_ERROR * ((sums.values != 0) | (sums.error != 0))
     return _Bounded(values.astype(np.float64, copy=False), error)
 

@@ -11,6 +11,7 @@ from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
 from circuitnn.explainer.hardening import check_enumerable
 from circuitnn.explainer.recognition import NotAGate
 from circuitnn.explainer.structure import gate_netlist
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.progress import Progress
 
@@ -54,11 +55,13 @@ def _by_running(network: Network, reading: Reading, progress: Progress) -> Expla
 
 def _faults(layer: Layer, behaviour: Behaviour) -> Iterator[str | None]:
     """Why each neuron is not a gate, if it is not."""
-    step = {"sigmoid": 1, "tanh": 2, "sign": 2, "step": 1}.get(layer.activation)
+    step = {Activation.SIGMOID: 1, Activation.TANH: 2, Activation.SIGN: 2, Activation.STEP: 1}.get(
+        layer.activation
+    )
     for off_low, off_high, on_low, on_high in zip(*behaviour.off, *behaviour.on, strict=True):
         low, high = min(off_low, on_low), max(off_high, on_high)
         spread = np.max([off_high - off_low, on_high - on_low])
-        if layer.activation == "relu":
+        if layer.activation == Activation.RELU:
             counts = spread > _MOST_SPREAD * high
             yield f"a ReLU that counts, from {on_low:.3g} to {on_high:.3g}" if counts else None
         elif step is None:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from circuitnn.compiler.layering import Indices
 from circuitnn.explainer.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain, reduce_rows
-from circuitnn.model.activations import sigmoid
+from circuitnn.model.activations import Activation, sigmoid
 from circuitnn.model.network import Layer
 
 # A neuron with this few inputs has its sums listed, if the lattice is too fine to tell.
@@ -152,16 +152,16 @@ def recognise(layer: Layer, before: Levels) -> tuple[Gates, Levels]:
     decisions = decide(sums, layer.labels)
     margin = np.minimum(decisions.above, -decisions.below) - sums.error
     match layer.activation:
-        case "step":
+        case Activation.STEP:
             levels = Levels.of(count, 0, 1)
-        case "sign":
+        case Activation.SIGN:
             _require(margin > 0, layer.labels, "has a third value, since Sign(0) is 0")
             levels = Levels.of(count, -1, 1)
-        case "sigmoid":
+        case Activation.SIGMOID:
             levels = Levels.of(count, 0, 1, sigmoid(-margin) + CURVE_ERROR)
-        case "tanh":
+        case Activation.TANH:
             levels = Levels.of(count, -1, 1, 2 * sigmoid(-2 * margin) + CURVE_ERROR)
-        case "relu":
+        case Activation.RELU:
             levels = _relu_levels(sums, decisions, layer.labels)
         case _:
             raise NotAGate(layer.labels[0], f"is {layer.activation}")

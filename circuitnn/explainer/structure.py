@@ -9,6 +9,7 @@ from circuitnn.compiler.layering import Indices
 from circuitnn.compiler.netlist import Netlist, threshold_gate
 from circuitnn.explainer.recognition import Gates, Levels, NotAGate, Sums, decide, recognise
 from circuitnn.explainer.rounding import CURVE_ERROR, Mask
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 
 _MOST_CLASSES = 256
@@ -50,16 +51,18 @@ def _add_layers(
 
 def _blur(layer: Layer) -> float:
     """How far from its boundary a sum must be for the activation's own error not to matter."""
-    return 8 * CURVE_ERROR if layer.activation in ("sigmoid", "tanh", "softmax") else 0
+    return 8 * CURVE_ERROR if layer.activation.is_curved else 0
 
 
 def _from_boundary(sums: Sums, layer: Layer, reading: Reading) -> Sums:
     """The last layer's sums, measured from where its outputs begin to be read as 1."""
-    if layer.activation == "softmax":
+    if layer.activation == Activation.SOFTMAX:
         if len(layer.bias) != 2:
             raise NotAGate(layer.labels[0], "is a softmax probability, which depends on all the classes")
         return sums.differences(np.array([(0, 1), (1, 0)]))
-    halfway = {"linear": 0.5, "relu": 0.5, "tanh": np.arctanh(0.5)}.get(layer.activation, 0)
+    halfway = {Activation.LINEAR: 0.5, Activation.RELU: 0.5, Activation.TANH: np.arctanh(0.5)}.get(
+        layer.activation, 0
+    )
     return sums._replace(offsets=sums.offsets - halfway) if reading.read == "probability" else sums
 
 
@@ -86,7 +89,7 @@ def _add_argmax(
     netlist: Netlist, sums: Sums, layer: Layer, before: Indices, names: Sequence[str]
 ) -> list[int]:
     """Compare each pair of classes. A tie goes to the earlier one."""
-    if layer.activation not in ("linear", "softmax") or len(layer.bias) > _MOST_CLASSES:
+    if layer.activation not in (Activation.LINEAR, Activation.SOFTMAX) or len(layer.bias) > _MOST_CLASSES:
         raise NotAGate(layer.labels[0], f"is one of {len(layer.bias)} {layer.activation} scores")
     pairs = [(later, earlier) for earlier, later in combinations(range(len(layer.bias)), 2)]
     labels = tuple(f"{layer.labels[later]}_over_{layer.labels[earlier]}" for later, earlier in pairs)

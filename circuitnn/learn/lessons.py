@@ -7,6 +7,7 @@ from typing import NamedTuple
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE
 from circuitnn.logic.lowering import lower
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit, Gate
 from circuitnn.model.design import Learner
 from circuitnn.model.errors import CircuitError, Place
@@ -29,7 +30,7 @@ class Lesson:
 
     circuit: Circuit
     # The activation of each gate to be learned.
-    learners: Mapping[str, str]
+    learners: Mapping[str, Activation]
     # The learners, and the fixed gates that depend on them. The other signals are plain bits.
     smooth_gates: tuple[Gate, ...]
     logic: Logic
@@ -55,7 +56,7 @@ def with_perceptrons(circuit: Circuit, perceptrons: Mapping[str, Perceptron]) ->
     return replace(circuit, gates=tuple(gates))
 
 
-def taught_lesson(gate: Gate, activation: str, target: Circuit, place: Place) -> Lesson:
+def taught_lesson(gate: Gate, activation: Activation, target: Circuit, place: Place) -> Lesson:
     """One gate that is taught a function of its own inputs."""
     inputs = Ports(dict.fromkeys(gate.inputs))
     logic = Logic(inputs.width)
@@ -91,7 +92,7 @@ def joint_lessons(circuit: Circuit, learners: Sequence[Learner]) -> list[Lesson]
     return [_lesson(circuit, group, activations, logic, demands) for group in _groups(checked, activations)]
 
 
-def _groups(gates: Sequence[Gate], learners: Mapping[str, str]) -> Iterator[tuple[Gate, ...]]:
+def _groups(gates: Sequence[Gate], learners: Mapping[str, Activation]) -> Iterator[tuple[Gate, ...]]:
     """The connected parts of the learners and all that follows them."""
     neighbours: dict[str, list[str]] = {}
     for gate in gates:
@@ -113,7 +114,7 @@ def _groups(gates: Sequence[Gate], learners: Mapping[str, str]) -> Iterator[tupl
 def _lesson(
     circuit: Circuit,
     group: tuple[Gate, ...],
-    activations: Mapping[str, str],
+    activations: Mapping[str, Activation],
     logic: Logic,
     demands: Mapping[str, Demand],
 ) -> Lesson:

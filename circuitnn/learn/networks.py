@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 
 from circuitnn.learn.neurons import Neuron, small_integer_form
 from circuitnn.model import limits
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit, Gate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Layer, Network
@@ -34,7 +35,10 @@ class _Unit(NamedTuple):
 
 
 def smooth_network(
-    circuit: Circuit, neurons: Mapping[str, Neuron], activations: Mapping[str, str], real_inputs: bool = False
+    circuit: Circuit,
+    neurons: Mapping[str, Neuron],
+    activations: Mapping[str, Activation],
+    real_inputs: bool = False,
 ) -> Network:
     """Gates that are not in `neurons` become steep sigmoids. A hidden layer of tanh learners is a tanh layer.
 
@@ -66,7 +70,7 @@ def smooth_network(
     held = {name: (index, 1.0, 0.0) for index, name in enumerate(circuit.inputs.names)}
     for units in reversed(rows):
         kinds = {activations.get(unit.signal) for unit in units if unit.inputs != (unit.signal,)} - {None}
-        is_tanh = kinds == {"tanh"} and units is not rows[0]
+        is_tanh = kinds == {Activation.TANH} and units is not rows[0]
         layers.append(_layer(units, held, is_tanh))
         # sigmoid(z) = (tanh(z / 2) + 1) / 2
         held = {
@@ -94,7 +98,7 @@ def _layer(units: Sequence[_Unit], held: Mapping[str, tuple[int, float, float]],
     return Layer(
         matrix.tocsr().astype(np.float32),
         (factor * bias).astype(np.float32),
-        "tanh" if is_tanh else "sigmoid",
+        Activation.TANH if is_tanh else Activation.SIGMOID,
         tuple(unit.label for unit in units),
     )
 

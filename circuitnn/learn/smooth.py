@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from circuitnn.learn.lessons import Lesson
 from circuitnn.learn.neurons import Neuron, stand_in
-from circuitnn.model.activations import Reals, sigmoid
+from circuitnn.model.activations import Activation, Reals, sigmoid
 from circuitnn.model.circuit import Gate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
@@ -89,7 +89,7 @@ class SmoothCircuit:
         ]
 
     def _is_bipolar(self, signal: str) -> bool:
-        return self._centred or self._lesson.learners.get(signal) == "tanh"
+        return self._centred or self._lesson.learners.get(signal) == Activation.TANH
 
     def _stage(self, gates: tuple[Gate, ...], kind: str) -> _Stage:
         signals = dict.fromkeys(signal for gate in gates for signal in gate.inputs)
@@ -121,7 +121,7 @@ class SmoothCircuit:
             slice(start, self.parameter_count),
             pattern,
             is_fixed=kind == "fixed",
-            steepness=2.0 if kind == "tanh" else 1.0,
+            steepness=2.0 if kind == Activation.TANH else 1.0,
             is_bipolar=self._is_bipolar(gates[0].name),
             is_read=any(gate.name in self._read for gate in gates),
             reads_gates=bool(sources.max() >= self._first_gate),

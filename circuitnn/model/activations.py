@@ -1,12 +1,48 @@
-"""Activation functions, on arrays whose last axis is the layer."""
+"""The activation functions, on arrays whose last axis is the layer."""
 
 from collections.abc import Callable, Mapping
+from enum import StrEnum, auto
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.model.errors import CircuitError, did_you_mean
+
 Reals: TypeAlias = NDArray[np.floating[Any]]
+
+
+class Activation(StrEnum):
+    """Each member equals its name in lower case, which is how users and files spell it."""
+
+    STEP = auto()
+    RELU = auto()
+    SIGMOID = auto()
+    TANH = auto()
+    SIGN = auto()
+    SOFTMAX = auto()
+    LINEAR = auto()
+    # For a layer whose file holds only weights. A Reading replaces it, and nobody can ask for it.
+    UNSTATED = auto()
+
+    @classmethod
+    def named(cls, name: str) -> "Activation":
+        """From what a user or a file gave."""
+        if name not in _FUNCTIONS:
+            hint = did_you_mean(name, _FUNCTIONS, f"The activations are {', '.join(_FUNCTIONS)}.")
+            raise CircuitError(f"unknown activation '{name[:40]}'", hint=hint)
+        return cls(name)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    def __call__(self, sums: Reals) -> Reals:
+        return _FUNCTIONS[self](sums)
+
+    @property
+    def is_curved(self) -> bool:
+        """Whether it is built on exp, so that runtimes compute it only approximately."""
+        return self in (Activation.SIGMOID, Activation.TANH, Activation.SOFTMAX)
 
 
 def sigmoid(sums: Reals | float) -> Reals:
@@ -21,12 +57,12 @@ def _softmax(sums: Reals) -> Reals:
     return result
 
 
-ACTIVATIONS: Mapping[str, Callable[[Reals], Reals]] = {
-    "step": lambda sums: (sums > 0).astype(sums.dtype),
-    "relu": lambda sums: np.maximum(sums, 0),
-    "sigmoid": sigmoid,
-    "tanh": np.tanh,
-    "sign": np.sign,
-    "softmax": _softmax,
-    "linear": lambda sums: sums,
+_FUNCTIONS: Mapping[Activation, Callable[[Reals], Reals]] = {
+    Activation.STEP: lambda sums: (sums > 0).astype(sums.dtype),
+    Activation.RELU: lambda sums: np.maximum(sums, 0),
+    Activation.SIGMOID: sigmoid,
+    Activation.TANH: np.tanh,
+    Activation.SIGN: np.sign,
+    Activation.SOFTMAX: _softmax,
+    Activation.LINEAR: lambda sums: sums,
 }

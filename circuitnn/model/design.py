@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, Place
 from circuitnn.model.perceptron import Perceptron
@@ -41,7 +42,7 @@ class TrainedGate(NamedTuple):
     inputs: tuple[str, ...]
     function: str | None
     width: int | None
-    activation: Literal["sigmoid", "tanh"]
+    activation: Activation
 
 
 Definition: TypeAlias = Formula | WeightedGate | TypedGate | TrainedGate

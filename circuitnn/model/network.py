@@ -11,16 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from circuitnn.model.activations import ACTIVATIONS, Reals
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.display import Displayable
-from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
+from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.model.ports import Ports, bit_names
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# The activation of a layer whose file holds only weights. A Reading supplies it.
-UNSTATED = "unstated"
 READINGS = ("probability", "logit", "argmax")
 # The most roundings, beyond those of its sums, that may be folded into one layer.
 FOLDED_ROUNDINGS = 20
@@ -35,15 +33,19 @@ _LARGEST_LEVEL = 1e30
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """`weights` is shaped (out, in), with sorted indices. `activation` is a key of ACTIVATIONS."""
+    """`weights` is shaped (out, in), with sorted indices."""
 
     weights: csr_array
     bias: Reals
-    activation: str
+    activation: Activation
     labels: tuple[str, ...]
     # Set if several operations of a file were folded into this layer: the size that the bias would
     # have had if nothing had cancelled. The file's rounding errors grow with that.
     gross_bias: Reals | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.activation, Activation):
+            object.__setattr__(self, "activation", Activation.named(self.activation))
 
     @cached_property
     def matrix(self) -> csr_array | Reals:
@@ -90,7 +92,7 @@ class Network(Displayable):
         return copies
 
     def check_activations(self) -> None:
-        if any(layer.activation == UNSTATED for layer in self.layers):
+        if any(layer.activation == Activation.UNSTATED for layer in self.layers):
             raise CircuitError(
                 "this file holds weights, but does not say which activations follow them",
                 Place(self.source),
@@ -123,15 +125,9 @@ class Network(Displayable):
             for layer in self.layers:
                 sums = layer.matrix @ signals
                 sums += layer.bias[:, None]
-                signals = ACTIVATIONS[layer.activation](sums.T).T
+                signals = layer.activation(sums.T).T
             outputs[start : start + block] = signals.T
         return outputs
-
-
-def check_activation(name: str) -> None:
-    if name not in ACTIVATIONS:
-        hint = did_you_mean(name, ACTIVATIONS, f"The activations are {', '.join(ACTIVATIONS)}.")
-        raise CircuitError(f"unknown activation '{name[:40]}'", hint=hint)
 
 
 @dataclass(frozen=True)
@@ -144,13 +140,11 @@ class Reading:
 
     input_levels: tuple[float, float] | None = None
     read: str | None = None
-    activations: tuple[str, ...] | None = None
+    activations: tuple[Activation, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.read not in (None, *READINGS):
             raise CircuitError(f"unknown reading '{self.read}'", hint=f"Choose from {', '.join(READINGS)}.")
-        for name in self.activations or ():
-            check_activation(name)
 
     @classmethod
     def of(
@@ -167,7 +161,7 @@ class Reading:
                 hint = "Give the values of 0 and of 1, as in -1,1."
                 raise CircuitError("input levels must be two different numbers within ±1e30", hint=hint)
             levels = low, high
-        names = tuple(str(name).strip().lower() for name in _listed(activations or ()))
+        names = tuple(Activation.named(str(name).strip().lower()) for name in _listed(activations or ()))
         return cls(levels, read, names or None)
 
     def __str__(self) -> str:
@@ -200,7 +194,7 @@ class Reading:
                 "Give one for each layer, or the hidden one and the last one.",
             )
         pairs = list(zip(network.layers, names, strict=True))
-        if any(layer.activation not in (UNSTATED, name) for layer, name in pairs):
+        if any(layer.activation not in (Activation.UNSTATED, name) for layer, name in pairs):
             raise CircuitError(
                 "this network states other activations", Place(network.source), "Leave out --activations."
             )
@@ -209,12 +203,14 @@ class Reading:
     def resolved(self, network: Network) -> Reading:
         """With the defaults filled in."""
         last = self.completed(network).layers[-1].activation
-        usual = {"softmax": "argmax", "linear": "logit", "tanh": "logit", "sign": "logit"}
+        usual = {Activation.SOFTMAX: "argmax"} | dict.fromkeys(
+            (Activation.LINEAR, Activation.TANH, Activation.SIGN), "logit"
+        )
         read = self.read or network.read or usual.get(last, "probability")
         if read == "argmax" and network.outputs.width < 2:
             # A classifier of two classes often has one output: the second class's probability or logit.
             read = "logit" if usual.get(last) == "logit" else "probability"
-        if read == "logit" and last in ("sigmoid", "softmax"):
+        if read == "logit" and last in (Activation.SIGMOID, Activation.SOFTMAX):
             raise CircuitError(
                 f"the last layer is a {last}, whose outputs are probabilities and not logits",
                 Place(network.source),

@@ -8,9 +8,9 @@ import numpy as np
 
 from circuitnn.compiler.layering import describe_shape
 from circuitnn.explainer.naming import function_name
-from circuitnn.model.activations import ACTIVATIONS
+from circuitnn.model.activations import Activation
 from circuitnn.model.errors import counted
-from circuitnn.model.network import UNSTATED, Layer, Network
+from circuitnn.model.network import Layer, Network
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.render.diagram import MOST_NODES, MOST_WIRES, Diagram, Node, Wire
 
@@ -56,8 +56,8 @@ def _neuron(layer: Layer, row: int, start: int, is_copy: bool) -> Node:
     weights, bias = layer.weights.data[entries].tolist(), float(layer.bias[row])
     wires = tuple(map(Wire, (start + layer.weights.indices[entries]).tolist(), weights))
     # Any other neuron is not a Boolean function until that has been proved.
-    function = "" if layer.activation == UNSTATED else layer.activation
-    if layer.activation == "step" and all(map(math.isfinite, [*weights, bias])):
+    function = "" if layer.activation == Activation.UNSTATED else layer.activation.value
+    if layer.activation == Activation.STEP and all(map(math.isfinite, [*weights, bias])):
         function = function_name(Perceptron.from_numbers(map(Fraction, weights), Fraction(bias)))
     return Node("copy" if is_copy else "gate", layer.labels[row], wires, function, bias)
 
@@ -69,6 +69,6 @@ def _readings(network: Network, inputs: Sequence[float]) -> list[tuple[float | N
     readings: list[tuple[float | None, float]] = [(None, value) for value in values.tolist()]
     for layer in network.layers:
         sums = layer.weights @ values + layer.bias
-        values = ACTIVATIONS[layer.activation](sums)
+        values = layer.activation(sums)
         readings += zip(sums.tolist(), values.tolist(), strict=True)
     return readings + [(None, value) for value in values.tolist()]

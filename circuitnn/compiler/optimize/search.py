@@ -14,6 +14,7 @@ from circuitnn.compiler.optimize.placement import best_layers, latest_layers
 from circuitnn.compiler.optimize.symmetry import with_counts
 from circuitnn.compiler.planning import Plan
 from circuitnn.compiler.ranges import FITS, Fits
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.progress import Progress
 from circuitnn.prove.verification import equivalent
@@ -21,7 +22,7 @@ from circuitnn.synthesis.cells import Goal
 from circuitnn.synthesis.pipeline import synthesize_briefly
 
 # Readers of larger ReLU pairs would need a layer of buffers, which is the layer that merging saved.
-_MERGED_FITS: dict[str, Fits] = FITS | {"relu": lambda fanin, size: size < 1 << 11}
+_MERGED_FITS: dict[Activation, Fits] = FITS | {Activation.RELU: lambda fanin, size: size < 1 << 11}
 # In connections. Synthesis takes seconds up to the first; past the second, only the usual winner is tried.
 _SYNTHESISED_SIZE = 1_000
 _COMPARED_SIZE = 200_000
@@ -31,7 +32,7 @@ _CHECK_SECONDS = 10
 _GOALS: tuple[Goal, ...] = ("depth", "size")
 
 
-def smallest_plan(circuit: Circuit, netlist: Netlist, activation: str, progress: Progress) -> Plan:
+def smallest_plan(circuit: Circuit, netlist: Netlist, activation: Activation, progress: Progress) -> Plan:
     """`netlist` is the circuit as it stands. No result has more neurons than that."""
     plans = []
     for form in _forms(circuit, netlist, _MERGED_FITS[activation], progress):

@@ -16,9 +16,9 @@ from scipy.sparse import csr_array
 from circuitnn.compiler.running import AcceleratedNetwork
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
-from circuitnn.model.activations import Reals
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, counted, listing
-from circuitnn.model.network import READINGS, UNSTATED, Layer, Network, check_activation
+from circuitnn.model.network import READINGS, Layer, Network
 from circuitnn.model.ports import Ports
 
 # Marks text metadata as ours, and numbers its layout.
@@ -40,7 +40,7 @@ class Description:
 
     @classmethod
     def of(cls, network: Network) -> Description:
-        stated = all(layer.activation != UNSTATED for layer in network.layers)
+        stated = all(layer.activation != Activation.UNSTATED for layer in network.layers)
         return cls(
             network.name,
             network.inputs.names if network.named_ports else None,
@@ -156,7 +156,7 @@ def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
     matrix.eliminate_zeros()
     if not (np.isfinite(matrix.data).all() and np.isfinite(bias).all()):
         raise CircuitError(f"layer {name} holds NaN or infinity", hint="Training diverged; train it again.")
-    return Layer(matrix, np.asarray(bias, dtype).reshape(-1), UNSTATED, ())
+    return Layer(matrix, np.asarray(bias, dtype).reshape(-1), Activation.UNSTATED, ())
 
 
 def described_network(layers: Sequence[Layer], description: Description, context: Context) -> Network:
@@ -174,14 +174,14 @@ def described_network(layers: Sequence[Layer], description: Description, context
     labels = description.labels
     if labels is None or [*map(len, labels)] != sizes[1:]:
         labels = [*(_numbered(f"h{at}_", size) for at, size in enumerate(sizes[1:-1], 1)), outputs.names]
-    activations = description.activations or [layer.activation for layer in layers]
+    activations = [*map(Activation.named, description.activations or ())] or [
+        layer.activation for layer in layers
+    ]
     if len(activations) != len(layers):
         raise CircuitError(
             f"there are {counted(len(activations), 'activation')} for {counted(len(layers), 'layer')}",
             hint="Store one for each layer; the last may be 'linear'.",
         )
-    for activation in dict.fromkeys(description.activations or ()):
-        check_activation(activation)
     finished = tuple(
         replace(layer, activation=activation, labels=tuple(names))
         for layer, activation, names in zip(layers, activations, labels, strict=True)

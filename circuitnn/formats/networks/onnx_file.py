@@ -9,6 +9,7 @@ import numpy as np
 
 from circuitnn.formats.networks.arrays import Description, dense_layers, described_network
 from circuitnn.formats.registry import Context
+from circuitnn.model.activations import Activation
 from circuitnn.model.errors import CircuitError, import_extra
 from circuitnn.model.network import Network
 
@@ -39,7 +40,7 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
         producer_name="circuitnn",
     )
     nodes, constants = model.graph.node, model.graph.initializer
-    if any(layer.activation == "step" for layer in network.layers):
+    if any(layer.activation == Activation.STEP for layer in network.layers):
         constants.append(onnx.numpy_helper.from_array(np.zeros((), np.float32), "zero"))
     signal = "inputs"
     for index, (layer, arrays) in enumerate(zip(network.layers, dense_layers(network), strict=True)):
@@ -48,11 +49,11 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
             constants.append(onnx.numpy_helper.from_array(array.astype(np.float32, copy=False), name))
         nodes.append(helper.make_node("Gemm", [signal, weights, bias], [sums], transB=1))
         signal = "outputs" if layer is network.layers[-1] else f"layer{index}"
-        if layer.activation == "step":
+        if layer.activation == Activation.STEP:
             nodes.append(helper.make_node("Greater", [sums, "zero"], [fired]))
             nodes.append(helper.make_node("Cast", [fired], [signal], to=real))
         else:
-            operator = "Identity" if layer.activation == "linear" else layer.activation.capitalize()
+            operator = "Identity" if layer.activation == Activation.LINEAR else layer.activation.capitalize()
             nodes.append(helper.make_node(operator, [sums], [signal]))
     helper.set_model_props(model, Description.of(network).metadata())
     stream.write(model.SerializeToString())

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from circuitnn.explainer.rounding import Floats
 from circuitnn.formats.networks.arrays import make_layer
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
 
 # The most that one operation adds: a batch normalisation.
@@ -42,13 +43,18 @@ class Stage:
         return len(self.bias)
 
     @property
-    def activation(self) -> str | None:
+    def activation(self) -> Activation | None:
         """The activation that these values come straight from."""
         return self.layers[-1].activation if self.layers and not self.begun else None
 
-    def activated(self, activation: str) -> "Stage":
-        if (self.activation, activation) in (("sign", "relu"), ("sign", "step")):
-            return replace(self, layers=(*self.layers[:-1], replace(self.layers[-1], activation="step")))
+    def activated(self, activation: Activation) -> "Stage":
+        if (self.activation, activation) in (
+            (Activation.SIGN, Activation.RELU),
+            (Activation.SIGN, Activation.STEP),
+        ):
+            return replace(
+                self, layers=(*self.layers[:-1], replace(self.layers[-1], activation=Activation.STEP))
+            )
         with np.errstate(over="ignore"):
             weights, bias = self.weights.astype(self.dtype), self.bias.astype(self.dtype)
         layer = replace(
@@ -59,7 +65,7 @@ class Stage:
         return Stage.after((*self.layers, layer), self.width, self.dtype)
 
     def times(self, matrix: sparse.csr_array, dtype: np.dtype[Any]) -> "Stage":
-        stage = self.activated("linear") if self.dense else self
+        stage = self.activated(Activation.LINEAR) if self.dense else self
         return replace(
             stage,
             weights=sparse.csr_array(matrix @ stage.weights),
@@ -95,10 +101,14 @@ class Stage:
         )
 
     def _with_room(self) -> "Stage":
-        return self.activated("linear") if self.roundings + _MOST_ROUNDINGS >= FOLDED_ROUNDINGS else self
+        return (
+            self.activated(Activation.LINEAR)
+            if self.roundings + _MOST_ROUNDINGS >= FOLDED_ROUNDINGS
+            else self
+        )
 
     def finished(self) -> tuple[Layer, ...]:
-        return self.layers if self.activation else self.activated("linear").layers
+        return self.layers if self.activation else self.activated(Activation.LINEAR).layers
 
 
 @dataclass(frozen=True, eq=False)

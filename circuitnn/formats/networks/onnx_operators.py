@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from circuitnn.formats.networks.onnx_flow import Flow, Stage
+from circuitnn.model.activations import Activation
 
 
 class Decision(NamedTuple):
@@ -102,7 +103,11 @@ def _concat(attributes: Attributes, *values: Value) -> Value:
 def _cast(attributes: Attributes, value: Value) -> Value:
     if isinstance(value, np.ndarray):
         return value.astype(helper.tensor_dtype_to_np_dtype(attributes["to"]))
-    if isinstance(value, Flow) and attributes["to"] not in _REALS and value.stage.activation != "step":
+    if (
+        isinstance(value, Flow)
+        and attributes["to"] not in _REALS
+        and value.stage.activation != Activation.STEP
+    ):
         raise ValueError(f"it rounds values to {TensorProto.DataType.Name(attributes['to']).lower()}")
     return value
 
@@ -134,7 +139,11 @@ def _mul(attributes: Attributes, left: Value, right: Value) -> Value:
 
 def _sub(attributes: Attributes, left: Value, right: Value) -> Value:
     difference = _add(attributes, left, _mul(attributes, right, np.array(-1, np.int8)))
-    if isinstance(right, Flow) and right.stage.activation == "sigmoid" and (_constant(left) == 1).all():
+    if (
+        isinstance(right, Flow)
+        and right.stage.activation == Activation.SIGMOID
+        and (_constant(left) == 1).all()
+    ):
         return replace(_flow(difference), opposite_of=right.stage)
     return difference
 
@@ -174,7 +183,7 @@ def _batch_normalization(attributes: Attributes, value: Value, *parameters: Valu
     return _shifted(_scaled(_shifted(flow, -mean), factor, roundings=5), bias)
 
 
-def _activation(name: str, attributes: Attributes, value: Value) -> Flow:
+def _activation(name: Activation, attributes: Attributes, value: Value) -> Flow:
     flow = _flow(value)
     return flow.then(flow.stage.activated(name))
 
@@ -185,11 +194,11 @@ def _softmax(attributes: Attributes, value: Value) -> Flow:
         replace(flow, codes=_flatten(attributes, flow.codes)).check_spans_layer(-1)
     else:
         flow.check_spans_layer(attributes.get("axis", -1))
-    return _activation("softmax", attributes, flow)
+    return _activation(Activation.SOFTMAX, attributes, flow)
 
 
 def _greater(attributes: Attributes, left: Value, right: Value) -> Flow:
-    return _activation("step", attributes, _sub(attributes, left, right))
+    return _activation(Activation.STEP, attributes, _sub(attributes, left, right))
 
 
 def _argmax(attributes: Attributes, value: Value) -> Decision:
@@ -200,7 +209,7 @@ def _argmax(attributes: Attributes, value: Value) -> Decision:
 
 
 def _binarizer(attributes: Attributes, value: Value) -> Value:
-    if attributes.get("threshold") == 0.5 and _flow(value).stage.activation == "sigmoid":
+    if attributes.get("threshold") == 0.5 and _flow(value).stage.activation == Activation.SIGMOID:
         return Decision(_flow(value).stage, "probability")
     return _greater(attributes, value, np.array(attributes.get("threshold", 0.0)))
 
@@ -220,7 +229,7 @@ def _linear_classifier(attributes: Attributes, value: Value) -> tuple[Decision, 
     flow = _flow(value)
     weights = np.array(attributes["coefficients"], np.float32).reshape(-1, flow.stage.width)
     scores = _shifted(flow.matmul(weights.T), np.array(attributes.get("intercepts", 0.0)))
-    transform = {b"NONE": "linear", b"LOGISTIC": "sigmoid", b"SOFTMAX": "softmax"}
+    transform = {b"NONE": Activation.LINEAR, b"LOGISTIC": Activation.SIGMOID, b"SOFTMAX": Activation.SOFTMAX}
     scores = _activation(transform[attributes.get("post_transform", b"NONE")], attributes, scores)
     return Decision(scores.stage, "argmax"), scores
 
@@ -233,7 +242,10 @@ OPERATORS: dict[str, Operator] = {
     "Mul": _mul,
     "Div": _div,
     "BatchNormalization": _batch_normalization,
-    **{name.capitalize(): partial(_activation, name) for name in ("relu", "sigmoid", "tanh", "sign")},
+    **{
+        name.capitalize(): partial(_activation, name)
+        for name in (Activation.RELU, Activation.SIGMOID, Activation.TANH, Activation.SIGN)
+    },
     "Softmax": _softmax,
     "Greater": _greater,
     "ArgMax": _argmax,

@@ -1,10 +1,11 @@
 """One entry of a circuit file's `gates`, and the `training` section."""
 
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.tree import Pairs, Scalar, Tree
+from circuitnn.model.activations import Activation
 from circuitnn.model.design import Definition, Formula, TrainedGate, Training, TypedGate, WeightedGate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.numbers import parse_number
@@ -47,12 +48,11 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
         return WeightedGate(name, line, inputs, _perceptron(fields, what, line, keys))
     function = None if _flag(keys["train"]) else fields.text(keys["train"], "'train'")
     width = fields.integer(keys["width"], "'width'", 1) if "width" in keys else None
-    activation: Literal["sigmoid", "tanh"] = "sigmoid"
-    if (
-        "activation" in keys
-        and fields.choice(keys["activation"], "activation", ("sigmoid", "tanh")) == "tanh"
-    ):
-        activation = "tanh"
+    activation = Activation.SIGMOID
+    if "activation" in keys:
+        activation = Activation(
+            fields.choice(keys["activation"], "activation", (Activation.SIGMOID, Activation.TANH))
+        )
     return TrainedGate(name, line, inputs, function, width, activation)
 
 
