@@ -1,6 +1,7 @@
 """`circuitnn compile`"""
 
 from enum import StrEnum
+from fractions import Fraction
 from typing import Annotated
 
 import typer
@@ -96,7 +97,7 @@ def _print_neurons(network: Network) -> None:
         )
         for position, (label, weights, bias, is_copy) in enumerate(neurons):
             terms = zip(map(quote_name, before), map(int, weights), strict=True)
-            sums = f"{layer.activation}({weighted_sum(terms, int(bias))})"
+            sums = f"{layer.activation}({weighted_sum(terms, Fraction(float(bias)))})"
             heading = "" if position else f"layer {index + 1}"
             rows.append(
                 [styled(heading, "bold"), quote_name(label), styled(sums, "dim") if is_copy else sums]

@@ -1,6 +1,7 @@
 """Builds the layers of a netlist. With s = Σ w x + 1 - threshold, a gate fires when s >= 1.
 
-- A step neuron computes s.
+- A step neuron has its threshold midway between the nearest sums on either side, so it never ties.
+  That is s - 1/2, unless its weights skip some sums.
 - A sigmoid neuron computes gain * (2s - 1), which is never nearer to 0 than the gain.
 - A ReLU neuron `g` computes s, which is the bit itself if s cannot pass 1, as in an AND. If s cannot
   be negative, as in an OR, the neuron `~g` computes 1 - s, the inverse. Otherwise `g` is followed by
@@ -20,6 +21,7 @@ from circuitnn.compiler.layering import Indices, Spans, Wiring
 from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.planning import INVERTED, PAIRED, PLAIN, Plan
 from circuitnn.compiler.ranges import size_of
+from circuitnn.logic.subset_sums import nearest_sums
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer
 
@@ -27,7 +29,8 @@ from circuitnn.model.network import Layer
 class Rows:
     """The integer weights and threshold of every neuron that a netlist could need.
 
-    With n signals, row s is the gate of signal s, and row n + s is its pass-through.
+    With n signals, row s is the gate of signal s, and row n + s is its pass-through. No sum of a row's
+    weights lies between its `below` and `above`, so any threshold in (below, above] gives that gate.
     """
 
     def __init__(self, netlist: Netlist) -> None:
@@ -39,6 +42,11 @@ class Rows:
         self.sources = np.r_[wiring.sources, np.arange(count)]
         self.weights = np.r_[weights, np.ones(count, np.int64)]
         self.thresholds = np.r_[np.array(thresholds, np.int64), np.ones(count, np.int64)]
+        self.below, self.above = self.thresholds - 1, self.thresholds.copy()
+        # Weights of ±1 skip no sum.
+        for row in np.unique(wiring.readers[np.abs(weights) > 1]).tolist():
+            own = tuple(weights[self.starts[row] : self.starts[row + 1]].tolist())
+            self.below[row], self.above[row] = nearest_sums(own, thresholds[row])
 
     def entries(self, rows: Indices) -> tuple[Indices, Indices]:
         """Where the weights of some rows stand, and for each, the position of its row among those."""
@@ -80,6 +88,8 @@ def assemble(plan: Plan, rows: Rows) -> Iterator[tuple[Layer, Claims]]:
         if gain:
             weights.data *= 2 * gain
             bias = gain * (2 * bias - 1)
+        elif activation == Activation.STEP:
+            bias = -(rows.below[claims.rows] + rows.above[claims.rows]) / 2
         labels = names[signals[owners]]
         labels[claims.inverted] = "~" + labels[claims.inverted]
         labels[excess] += ".excess"

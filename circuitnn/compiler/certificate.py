@@ -32,7 +32,7 @@ def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims
             gates, levels = recognise(layer, levels)
         except NotAGate as error:
             raise CertificateError(str(error)) from None
-        _require(_is_exact(layer), layer, "is not made of integers within float32's exact range")
+        _require(_is_exact(layer), layer, "is not within float32's exact range")
         _require(levels.excess == claims.excess, layer, "is not paired as claimed")
         _require(_agrees(gates, rows, claims, signals, inverted), layer, "is not its gate")
         signals, inverted = claims.rows % max(1, rows.signal_count), claims.inverted
@@ -47,7 +47,9 @@ def _is_exact(layer: Layer) -> Mask:
     matrix = layer.weights
     owners = np.repeat(np.arange(len(layer.bias)), np.diff(matrix.indptr))
     sizes = np.bincount(owners, np.abs(matrix.data), len(layer.bias)) + np.abs(layer.bias)
-    exact: Mask = (sizes <= EXACT_RANGE) & (layer.bias == np.rint(layer.bias))
+    # A step neuron's bias is a whole number of halves, which take one more binary digit.
+    parts = 2 if layer.activation == Activation.STEP else 1
+    exact: Mask = (parts * sizes <= EXACT_RANGE) & (parts * layer.bias == np.rint(parts * layer.bias))
     exact[owners[matrix.data != np.rint(matrix.data)]] = False
     return exact
 
@@ -62,7 +64,8 @@ def _agrees(gates: Gates, rows: Rows, claims: Claims, signals: Indices, inverted
     flipped = inverted[gates.columns]
     weights = np.where(flipped ^ claims.inverted[owners], -gates.weights, gates.weights)
     thresholds = gates.thresholds - np.bincount(owners, gates.weights * flipped, count) - claims.excess
-    agrees &= np.where(claims.inverted, 1 - thresholds, thresholds) == rows.thresholds[claims.rows]
+    thresholds = np.where(claims.inverted, 1 - thresholds, thresholds)
+    agrees &= (rows.below[claims.rows] < thresholds) & (thresholds <= rows.above[claims.rows])
     agrees[owners[(signals[gates.columns] != rows.sources[entries]) | (weights != rows.weights[entries])]] = (
         False
     )

@@ -17,7 +17,8 @@ EXACT_RANGE = 1 << 24
 # Whether a neuron may have this fan-in and this Σ|w| + |b|.
 Fits: TypeAlias = Callable[[int, int], bool]
 FITS: dict[Activation, Fits] = {
-    Activation.STEP: lambda fanin, size: size < EXACT_RANGE,
+    # The bias ends in a half, which takes one more binary digit.
+    Activation.STEP: lambda fanin, size: size < EXACT_RANGE // 2,
     # The next layer subtracts two neurons that may both be this large.
     Activation.RELU: lambda fanin, size: size < EXACT_RANGE // 4,
     # Inputs are only near 0 and 1, so each weight and each addition brings an error of its own.
@@ -32,7 +33,7 @@ _Terms: TypeAlias = list[tuple[int, int]]
 
 
 def size_of(gate: Threshold) -> int:
-    """Σ|w| + |b| of the gate's step neuron."""
+    """Σ|w| + |b| of the gate, with the whole bias 1 - threshold."""
     return sum(map(abs, gate.weights)) + abs(1 - gate.threshold)
 
 

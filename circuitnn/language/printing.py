@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from fractions import Fraction
+
+from circuitnn.model.numbers import format_number
 
 IDENTIFIER = r"[^\W\d]\w*"
 # `carry`, `low.cout`, `stage[2].sum`
@@ -31,7 +34,7 @@ def signed_sum(terms: Iterable[str]) -> str:
     return first + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest)
 
 
-def weighted_sum(terms: Iterable[tuple[str, int]], constant: int = 0) -> str:
+def weighted_sum(terms: Iterable[tuple[str, int]], constant: Fraction | int = 0) -> str:
     """From (operand, weight) pairs. Weights of 1, and terms or a constant of 0, go without saying."""
     products = [{1: "", -1: "-"}.get(weight, f"{weight}*") + operand for operand, weight in terms if weight]
-    return signed_sum([*products, str(constant)] if constant or not products else products)
+    return signed_sum([*products, format_number(constant)] if constant or not products else products)

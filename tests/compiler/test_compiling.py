@@ -71,7 +71,7 @@ def test_optimizing_keeps_the_function_and_adds_no_neuron(seed, activation):
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-@pytest.mark.parametrize("width", [25, 70])
+@pytest.mark.parametrize("width", [22, 23, 25, 70])
 def test_a_comparator_past_float32_is_right_on_near_ties(width, activation):
     weights = [sign << bit for sign in (1, -1) for bit in range(width)]
     gate = {"inputs": ["a", "b"], "weights": weights, "bias": 0}
@@ -85,7 +85,7 @@ def test_a_comparator_past_float32_is_right_on_near_ties(width, activation):
     network = circuitnn.compile(circuit, activation)
     bits = [circuit.inputs.flatten({"a": a, "b": b}) for a, b in pairs]
     check(network, bits, [[int(a > b)] for a, b in pairs])
-    assert all((abs(layer.weights).sum(axis=1) + abs(layer.bias)).max() <= 2**24 for layer in network.layers)
+    assert all((abs(layer.weights).sum(axis=1) + abs(layer.bias)).max() <= 2**23 for layer in network.layers)
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -110,6 +110,29 @@ def test_wires_constants_and_repeated_outputs(activation, optimize):
     bits = circuit.inputs.counting_rows()
     wanted = [[a, 1, 0, a & b, a & b, b] for a, b, _ in bits.tolist()]
     check(circuitnn.compile(circuit, activation, optimize), bits, wanted)
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_step_neuron_has_its_threshold_midway_between_its_sums(seed, optimize):
+    circuit = random_circuit(seed, inputs=5, gates=4, weights=[Fraction(n) for n in (-11, -4, 1, 3, 7, 20)])
+    network = circuitnn.compile(circuit, optimize=optimize)
+    for layer in network.layers:
+        for weights, bias in zip(layer.weights.toarray().tolist(), layer.bias.tolist(), strict=True):
+            sums = {bias}
+            for weight in weights:
+                sums |= {total + weight for total in sums}
+            assert 0 not in sums
+            if min(sums) < 0 < max(sums):
+                assert min(total for total in sums if total > 0) == -max(total for total in sums if total < 0)
+
+
+@pytest.mark.parametrize("factor", [0.999, 1.001])
+def test_a_small_error_in_the_weights_changes_no_step_neuron(circuits, factor):
+    network = circuitnn.compile(circuits / "full_adder.yaml")
+    layers = tuple(replace(layer, weights=layer.weights * factor) for layer in network.layers)
+    bits = network.inputs.counting_rows()
+    check(replace(network, layers=layers), bits, [[sum(row) % 2, sum(row) // 2] for row in bits.tolist()])
 
 
 def test_neurons_keep_their_names(circuits):
@@ -172,7 +195,7 @@ def test_sha256_compiles_sparse_and_is_refused_dense(corpus, tmp_path):
 
 def test_the_command(cli, circuits, tmp_path):
     status, out, _ = cli("compile", circuits / "xor.yaml", "-o", tmp_path / "xor.npz")
-    assert status == 0 and "2-2-1" in out and "step(s1 + s2 - 1)" in out
+    assert status == 0 and "2-2-1" in out and "step(s1 + s2 - 1.5)" in out
     status, out, _ = cli("verify", tmp_path / "xor.npz", "--against", circuits / "xor_nands.yaml")
     assert status == 0 and out.startswith("proved")
     status, out, _ = cli("compile", circuits / "xor.yaml", "--activation", "sigmoid", "--format", "json")
