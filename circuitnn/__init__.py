@@ -19,15 +19,15 @@ if TYPE_CHECKING:
     from circuitnn.api.verifying import verify as verify
     from circuitnn.api.verifying_files import verify_files as verify_files
     from circuitnn.model.circuit import Circuit as Circuit
-    from circuitnn.model.circuit import Gate as Gate
+    from circuitnn.model.circuit import Spec as Spec
     from circuitnn.model.errors import CircuitError as CircuitError
     from circuitnn.model.errors import TrainingFailed as TrainingFailed
     from circuitnn.model.errors import Undecided as Undecided
     from circuitnn.model.network import Network as Network
+    from circuitnn.model.perceptron import Gate as Gate
     from circuitnn.model.perceptron import Perceptron as Perceptron
-    from circuitnn.model.spec import Spec as Spec
     from circuitnn.model.table import Table as Table
-    from circuitnn.model.verdict import Verdict as Verdict
+    from circuitnn.prove.verdict import Verdict as Verdict
     from circuitnn.simulate.simulator import Simulator as Simulator
 
 __version__ = "0.1.0"
@@ -47,15 +47,15 @@ _MODULES = {
     "verify": "api.verifying",
     "verify_files": "api.verifying_files",
     "Circuit": "model.circuit",
-    "Gate": "model.circuit",
+    "Gate": "model.perceptron",
     "CircuitError": "model.errors",
     "TrainingFailed": "model.errors",
     "Undecided": "model.errors",
     "Network": "model.network",
     "Perceptron": "model.perceptron",
-    "Spec": "model.spec",
+    "Spec": "model.circuit",
     "Table": "model.table",
-    "Verdict": "model.verdict",
+    "Verdict": "prove.verdict",
     "Simulator": "simulate.simulator",
 }
 __all__ = list(_MODULES)

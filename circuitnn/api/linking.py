@@ -8,17 +8,16 @@ from pathlib import Path
 
 from circuitnn.api.reading import circuit_of, no_gates, read_file
 from circuitnn.formats.registry import Context, format_of
+from circuitnn.language.design import Design, Link
 from circuitnn.language.elaboration import elaborate
 from circuitnn.language.entries import Census, Entry, check_primitive, parse_entries, take_census
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Design, Link, Untrained
+from circuitnn.model.circuit import Circuit, Reference, Spec, Untrained
 from circuitnn.model.errors import CircuitError, Place, TrainingFailed, did_you_mean
 from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import Table
 
 _PRIMITIVE_SUFFIXES = (".yaml", ".yml", ".th")

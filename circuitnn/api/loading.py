@@ -10,11 +10,12 @@ from circuitnn.api.reading import Thing, circuit_of, collector_paused
 from circuitnn.formats.registry import Context, format_of
 from circuitnn.formats.yaml.circuit_file import read_tree
 from circuitnn.formats.yaml.python_data import tree_of
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Design, Training, Untrained
+from circuitnn.language.design import Design
+from circuitnn.model.circuit import Circuit, Untrained
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Reading
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.training import Training
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Thing | PathLike | Mapping[str, Any]

@@ -8,12 +8,11 @@ from typing import TypeAlias
 
 from circuitnn.formats.files import read_bytes
 from circuitnn.formats.registry import Context, format_of
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Design
+from circuitnn.language.design import Design
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.spec import Spec
 from circuitnn.model.table import Table
 
 Thing: TypeAlias = Circuit | Spec | Table | Network

@@ -6,10 +6,9 @@ from circuitnn.api.loading import PathLike, as_path
 from circuitnn.api.reading import Thing, circuit_of, collector_paused
 from circuitnn.formats.files import atomic_file
 from circuitnn.formats.registry import YAML, Context, Format, format_of
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network
-from circuitnn.model.spec import Spec
 from circuitnn.model.table import Table
 
 _MOST_TABULATED_INPUTS = 16

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of, collector_paused
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import Table
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout, verify
 from circuitnn.synthesis.cells import Rules

@@ -15,10 +15,11 @@ from circuitnn.formats.yaml.gates import read_training
 from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.trainer import train_circuit
-from circuitnn.model.circuit import Circuit, Gate
-from circuitnn.model.design import Training
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.perceptron import Gate
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.training import Training
 from circuitnn.prove.verification import verify
 
 

@@ -11,16 +11,15 @@ from circuitnn.api.linking import Linker
 from circuitnn.api.loading import Source, as_path, load, resolve
 from circuitnn.api.reading import Thing, circuit_of, collector_paused, read_file
 from circuitnn.formats.registry import Context, format_of
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Design
+from circuitnn.language.design import Design
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import Table
-from circuitnn.model.verdict import Verdict
 from circuitnn.prove import verification
+from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
 

@@ -16,7 +16,7 @@ from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
 # On an executor, files travel in batches, so that small ones are not swamped by the cost of a task.

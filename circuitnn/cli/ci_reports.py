@@ -9,7 +9,7 @@ from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli.output import printable
 from circuitnn.cli.verdicts import headline, replay_command
 from circuitnn.formats.files import atomic_file
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 
 # An undecided file is not skipped: CI must not turn green on it.
 _JUNIT_TAGS = {"failed": "failure", "error": "error", "undecided": "error"}

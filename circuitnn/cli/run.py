@@ -24,7 +24,7 @@ from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network, Reading
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 from circuitnn.simulate.simulator import Simulator
 

@@ -14,9 +14,9 @@ from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.language.printing import signed_sum
 from circuitnn.learn.results import LessonResult, TrainingResult, percent
-from circuitnn.model.circuit import Gate
 from circuitnn.model.errors import counted
 from circuitnn.model.numbers import format_number
+from circuitnn.model.perceptron import Gate
 
 _MOST_ROWS = 40
 _MOST_TERMS = 16

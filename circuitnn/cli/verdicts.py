@@ -9,7 +9,7 @@ from circuitnn.cli.output import one_line, print_columns, say, styled
 from circuitnn.cli.traces import print_steps, steps_json
 from circuitnn.model.errors import counted
 from circuitnn.model.numbers import format_value
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 
 _MOST_STEPS = 24
 _MOST_OUTPUTS = 12

@@ -18,7 +18,7 @@ from circuitnn.cli.progress import ProgressDisplay
 from circuitnn.cli.verdicts import headline, print_verdict, result_json
 from circuitnn.formats.registry import FORMATS
 from circuitnn.model.errors import CircuitError, Place, counted
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
 _WORST_FIRST = ("error", "failed", "undecided", "passed", "proved")

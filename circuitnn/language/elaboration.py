@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from circuitnn.language.arithmetic import bits_of
+from circuitnn.language.design import Design, WeightedGate
 from circuitnn.language.drafts import Bit, Drafts
 from circuitnn.language.entries import Entry
 from circuitnn.language.instances import Instances
@@ -15,14 +16,14 @@ from circuitnn.language.translation import BUILT_INS, GATE_FUNCTIONS, Translator
 from circuitnn.language.values import Value, bits_needed
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder, cycle_error
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Design, Learner, TrainedGate, Untrained, WeightedGate
+from circuitnn.model.circuit import Circuit, Learner, Untrained
 from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.expression import Node
 from circuitnn.model.ordering import dependency_order
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import bit_names
 from circuitnn.model.standard_gates import STANDARD_GATES, standard_gate
+from circuitnn.model.training import TrainedGate
 
 
 def elaborate(design: Design, entries: Sequence[Entry], uses: Mapping[str, Circuit]) -> Untrained:

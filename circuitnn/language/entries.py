@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from circuitnn.language.design import Definition, Design, Formula, TypedGate
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.printing import unquote_name
 from circuitnn.language.targets import SLICE, Target, resolve_target
-from circuitnn.model.design import Definition, Design, Formula, TrainedGate, TypedGate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.expression import Node
+from circuitnn.model.training import TrainedGate
 
 
 class Entry(NamedTuple):

@@ -10,11 +10,11 @@ from circuitnn.language.targets import Target
 from circuitnn.language.translation import GATE_FUNCTIONS
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Learner, TrainedGate
+from circuitnn.model.circuit import Circuit, Learner
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, counted
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
+from circuitnn.model.training import TrainedGate
 
 
 def add_learners(

@@ -9,11 +9,10 @@ from circuitnn.language.scope import Scope
 from circuitnn.language.targets import Target, resolve_target
 from circuitnn.language.translation import Translator, fitted
 from circuitnn.model.builder import CircuitBuilder
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ports import Ports
-from circuitnn.model.spec import Spec
 
 
 def formula_circuit(inputs: Ports, formulas: Sequence[tuple[Target, Expression]], hint: str) -> Circuit:

@@ -18,10 +18,10 @@ from circuitnn.learn.settings import settings_for
 from circuitnn.learn.smooth import SmoothCircuit
 from circuitnn.learn.stalls import StallWatch
 from circuitnn.model.activations import Reals
-from circuitnn.model.design import Training
 from circuitnn.model.errors import listing
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.progress import Progress
+from circuitnn.model.training import Training
 
 # Without a target loss, training goes on until every smooth output is this close to its bit.
 _CLOSE_ENOUGH = 0.05

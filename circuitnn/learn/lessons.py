@@ -8,10 +8,9 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE
 from circuitnn.logic.lowering import lower
 from circuitnn.model.activations import Activation
-from circuitnn.model.circuit import Circuit, Gate
-from circuitnn.model.design import Learner
+from circuitnn.model.circuit import Circuit, Learner
 from circuitnn.model.errors import CircuitError, Place
-from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import Table
 from circuitnn.prove.requirements import required

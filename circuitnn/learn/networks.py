@@ -10,9 +10,10 @@ from scipy.sparse import coo_array
 from circuitnn.learn.neurons import Neuron, small_integer_form
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Layer, Network
+from circuitnn.model.perceptron import Gate
 
 # A logit this far from zero gives a bit, as far as float32 can tell.
 _STEEP = 17.0

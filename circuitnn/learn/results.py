@@ -15,7 +15,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import Place, counted, listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.verdict import Status, Verdict
+from circuitnn.prove.verdict import Status, Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from circuitnn.learn.lessons import Lesson
-from circuitnn.model.design import Training
 from circuitnn.model.errors import CircuitError, listing
+from circuitnn.model.training import Training
 
 # For all rows at once, and for the noisier steps of smaller batches.
 _RATES = {"perceptron": (1.0, 1.0), "sgd": (2.0, 0.5), "adam": (0.5, 0.04), "newton": (1.0, 1.0)}

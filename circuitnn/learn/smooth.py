@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from circuitnn.learn.lessons import Lesson
 from circuitnn.learn.neurons import Neuron, stand_in
 from circuitnn.model.activations import Activation, Reals, sigmoid
-from circuitnn.model.circuit import Gate
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Bits
 
 # At a gain of 4, a slope passes through a fixed gate unchanged. Gains rise from there, but slowly,

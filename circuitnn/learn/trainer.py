@@ -7,8 +7,7 @@ import numpy as np
 from circuitnn.learn.attempts import learn
 from circuitnn.learn.lessons import Lesson, joint_lessons, taught_lesson, with_perceptrons
 from circuitnn.learn.results import LessonResult, TrainingResult
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Untrained
+from circuitnn.model.circuit import Circuit, Untrained
 from circuitnn.model.progress import Progress, silent
 
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.truth_tables import decompose, input_tables
-from circuitnn.model.circuit import Gate
-from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.perceptron import Gate, Perceptron
 
 _MOST_SIGNALS = 8
 

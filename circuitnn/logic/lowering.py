@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from circuitnn.logic.covers import Collapsed, collapse
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.threshold import lower_perceptron
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.perceptron import Gate
 
 
 def lower_signals(logic: Logic, circuit: Circuit, inputs: Sequence[int]) -> dict[str, int]:

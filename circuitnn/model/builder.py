@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.ordering import dependency_order
-from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.standard_gates import constant_gate
 

@@ -1,31 +1,27 @@
-"""The Circuit: an immutable DAG of perceptrons with ordered, named ports."""
+"""The Circuit, an immutable DAG of perceptrons with ordered, named ports, and what it carries.
+
+A circuit carries its Spec and its state before training. Both hold circuits in turn, so they live here.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from circuitnn.model.display import Displayable
-from circuitnn.model.errors import Place, counted
+from circuitnn.model.errors import NOWHERE, Place, counted
 from circuitnn.model.evaluator import output_bits
-from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.ports import Ports
+from circuitnn.model.expression import Expression
+from circuitnn.model.perceptron import Gate
+from circuitnn.model.ports import Match, Ports
+from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.model.training import TrainedGate, Training
 
 if TYPE_CHECKING:
     import networkx
-
-    from circuitnn.model.design import Untrained
-    from circuitnn.model.spec import Spec
-
-
-class Gate(NamedTuple):
-    """A perceptron and the signals that it reads, one for each weight. A signal may repeat."""
-
-    name: str
-    inputs: tuple[str, ...]
-    perceptron: Perceptron
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,3 +100,60 @@ class Circuit(Displayable):
                 needed.update(gate.inputs)
                 found.append(gate)
         return found[::-1]
+
+
+class Reference(NamedTuple):
+    """Another circuit to equal. A network stands here as the circuit with its exact function."""
+
+    circuit: Circuit
+    # "position" only for a network without port names.
+    match: Match = "name"
+    path: Path | None = None
+    place: Place = NOWHERE
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """All checks that are present must hold, wherever `assume` is not 0."""
+
+    inputs: Ports
+    outputs: Ports
+    table: Table | None = None
+    # An output, or a slice of one such as `s[3:0]`: its expression over the inputs.
+    expressions: Mapping[str, Expression] = field(default_factory=dict)
+    reference: Reference | None = None
+    assume: Expression | None = None
+    name: str = ""
+    description: str = ""
+    source: str | None = None
+
+    @classmethod
+    def of_table(cls, table: Table) -> Spec:
+        table.check_has_outputs()
+        return cls(table.inputs, table.outputs, table, source=table.source)
+
+    @property
+    def has_checks(self) -> bool:
+        return self.table is not None or bool(self.expressions) or self.reference is not None
+
+    @property
+    def marks_dont_cares(self) -> bool:
+        in_table = self.table is not None and bool((self.table.output_bits == DONT_CARE).any())
+        return in_table or bool(self.reference and self.reference.circuit.dont_care)
+
+
+class Learner(NamedTuple):
+    """One gate whose weights are still to be learned. Until then they are all zero."""
+
+    gate: str
+    definition: TrainedGate
+    # Its input i is the gate's input i. None for a gate that is learned from the spec.
+    target: Circuit | None
+
+
+class Untrained(NamedTuple):
+    """A circuit as elaborated, and its gates that still need training, if any."""
+
+    circuit: Circuit
+    learners: tuple[Learner, ...]
+    training: Training

@@ -1,20 +1,28 @@
 """The plain evaluator: one gate after another, in topological order."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from circuitnn.model.activations import Reals, sigmoid
-
-if TYPE_CHECKING:
-    from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.perceptron import Gate
+from circuitnn.model.ports import Ports
 
 # A file may hold weights past the range of a float.
 _HUGE = Fraction(10**200)
+
+
+class OrderedGates(Protocol):
+    """What evaluation needs of a Circuit: gates in topological order, and the signal behind each output."""
+
+    @property
+    def inputs(self) -> Ports: ...
+    @property
+    def gates(self) -> Sequence[Gate]: ...
+    @property
+    def drivers(self) -> Sequence[str]: ...
 
 
 class Step(NamedTuple):
@@ -26,7 +34,7 @@ class Step(NamedTuple):
     output: float
 
 
-def evaluate(circuit: Circuit, bits: Sequence[int]) -> dict[str, int]:
+def evaluate(circuit: OrderedGates, bits: Sequence[int]) -> dict[str, int]:
     """The value of every signal, given the flat input bits."""
     signals = dict(zip(circuit.inputs.names, map(int, bits), strict=True))
     for name, inputs, perceptron in circuit.gates:
@@ -34,12 +42,12 @@ def evaluate(circuit: Circuit, bits: Sequence[int]) -> dict[str, int]:
     return signals
 
 
-def output_bits(circuit: Circuit, bits: Sequence[int]) -> list[int]:
+def output_bits(circuit: OrderedGates, bits: Sequence[int]) -> list[int]:
     signals = evaluate(circuit, bits)
     return [signals[driver] for driver in circuit.drivers]
 
 
-def trace(circuit: Circuit, bits: Sequence[int]) -> list[Step]:
+def trace(circuit: OrderedGates, bits: Sequence[int]) -> list[Step]:
     """Every gate's exact sum."""
     signals = evaluate(circuit, bits)
     steps = []
@@ -50,7 +58,7 @@ def trace(circuit: Circuit, bits: Sequence[int]) -> list[Step]:
     return steps
 
 
-def sigmoid_view(circuit: Circuit, values: Reals) -> tuple[dict[str, Reals], dict[str, Reals]]:
+def sigmoid_view(circuit: OrderedGates, values: Reals) -> tuple[dict[str, Reals], dict[str, Reals]]:
     """The same weights with a sigmoid in place of each step, on real (vectors, inputs).
 
     Gives every signal's values, and every gate's sums.
@@ -65,7 +73,7 @@ def sigmoid_view(circuit: Circuit, values: Reals) -> tuple[dict[str, Reals], dic
     return signals, sums
 
 
-def trace_sigmoid(circuit: Circuit, values: Sequence[float]) -> list[Step]:
+def trace_sigmoid(circuit: OrderedGates, values: Sequence[float]) -> list[Step]:
     signals, sums = sigmoid_view(circuit, np.array([values], float))
     one = {name: float(column[0]) for name, column in signals.items()}
     return [

@@ -67,3 +67,11 @@ class Perceptron(NamedTuple):
         bias = self.bias + sum(weight for weight, value in pairs if value)
         weights = [Fraction(weight, self.scale) for weight, value in pairs if value is None]
         return Perceptron.from_numbers(weights, Fraction(bias, self.scale))
+
+
+class Gate(NamedTuple):
+    """A perceptron and the signals that it reads, one for each weight. A signal may repeat."""
+
+    name: str
+    inputs: tuple[str, ...]
+    perceptron: Perceptron

@@ -6,9 +6,9 @@ import numpy as np
 
 from circuitnn.language.specs import spec_circuit
 from circuitnn.logic.graph import Logic
+from circuitnn.model.circuit import Spec
 from circuitnn.model.errors import counted
 from circuitnn.model.ports import Bits, describe_values
-from circuitnn.model.spec import Spec
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.prover import Outcome
 from circuitnn.prove.requirements import assumption, reference_pairing, row_literals, table_pairing

@@ -11,8 +11,8 @@ import numpy as np
 
 from circuitnn.language.interpreter import interpret
 from circuitnn.language.specs import spec_formulas
+from circuitnn.model.circuit import Reference, Spec
 from circuitnn.model.evaluator import output_bits
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.requirements import reference_pairing, table_pairing
 

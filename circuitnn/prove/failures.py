@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import listing
 from circuitnn.model.evaluator import output_bits, trace
 from circuitnn.model.numbers import format_value
 from circuitnn.model.ports import describe_values
-from circuitnn.model.spec import Spec
-from circuitnn.model.verdict import Verdict
 from circuitnn.prove.expectations import expectations
 from circuitnn.prove.pairing import Pairing
+from circuitnn.prove.verdict import Verdict
 
 
 def replay(

@@ -9,8 +9,8 @@ from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.logic.lowering import lower_into
+from circuitnn.model.circuit import Reference, Spec
 from circuitnn.model.ports import Bits
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.pairing import Pairing, pair
 

@@ -12,18 +12,17 @@ import numpy as np
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import TRUE
 from circuitnn.logic.lowering import lower_into
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.model.verdict import Verdict
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.failures import replay
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.requirements import assumption, demands, table_pairing
+from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.engine import Engine
 
 DEFAULT_TIMEOUT = 120.0

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
 from circuitnn.model.evaluator import evaluate
+from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 from circuitnn.render.diagram import MOST_NODES, MOST_SPAN, MOST_WIRES
 

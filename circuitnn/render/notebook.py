@@ -8,7 +8,7 @@ from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.network import Network
 from circuitnn.model.ports import Bits, Port
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 from circuitnn.render.still import draw_circuit, draw_network
 from circuitnn.render.text import short_number, visible
 

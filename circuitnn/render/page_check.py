@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from circuitnn.logic.graph import Logic
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits, describe_values
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.model.verdict import Status
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.requirements import required, table_pairing
+from circuitnn.prove.verdict import Status
 from circuitnn.simulate.engine import Engine
 
 # A browser runs this many rows again between two steps of a slider.

@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import CircuitError, Place, Undecided, did_you_mean
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.spec import Reference, Spec
-from circuitnn.model.verdict import Verdict
+from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, verify
 from circuitnn.synthesis.cells import Goal, Rules
 from circuitnn.synthesis.circuits import Figures, circuit_of

@@ -9,9 +9,8 @@ import numpy as np
 from circuitnn.language.specs import spec_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
-from circuitnn.model.spec import Spec
 from circuitnn.model.table import DONT_CARE
 from circuitnn.prove.coverage import checked_outputs
 from circuitnn.prove.prover import prove_zero

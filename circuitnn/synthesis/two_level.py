@@ -9,8 +9,9 @@ from oxidd.util import DDMemoryError
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import AND, LEAF, XOR, Logic
 from circuitnn.logic.lowering import lower
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.perceptron import Gate
 
 MOST_CUBES = 1_000_000
 # Covering recurses once for each input that an output depends on.

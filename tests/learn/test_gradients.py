@@ -9,7 +9,7 @@ from circuitnn.learn.lessons import joint_lessons
 from circuitnn.learn.objective import Objective
 from circuitnn.learn.settings import settings_for
 from circuitnn.learn.smooth import SmoothCircuit
-from circuitnn.model.design import Training
+from circuitnn.model.training import Training
 
 
 def objective_of(data, loss, centred=False):

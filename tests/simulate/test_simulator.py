@@ -14,9 +14,9 @@ from random_circuits import exact_outputs, random_circuit
 import circuitnn
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
-from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.simulate import engine, jit, native
 from circuitnn.simulate.engine import Engine

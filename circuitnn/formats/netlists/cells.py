@@ -14,8 +14,8 @@ from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import AND, XOR, Logic
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.builder import CircuitBuilder
-from circuitnn.model.circuit import Circuit, Gate
-from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.perceptron import Gate, Perceptron
 
 _NAND, _OR = ((0, 0), 1), ((1, 1), 1)
 

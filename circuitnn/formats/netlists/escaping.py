@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from urllib.parse import unquote
 
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 
 NOTICE = "circuitnn: names are percent-encoded"

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from circuitnn.formats.netlists.cells import Cell, FreshNames, cells
 from circuitnn.formats.netlists.escaping import escaped, model_name, signal_names
 from circuitnn.logic.graph import MAJ, XOR
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 
 # What even an escaped identifier cannot hold, or a preprocessor would act on inside one.

@@ -11,15 +11,15 @@ from circuitnn.formats.yaml.errors import blame_pasting
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
+from circuitnn.language.design import Design, Formula, Link
 from circuitnn.language.printing import unquote_name
 from circuitnn.language.targets import SLICE
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit
-from circuitnn.model.design import Design, Formula, Link, Training
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Ports, bit_names
-from circuitnn.model.spec import Spec
 from circuitnn.model.table import Table
+from circuitnn.model.training import Training
 
 SECTIONS = (
     *("name", "description", "uses", "inputs", "outputs", "gates"),

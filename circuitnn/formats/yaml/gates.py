@@ -5,11 +5,12 @@ from typing import Any
 
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.tree import Pairs, Scalar, Tree
+from circuitnn.language.design import Definition, Formula, TypedGate, WeightedGate
 from circuitnn.model.activations import Activation
-from circuitnn.model.design import Definition, Formula, TrainedGate, Training, TypedGate, WeightedGate
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.numbers import parse_number
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.training import TrainedGate, Training
 
 # The key that decides a gate's form, and the further keys that the form admits.
 _FORMS = {"train": ("width", "activation"), "weights": ("bias", "threshold"), "type": ()}

@@ -9,10 +9,11 @@ from pathlib import Path
 from circuitnn.formats.files import decode
 from circuitnn.formats.yaml.spans import Document, Edit, Span, scalar
 from circuitnn.formats.yaml.tree import standard_text
+from circuitnn.language.design import Design, Link
 from circuitnn.language.printing import quote_name, unquote_name
-from circuitnn.model.circuit import Gate
-from circuitnn.model.design import Design, Link, TrainedGate
 from circuitnn.model.numbers import format_number
+from circuitnn.model.perceptron import Gate
+from circuitnn.model.training import TrainedGate
 
 _TRAINING_KEYS = ("train", "width", "activation", "<<")
 _COMMENT_OR_COMMA = re.compile(r"#.*|, ?")

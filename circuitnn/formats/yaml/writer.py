@@ -13,12 +13,11 @@ import yaml
 from circuitnn.formats.registry import Context
 from circuitnn.language.printing import backticked, quote_name
 from circuitnn.language.targets import SLICE, resolve_target
-from circuitnn.model.circuit import Circuit, Gate
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.numbers import format_number, parse_number
-from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports, bit_names
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.model.standard_gates import standard_kind
 
 Events: TypeAlias = list[yaml.Event]

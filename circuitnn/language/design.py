@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import NOWHERE, Place
+from circuitnn.model.errors import Place
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import Table
+from circuitnn.model.training import TrainedGate, Training
 
 
 class Formula(NamedTuple):
@@ -34,17 +34,6 @@ class TypedGate(NamedTuple):
     kind: str
 
 
-class TrainedGate(NamedTuple):
-    """`function` is what one gate is taught; None means that it is learned from the spec."""
-
-    target: str
-    line: int
-    inputs: tuple[str, ...]
-    function: str | None
-    width: int | None
-    activation: Activation
-
-
 Definition: TypeAlias = Formula | WeightedGate | TypedGate | TrainedGate
 
 
@@ -53,22 +42,6 @@ class Link(NamedTuple):
 
     target: str | Circuit
     line: int
-
-
-@dataclass(frozen=True)
-class Training:
-    """The `training` section. None leaves the choice to the trainer."""
-
-    optimizer: Literal["perceptron", "sgd", "adam"] | None = None
-    loss: Literal["cross-entropy", "mse"] | None = None
-    learning_rate: float | None = None
-    batch_size: int | None = None
-    epochs: int | None = None
-    target_loss: float | None = None
-    init: Literal["random", "zeros"] | None = None
-    seed: int | None = None
-    restarts: int | None = None
-    place: Place = NOWHERE
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,20 +65,3 @@ class Design:
 
     def place(self, line: int = 0) -> Place:
         return Place(self.source, line or None)
-
-
-class Learner(NamedTuple):
-    """One gate whose weights are still to be learned. Until then they are all zero."""
-
-    gate: str
-    definition: TrainedGate
-    # Its input i is the gate's input i. None for a gate that is learned from the spec.
-    target: Circuit | None
-
-
-class Untrained(NamedTuple):
-    """A circuit as elaborated, and its gates that still need training, if any."""
-
-    circuit: Circuit
-    learners: tuple[Learner, ...]
-    training: Training
