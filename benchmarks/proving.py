@@ -18,9 +18,9 @@ from benchmarks import mutants
 from benchmarks.families import FAMILIES
 from benchmarks.measure import CIRCUITNN, abc, best_seconds, print_table
 from circuitnn.logic.lowering import lower
-from circuitnn.prove.clock import Clock
 from circuitnn.prove.cluster import as_executor, thread_count
-from circuitnn.prove.methods import parts
+from circuitnn.prove.methods import partitioning
+from circuitnn.prove.timer import TurnTimer
 
 _SECONDS_A_PAIR = 120
 # log2 is settled by trying all 2^32 inputs.
@@ -70,7 +70,7 @@ def _executors() -> Iterator[list[object]]:
     assert wrong != [0], "the two products were built alike"
 
     def seconds(executor) -> float:
-        return best_seconds(lambda: parts.search(logic, wrong, Clock(inf), executor), repeats=1)
+        return best_seconds(lambda: partitioning.search(logic, wrong, TurnTimer(inf), executor), repeats=1)
 
     local = seconds(None)
     yield ["threads", threads, local, 2**36 / local / 1e9, 1.0]

@@ -22,7 +22,6 @@ from circuitnn.model.perceptron import Perceptron
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import random_words
 from circuitnn.simulate.simulator import Simulator
-from circuitnn.simulate.sweep import first_hit
 
 Row = Sequence[object]
 
@@ -240,8 +239,8 @@ def _sweep_row(path: Path) -> Row:
     """Looks for an input that makes every output 1. There is none in this range."""
     logic, outputs = lower(circuitnn.load(path))
     engine = Engine(logic, [logic.all_of(outputs)], threads=1)
-    assert first_hit(engine, 0, 1 << 28) is None
-    seconds = best_seconds(lambda: first_hit(engine, 0, 1 << 28), 1)
+    assert engine.first_hit(0, 1 << 28) is None
+    seconds = best_seconds(lambda: engine.first_hit(0, 1 << 28), 1)
     operations = len(engine.cone.nodes)
     return path.name, operations, seconds, operations * (1 << 28) / seconds / 1e9
 

@@ -6,8 +6,8 @@ from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
 from circuitnn.explainer.naming import plainest_gate
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE
+from circuitnn.logic.simulation import simulate
 from circuitnn.logic.truth_tables import input_tables
-from circuitnn.prove.patterns import simulate
 from circuitnn.synthesis.tables import all_ones
 
 _MOST_INPUTS = 20

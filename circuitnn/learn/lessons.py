@@ -13,7 +13,7 @@ from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import Table
-from circuitnn.prove.requirements import required
+from circuitnn.prove.constraints import required
 
 
 class Demand(NamedTuple):

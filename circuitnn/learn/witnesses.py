@@ -17,11 +17,11 @@ def find_row(logic: Logic, literals: Sequence[int], place: Place, progress: Prog
     Which of the prover's methods answers first depends on the machine's load, and so would the learned
     weights. A SAT search of fixed effort goes first, since it always finds the same row.
     """
-    from circuitnn.prove.clock import Clock
     from circuitnn.prove.solver import ConeSolver
+    from circuitnn.prove.timer import TurnTimer
 
-    clock, wanted = Clock(float("inf")), logic.any_of(literals)
-    solver = ConeSolver(logic, clock, "Minisat22")
+    timer, wanted = TurnTimer(float("inf")), logic.any_of(literals)
+    solver = ConeSolver(logic, timer, "Minisat22")
     possible: bool | None = None
 
     def search() -> None:
@@ -30,7 +30,7 @@ def find_row(logic: Logic, literals: Sequence[int], place: Place, progress: Prog
         answers = (solver.possible([wanted], _STINT_CONFLICTS) for _ in range(_STINTS))
         possible = next((answer for answer in answers if answer is not None), None)
 
-    clock.supervise(search, progress)
+    timer.supervise(search, progress)
     if possible:
         values = solver.input_values()
         return [values.get(literal >> 1, 0) for literal in logic.inputs]

@@ -3,7 +3,7 @@
 - Node 0 is the constant 0. Nodes 1 to `input_count` are the inputs. Every later node is an
   operation on earlier nodes, so counting upward is a topological order.
 - Edges are literals, which `literals.py` defines. Building nodes is the innermost loop of every job, so
-  `Logic` spells their arithmetic out.
+  the methods that do so spell their arithmetic out.
 - A node is `(kind, a, b, c)` over literals of different nodes, with a > b > c. Only `c` may be
   constant, and then it is FALSE and unused: always for AND, and for an XOR of two.
 - XOR operands are never inverted, and at most one MAJ operand is, so equal nodes hash equal.
@@ -12,7 +12,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from circuitnn.logic.literals import FALSE, TRUE, copied
+from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, negate, node_of, nodes_of
+from circuitnn.model.ordering import reachable
 
 LEAF, AND, XOR, MAJ = range(4)
 
@@ -29,7 +30,7 @@ class Inequality(NamedTuple):
     threshold: int
 
     def negated(self) -> "Inequality":
-        literals = tuple([literal ^ 1 for literal in self.literals])
+        literals = tuple(map(negate, self.literals))
         return Inequality(self.weights, literals, sum(self.weights) + 1 - self.threshold)
 
     def through(self, copies: "Copies") -> "Inequality":
@@ -106,24 +107,21 @@ class Logic:
         return _balanced(self.and_, sorted(literals) or [TRUE])
 
     def any_of(self, literals: Iterable[int]) -> int:
-        return self.all_of(literal ^ 1 for literal in literals) ^ 1
+        return negate(self.all_of(map(negate, literals)))
 
     def apply(self, kind: int, a: int, b: int, c: int) -> int:
         if kind == AND:
             return self.and_(a, b)
         return self.xor(a, b, c) if kind == XOR else self.maj(a, b, c)
 
+    def fanins(self, node: int) -> tuple[int, int, int]:
+        """The nodes that a node reads. Node 0 stands for each operand that is unused."""
+        _, a, b, c = self.nodes[node]
+        return a >> 1, b >> 1, c >> 1
+
     def cone(self, literals: Iterable[int]) -> list[int]:
         """The nodes, inputs included, that some literals depend on, in order."""
-        found = {literal >> 1 for literal in literals}
-        pending = list(found)
-        while pending:
-            _, *operands = self.nodes[pending.pop()]
-            for operand in operands:
-                if operand >> 1 not in found:
-                    found.add(operand >> 1)
-                    pending.append(operand >> 1)
-        return sorted(found - {0})
+        return sorted(reachable(nodes_of(literals), self.fanins) - {0})
 
     def copy_node(self, node: Node, copies: Copies) -> int:
         """Add an operation of another graph, on the copies of its operands."""
@@ -133,15 +131,19 @@ class Logic:
     def copy_wide_gates(self, other: "Logic", copies: Copies) -> None:
         """Take over the record of each wide perceptron whose output and inputs were copied."""
         for gate, output in other.wide_gates.items():
-            if all(literal >> 1 in copies for literal in (output, *gate.literals)):
-                self.wide_gates[gate.through(copies)] = copies[output >> 1] ^ output & 1
+            if all(node_of(literal) in copies for literal in (output, *gate.literals)):
+                self.wide_gates[gate.through(copies)] = copy_of(copies, output)
+
+    def copy_nodes(self, other: "Logic", nodes: Iterable[int], copies: Copies) -> None:
+        """Copy those of some nodes, given in topological order, that have no copy yet."""
+        for node in nodes:
+            if node not in copies:
+                copies[node] = self.copy_node(other.nodes[node], copies)
 
     def include(self, other: "Logic", inputs: Sequence[int], outputs: Sequence[int]) -> list[int]:
         """Copy what some outputs of another graph need, on the given inputs. Gives their literals here."""
         copies = dict(enumerate([FALSE, *inputs]))
-        for node in other.cone(outputs):
-            if node > other.input_count:
-                copies[node] = self.copy_node(other.nodes[node], copies)
+        self.copy_nodes(other, other.cone(outputs), copies)
         self.copy_wide_gates(other, copies)
         return copied(copies, outputs)
 

@@ -1,20 +1,21 @@
 """The one lowering of a perceptron to bit-level logic, for any fan-in and any weights."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate, groupby, product
+from functools import lru_cache, partial
+from itertools import groupby, product
 from math import gcd
 from operator import itemgetter, xor
 
 from circuitnn.logic.covers import as_cube
+from circuitnn.logic.diagrams import threshold_diagram
 from circuitnn.logic.graph import AND, MAJ, Inequality, Logic
-from circuitnn.logic.literals import FALSE, TRUE
+from circuitnn.logic.literals import FALSE, TRUE, is_inverted, literal_of, negate_if, node_of
 from circuitnn.model.adders import add_columns, set_bits
 from circuitnn.model.perceptron import Perceptron
 
 # Up to this fan-in a decision diagram is tried; it has at most a few dozen nodes.
 _DIAGRAM_FANIN = 10
-# So many inputs of one weight are counted first. Every gate that reads them then shares the count.
+# This many inputs of one weight, or more, get a counter of their own, which other gates can share.
 _COUNTED_APART = 8
 _ENOUGH, _INDISPENSABLE, _PAIR = range(3)
 
@@ -23,6 +24,7 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
     """The literal that is 1 exactly when the perceptron fires on these literals."""
     if shape := as_cube(perceptron):
         inverted, negated = shape
+        # Most gates of a netlist end here, so `negate_if` is spelt out.
         if len(inputs) == 2:
             return logic.and_(inputs[0] ^ inverted[0], inputs[1] ^ inverted[1]) ^ negated
         return logic.all_of({*map(xor, inputs, inverted)} - {TRUE}) ^ negated
@@ -49,7 +51,7 @@ def normal_form(perceptron: Perceptron, inputs: Sequence[int]) -> tuple[tuple[in
     """
     by_node, threshold = signed_weights(perceptron.weights, inputs, 1 - perceptron.bias)
     threshold -= sum(weight for weight in by_node.values() if weight < 0)
-    terms = sorted((-abs(weight), 2 * node + (weight < 0)) for node, weight in by_node.items() if weight)
+    terms = sorted((-abs(weight), literal_of(node, weight < 0)) for node, weight in by_node.items() if weight)
     factor = gcd(*by_node.values()) or 1
     weights = tuple([-negated // factor for negated, _ in terms])
     return weights, [literal for _, literal in terms], -(-threshold // factor)
@@ -60,6 +62,7 @@ def signed_weights(
 ) -> tuple[dict[int, int], int]:
     """`Σ weight * literal >= threshold` over nodes instead: the weight of each, and the threshold."""
     by_node: dict[int, int] = {}
+    # Every connection of a network passes here, so `is_inverted` and `node_of` are spelt out.
     for weight, literal in zip(weights, literals, strict=True):
         if literal & 1:
             threshold -= weight
@@ -102,12 +105,12 @@ def _lower_core(logic: Logic, weights: tuple[int, ...], literals: Sequence[int],
         weights, threshold = tuple([weight // factor for weight in weights]), -(-threshold // factor)
     gate = Inequality(weights, tuple(literals), threshold)
     # A gate and its negation are built alike, so that they hash equal.
-    if negated := min(literals) & 1:
+    if negated := is_inverted(min(literals)):
         gate = gate.negated()
     if len(weights) > _DIAGRAM_FANIN:
-        return logic.wide_gate(gate, lambda: _by_adders(logic, *gate)) ^ negated
+        return negate_if(logic.wide_gate(gate, lambda: _by_adders(logic, *gate)), negated)
     template, output = _template(weights, gate.threshold)
-    return logic.instantiate(template, gate.literals, output) ^ negated
+    return negate_if(logic.instantiate(template, gate.literals, output), negated)
 
 
 def _as_sum_bit(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int | None:
@@ -118,9 +121,9 @@ def _as_sum_bit(logic: Logic, weights: Sequence[int], literals: Sequence[int], t
         addends = [*literals[1:], TRUE if threshold == 2 else FALSE]
     else:
         return None
-    kind, a, b, c = logic.nodes[literals[0] >> 1]
+    kind, a, b, c = logic.nodes[node_of(literals[0])]
     # The carry is read inverted. An AND is a majority whose third operand is FALSE.
-    carried = {operand ^ literals[0] & 1 ^ 1 for operand in (a, b, c)}
+    carried = {negate_if(operand, not is_inverted(literals[0])) for operand in (a, b, c)}
     return logic.xor(*addends) if kind in (AND, MAJ) and carried == set(addends) else None
 
 
@@ -135,18 +138,8 @@ def _template(weights: tuple[int, ...], threshold: int) -> tuple[Logic, int]:
 
 def _by_diagram(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int:
     """Decide on the heaviest input first. A 1 can only help, so each decision is a majority node."""
-    remaining = [*accumulate(reversed(weights), initial=0)][::-1]
-    decided: dict[tuple[int, int], int] = {}
-
-    def reaches(index: int, needed: int) -> int:
-        if needed <= 0 or needed > remaining[index]:
-            return TRUE if needed <= 0 else FALSE
-        if (index, needed) not in decided:
-            with_input, without = reaches(index + 1, needed - weights[index]), reaches(index + 1, needed)
-            decided[index, needed] = logic.maj(literals[index], with_input, without)
-        return decided[index, needed]
-
-    return reaches(0, threshold)
+    terms = [*zip(weights, literals, strict=True)]
+    return int(threshold_diagram(terms, threshold, (FALSE, TRUE), lambda term: partial(logic.maj, term)))
 
 
 def _by_adders(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int:

@@ -9,7 +9,12 @@ from functools import lru_cache
 from itertools import combinations
 
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, TRUE
+from circuitnn.logic.literals import FALSE, TRUE, negate, negate_if
+
+
+def all_ones(width: int) -> int:
+    """The table of TRUE."""
+    return (1 << (1 << width)) - 1
 
 
 @lru_cache(maxsize=32)
@@ -32,11 +37,11 @@ def decompose(table: int, width: int) -> tuple[Logic, int]:
 def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
     """Recursion is bounded by the width: every step removes an input."""
     width = len(literals)
-    ones = (1 << (1 << width)) - 1
+    ones = all_ones(width)
     if table in (0, ones):
         return TRUE if table else FALSE
     if table & 1:
-        return _build(logic, table ^ ones, literals) ^ 1
+        return negate(_build(logic, table ^ ones, literals))
     index, inner, low, high = _split(table, width)
     select = literals[index] if inner is None else _build(logic, inner, literals)
     if low ^ high == ones:
@@ -49,15 +54,17 @@ def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
         )
     if not low & ~high or not high & ~low:
         falling = int(bool(low & ~high))
-        return logic.maj(select ^ falling, _build(logic, low, literals), _build(logic, high, literals))
+        return logic.maj(
+            negate_if(select, falling), _build(logic, low, literals), _build(logic, high, literals)
+        )
     change = len(support(low ^ high, width))
     if change < max(sizes := [len(support(low, width)), len(support(high, width))]):
         from_high = int(sizes[1] < sizes[0])
-        flip = logic.and_(select ^ from_high, _build(logic, low ^ high, literals))
+        flip = logic.and_(negate_if(select, from_high), _build(logic, low ^ high, literals))
         return logic.xor(_build(logic, high if from_high else low, literals), flip)
     return logic.or_(
         logic.and_(select, _build(logic, high, literals)),
-        logic.and_(select ^ 1, _build(logic, low, literals)),
+        logic.and_(negate(select), _build(logic, low, literals)),
     )
 
 
@@ -65,7 +72,7 @@ def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
 def _split(table: int, width: int) -> tuple[int, int | None, int, int]:
     """What to decide on first: (an input, a function to take its place or None, the table at 0, at 1)."""
     halves = {index: cofactors(table, width, index) for index in sorted(support(table, width))}
-    ones = (1 << (1 << width)) - 1
+    ones = all_ones(width)
     for index, (low, high) in halves.items():
         if {low, high, low ^ high} & {0, ones}:
             return index, None, low, high
@@ -85,7 +92,7 @@ def _split(table: int, width: int) -> tuple[int, int | None, int, int]:
 
 def _as_one_input(table: int, width: int, group: Sequence[int]) -> tuple[int, int, int] | None:
     """If a group of inputs acts only through one function of them: that, and the table at 0 and at 1."""
-    cases = {table: (1 << (1 << width)) - 1}
+    cases = {table: all_ones(width)}
     for index in group:
         refined: dict[int, int] = {}
         for rest, condition in _refine(cases, width, index):

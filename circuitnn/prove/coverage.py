@@ -6,12 +6,13 @@ import numpy as np
 
 from circuitnn.language.specs import spec_circuit
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import negate
 from circuitnn.model.circuit import Spec
 from circuitnn.model.errors import counted
 from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.constraints import assumption, reference_pairing, row_literals, table_pairing
 from circuitnn.prove.prover import Outcome
-from circuitnn.prove.requirements import assumption, reference_pairing, row_literals, table_pairing
 
 _ROWS_NAMED = 4
 
@@ -47,7 +48,7 @@ def rows_left_out(spec: Spec, table: Table, prove_zero: Callable[[Logic, Sequenc
     # A list of test vectors is long and covers next to nothing, so it only becomes logic if it matters.
     for rows in (table.input_bits[is_cube], table.input_bits[~is_cube]):
         covered = logic.any_of(row_literals(logic, rows, [logic.inputs[each] for each in positions]))
-        uncovered = logic.and_(uncovered, covered ^ 1)
+        uncovered = logic.and_(uncovered, negate(covered))
         outcome = prove_zero(logic, [uncovered])
         if outcome.proved:
             return ""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from circuitnn.logic.graph import Copies, Logic
-from circuitnn.logic.literals import FALSE, TRUE, copied
+from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, node_of
+from circuitnn.logic.threshold_view import ThresholdView
 from circuitnn.model.ports import Bits
-from circuitnn.prove.outline import Outline
 
 
 class Refuted(Exception):
@@ -27,7 +27,7 @@ class Miter:
         self.open = {index: output for index, output in enumerate(outputs) if output != FALSE}
         self.methods: list[str] = []
         # Vectors that told two signals apart where random ones had not.
-        self.telling_vectors: list[Bits] = []
+        self.distinguishing_vectors: list[Bits] = []
 
     @property
     def outputs(self) -> list[int]:
@@ -39,26 +39,26 @@ class Miter:
         return self.logic.cone(self.outputs)
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.logic, self.outputs)
+    def view(self) -> ThresholdView:
+        return ThresholdView(self.logic, self.outputs)
 
     @property
     def is_mostly_sums(self) -> bool:
         """Whether nearly all nodes belong to the adders inside wide perceptrons."""
-        return bool(self.logic.wide_gates) and 16 * len(self.outline.nodes) < len(self.cone)
+        return bool(self.logic.wide_gates) and 16 * len(self.view.nodes) < len(self.cone)
 
     def indices_by_node(self) -> dict[int, list[int]]:
         """The open outputs that each node drives."""
         indices: dict[int, list[int]] = {}
         for index, output in self.open.items():
-            indices.setdefault(output >> 1, []).append(index)
+            indices.setdefault(node_of(output), []).append(index)
         return indices
 
     def close(self, indices: Iterable[int], method: str) -> None:
         """Record that these outputs are 0 on every input."""
         for index in list(indices):
             self._credit(method)
-            self._forget_shape()
+            self._clear_caches()
             del self.open[index]
 
     def refuted(self, values: Mapping[int, int], method: str) -> Refuted:
@@ -81,17 +81,17 @@ class Miter:
                     self._credit(method)
                 if node in readers:
                     # Outputs are closed at once, so that they count even if time runs out below.
-                    self.close([i for i in readers[node] if copies[node] == self.open[i] & 1], method)
+                    self.close([i for i in readers[node] if copy_of(copies, self.open[i]) == FALSE], method)
         new.copy_wide_gates(old, copies)
         outputs = copied(copies, self.outputs)
         self.logic, self.open = new, dict(zip(self.open, outputs, strict=True))
-        self._forget_shape()
+        self._clear_caches()
         if TRUE in outputs:
             raise self.refuted({}, method)
 
-    def _forget_shape(self) -> None:
+    def _clear_caches(self) -> None:
         vars(self).pop("cone", None)
-        vars(self).pop("outline", None)
+        vars(self).pop("view", None)
 
     def _credit(self, method: str) -> None:
         if method not in self.methods:

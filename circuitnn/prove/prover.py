@@ -8,9 +8,8 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.model.progress import Progress, silent
 from circuitnn.simulate.engine import Engine
-from circuitnn.simulate.sweep import first_hit
 
-# So many node evaluations take less time than starting any other method.
+# Up to this many nodes times assignments, simulating them all is quicker than starting any other method.
 _TINY_EVALUATIONS = 1 << 28
 
 
@@ -36,18 +35,18 @@ def prove_zero(
     if hashed == everything or TRUE in outputs:
         return Outcome(hashed, (0,) * width if TRUE in outputs else None, "structural")
     if len(logic.nodes) << width <= _TINY_EVALUATIONS:
-        hit = first_hit(Engine(logic, outputs, threads=1), 0, 1 << width)
+        hit = Engine(logic, outputs, threads=1).first_hit(0, 1 << width)
         if hit is None:
             return Outcome(everything, None, "exhaustive")
         return Outcome(hashed, tuple(hit >> bit & 1 for bit in range(width)), "exhaustive")
 
-    from circuitnn.prove.clock import Clock, OutOfTime
     from circuitnn.prove.miter import Miter, Refuted
     from circuitnn.prove.schedule import take_turns
+    from circuitnn.prove.timer import OutOfTime, TurnTimer
 
-    miter, clock = Miter(logic, outputs), Clock(timeout)
+    miter, timer = Miter(logic, outputs), TurnTimer(timeout)
     try:
-        clock.supervise(lambda: take_turns(miter, clock, executor), progress)
+        timer.supervise(lambda: take_turns(miter, timer, executor), progress)
     except Refuted as refuted:
         return Outcome(everything.difference(miter.open), refuted.bits, refuted.method)
     except OutOfTime:

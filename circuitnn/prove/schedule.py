@@ -13,7 +13,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from circuitnn.prove.clock import Clock
 from circuitnn.prove.methods.diagrams import build_diagrams
 from circuitnn.prove.methods.exhaustion import Exhaustion
 from circuitnn.prove.methods.inequalities import compare_gates
@@ -21,6 +20,7 @@ from circuitnn.prove.methods.plain_sat import solve
 from circuitnn.prove.methods.sampling import sample
 from circuitnn.prove.methods.sweeping import sweep
 from circuitnn.prove.miter import Miter
+from circuitnn.prove.timer import TurnTimer
 
 _SHORT_SECONDS = 0.1
 _EFFORT_GROWTH = 4
@@ -31,29 +31,29 @@ _HEAD_START = 0.25
 _Turn: TypeAlias = tuple[Callable[[float], None], float]
 
 
-def take_turns(miter: Miter, clock: Clock, executor: Executor | None) -> None:
+def take_turns(miter: Miter, timer: TurnTimer, executor: Executor | None) -> None:
     """Returns when no output is open. Raises Refuted or OutOfTime."""
     rng = np.random.default_rng(0)
-    sample(miter, clock, rng, 0)
+    sample(miter, timer, rng, 0)
     for attempt in count():
-        plan = Exhaustion(miter, clock, executor)
-        due = inf if plan.seconds == inf else _HEAD_START * min(plan.seconds, clock.elapsed + clock.remaining)
-        plan.run(inf if clock.elapsed + _SHORT_SECONDS > due else clock.elapsed / 16)
-        for method, seconds in _round(miter, clock, rng, attempt):
+        plan = Exhaustion(miter, timer, executor)
+        due = inf if plan.seconds == inf else _HEAD_START * min(plan.seconds, timer.elapsed + timer.remaining)
+        plan.run(inf if timer.elapsed + _SHORT_SECONDS > due else timer.elapsed / 16)
+        for method, seconds in _round(miter, timer, rng, attempt):
             if not miter.open:
                 return
-            if clock.elapsed < due:
-                method(min(seconds, due - clock.elapsed))
+            if timer.elapsed < due:
+                method(min(seconds, due - timer.elapsed))
 
 
-def _round(miter: Miter, clock: Clock, rng: np.random.Generator, attempt: int) -> Iterator[_Turn]:
-    """Each turn's length is worked out when the turn comes. One pass takes time in step with the graph."""
-    yield partial(compare_gates, miter, clock, rng), max(clock.elapsed, 2 + 2e-5 * len(miter.cone))
-    yield partial(build_diagrams, miter, clock, attempt=attempt), max(clock.elapsed / 8, 1)
-    # SAT is at its worst on the adders inside wide perceptrons, so luck gets most of the time there.
-    yield partial(sample, miter, clock, rng), clock.elapsed * (2 if miter.is_mostly_sums else 1 / 32)
+def _round(miter: Miter, timer: TurnTimer, rng: np.random.Generator, attempt: int) -> Iterator[_Turn]:
+    """Each turn's length is worked out when the turn comes. A pass gets time in proportion to the graph."""
+    yield partial(compare_gates, miter, timer, rng), max(timer.elapsed, 2 + 2e-5 * len(miter.cone))
+    yield partial(build_diagrams, miter, timer, attempt=attempt), max(timer.elapsed / 8, 1)
+    # SAT is at its worst on the adders inside wide perceptrons, so random simulation gets most of the time.
+    yield partial(sample, miter, timer, rng), timer.elapsed * (2 if miter.is_mostly_sums else 1 / 32)
     pass_seconds = 2e-4 * len(miter.cone)
-    if not miter.is_mostly_sums or pass_seconds < 1 + clock.elapsed:
+    if not miter.is_mostly_sums or pass_seconds < 1 + timer.elapsed:
         effort = _EFFORT_GROWTH**attempt
-        yield partial(sweep, miter, clock, rng, effort=effort), max(2 * clock.elapsed, 1 + pass_seconds)
-        yield partial(solve, miter, clock), clock.elapsed / 8
+        yield partial(sweep, miter, timer, rng, effort=effort), max(2 * timer.elapsed, 1 + pass_seconds)
+        yield partial(solve, miter, timer), timer.elapsed / 8

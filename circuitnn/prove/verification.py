@@ -17,16 +17,16 @@ from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.constraints import assumption, constraints, table_pairing
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
-from circuitnn.prove.failures import replay
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
-from circuitnn.prove.requirements import assumption, demands, table_pairing
+from circuitnn.prove.replay import replay
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.engine import Engine
 
 DEFAULT_TIMEOUT = 120.0
-# Spot checks run on the plain evaluator, so large circuits get fewer.
+# Spot checks run on the plain evaluator, so their number times the graph's nodes stays below this.
 _SPOT_CHECK_GATES = 100_000
 _MOST_RANDOM_SPOT_CHECKS = 16
 
@@ -94,7 +94,7 @@ class _Verification:
             return self._refutation(wrong_row, "table rows")
 
         logic = self._logic
-        wanted = demands(logic, rest, self._inputs)
+        wanted = constraints(logic, rest, self._inputs)
         wrong = [logic.and_(care, logic.xor(self._outputs[at], value)) for at, value, care in wanted]
         outcome = self._prove_zero(logic, wrong) if wrong else Outcome(frozenset(), None, "table rows")
         if outcome.counterexample is not None:
@@ -105,8 +105,8 @@ class _Verification:
             }
             return self._undecided(open_positions, outcome.method)
 
-        if not any_row_counts and all(demand.care != TRUE for demand in wanted):
-            cares = self._prove_zero(logic, [logic.any_of(demand.care for demand in wanted)])
+        if not any_row_counts and all(constraint.care != TRUE for constraint in wanted):
+            cares = self._prove_zero(logic, [logic.any_of(constraint.care for constraint in wanted)])
             if cares.proved:
                 raise self._vacuous()
             if cares.counterexample is None:

@@ -11,9 +11,9 @@ from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.constraints import required, table_pairing
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.prover import prove_zero
-from circuitnn.prove.requirements import required, table_pairing
 from circuitnn.prove.verdict import Status
 from circuitnn.simulate.engine import Engine
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from circuitnn.logic.graph import Logic, Node
+from circuitnn.logic.literals import nodes_of
 from circuitnn.simulate.sums import Sum, SummingLogic
 
 
@@ -38,10 +39,11 @@ class Cone:
 
     def operands(self) -> dict[int, tuple[int, ...]]:
         """The nodes that each operation reads."""
+        # `node_of` is spelt out, since this is on the path of every set-up.
         operands: dict[int, tuple[int, ...]] = {
             node: (a >> 1, b >> 1, c >> 1) if c else (a >> 1, b >> 1)
             for node, (_, a, b, c) in self.nodes.items()
         }
         for node, columns in self.sums.items():
-            operands[node] = tuple({literal >> 1 for literal in set(chain(*columns))})
+            operands[node] = tuple(set(nodes_of(set(chain(*columns)))))
         return operands

@@ -21,12 +21,12 @@ from circuitnn.simulate.threads import run_parts, thread_count
 
 _INTEGERS, _TAPE, _UNROLLED = range(3)
 
-# Work is counted in operations on one vector. These say what else takes as long, while on integers.
-_CALL_VECTORS = 1 << 12  # any call, however short
-_TAPE_VECTORS = 1 << 16  # laying out the tape
+# The unit of work is one operation on one vector, on the integer back end. These are other costs in it.
+_CALL_VECTORS = 1 << 12  # the overhead of a call, as so many more vectors
+_TAPE_VECTORS = 1 << 16  # laying out the tape, as so many vectors
 _BYTE_WORK = 32  # packing one byte
 _LLVM_WORK = 1 << 31  # starting LLVM
-# Larger code would no longer stay in any cache.
+# Circuits of more operations stay on the tape, since their code would not fit in any cache.
 _MOST_UNROLLED = 1 << 20
 
 # A thread takes about a millisecond of work at a time, in whole blocks of the native back ends.
@@ -51,7 +51,7 @@ class Backend(Protocol):
 
 
 class Engine:
-    """Safe to share among threads, and to pickle. By default it unrolls where that just earns its cost."""
+    """Safe to share among threads, and to pickle. It unrolls after `unroll_after` vectors."""
 
     def __init__(
         self, logic: Logic, outputs: Sequence[int], threads: int | None = None, unroll_after: int = 1 << 23
@@ -120,8 +120,18 @@ class Engine:
         run_parts(run_part, range(0, n, step), self.threads)
         return results
 
+    def first_hit(self, start: int, stop: int) -> int | None:
+        """The lowest k in range(start, stop) at which any output is 1, where input i is bit i of k."""
+        if start >= stop:
+            return None
+        backend, step = self.backend_for(stop - start), self.part_vectors(stop - start)
+        parts = range(start - start % step, stop, step)
+        return run_parts(
+            lambda at: backend.first_hit(max(at, start), min(at + step, stop)), parts, self.threads
+        )
+
     def backend_for(self, vectors: int, other_work: int = 0) -> Backend:
-        """Count a job towards the total so far, and give the back end that the total deserves."""
+        """Count a job towards the total so far, and give the best back end for that total."""
         size = self.cone.size
         with self._lock:
             self._vectors += vectors

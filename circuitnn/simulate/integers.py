@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from circuitnn.logic.graph import AND, LEAF, XOR
+from circuitnn.logic.simulation import Simulation
 from circuitnn.model.adders import add_columns
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
@@ -43,24 +43,14 @@ class IntegerBackend:
         return None
 
     def _evaluate(self, inputs: Sequence[int], count: int) -> list[int]:
-        ones = (1 << count) - 1
-        values = dict(enumerate([0, *inputs]))
+        cone, values = self._cone, Simulation(enumerate(inputs, 1), count)
 
-        def value_of(literal: int) -> int:
-            return values[literal >> 1] ^ ones if literal & 1 else values[literal >> 1]
+        def sum_bit(node: int) -> int:
+            columns = [map(values.__getitem__, column) for column in cone.sums[node]]
+            return add_columns(columns, _full_adder, 0)[-1]
 
-        for node, (kind, a, b, c) in self._cone.nodes.items():
-            x = values[a >> 1] ^ ones if a & 1 else values[a >> 1]
-            y = values[b >> 1] ^ ones if b & 1 else values[b >> 1]
-            if kind == AND:
-                values[node] = x & y
-            elif kind == LEAF:
-                columns = [map(value_of, column) for column in self._cone.sums[node]]
-                values[node] = add_columns(columns, _full_adder, 0)[-1]
-            else:
-                z = values[c >> 1] ^ ones if c & 1 else values[c >> 1]
-                values[node] = x ^ y ^ z if kind == XOR else x & y | z & (x | y)
-        return list(map(value_of, self._cone.outputs))
+        values.run(cone.nodes.items(), sum_bit)
+        return [values[output] for output in cone.outputs]
 
 
 def _full_adder(x: int, y: int, z: int) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Covers logic with the functions that a processor computes in one instruction."""
+"""Technology mapping: covers logic with the functions that a processor computes in one instruction."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,14 +6,17 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple, TypeAlias
 
+from circuitnn.logic.cuts import merged_leaves
 from circuitnn.logic.graph import AND, XOR, Logic
-from circuitnn.logic.literals import FALSE, copied
+from circuitnn.logic.literals import FALSE, copied, copy_of, is_inverted, node_of, nodes_of
+from circuitnn.logic.simulation import Simulation, operate
 from circuitnn.logic.truth_tables import decompose, input_tables
+from circuitnn.model.ordering import reachable
 from circuitnn.simulate.cone import Cone
 
 # A truth table of three inputs, and the nodes that it reads. With only two, it ignores the third input.
 Step: TypeAlias = tuple[int, tuple[int, ...]]
-# Three nodes that together decide another, highest first. Node 0 fills an unused place.
+# The leaves of a cut, highest first. Node 0 fills an unused place.
 _Cut: TypeAlias = tuple[int, ...]
 
 _CUTS_KEPT = 6
@@ -33,17 +36,17 @@ class Program(NamedTuple):
 def map_to_three_inputs(cone: Cone) -> Program:
     """For AVX-512, where any function of three inputs is one instruction."""
     operands = cone.operands()
-    roots = [literal >> 1 for literal in cone.outputs]
+    roots = nodes_of(cone.outputs)
     cuts = _cuts(cone.input_count, operands)
     cover = operands
     for _ in range(_PASSES):
         cover = _cheapest_cover(cuts, roots, Counter(chain(roots, *cover.values())))
-    tables: dict[_Cut, dict[int, int]] = {}
+    simulations: dict[_Cut, Simulation] = {}
     steps: dict[int, Step] = {}
     for node, cut in reversed(cover.items()):
-        if cut not in tables:
-            tables[cut] = dict(zip((*cut, 0), (*input_tables(3), 0), strict=True))
-        steps[node] = _table(cone, node, tables[cut]), cut if cut[2] else cut[:2]
+        if cut not in simulations:
+            simulations[cut] = Simulation(zip(filter(None, cut), input_tables(3), strict=False), 8)
+        steps[node] = _table(cone, operands, node, simulations[cut]), cut if cut[2] else cut[:2]
     return Program(steps, cone.outputs)
 
 
@@ -68,7 +71,7 @@ def _cuts(input_count: int, operands: Mapping[int, tuple[int, ...]]) -> dict[int
             found = [frozenset(reads)]
         else:
             left, right = offered[reads[0]], offered[reads[1]]
-            found = [*{cut: None for x in left for y in right if len(cut := x | y) <= 3}]
+            found = [*merged_leaves(left, right, 3)]
             del found[1:-_CUTS_KEPT]
         cuts[node] = [(*sorted(cut, reverse=True), 0)[:3] for cut in found]
         offered[node] = [frozenset((node,)), *found]
@@ -102,25 +105,12 @@ def _cheapest_cover(
     return cover
 
 
-def _table(cone: Cone, root: int, known: dict[int, int]) -> int:
-    """The table of a node over a cut. `known` starts with the cut's own nodes, and keeps what is found."""
-    pending = [root]
-    while pending:
-        kind, a, b, c = cone.nodes[pending[-1]]
-        if a >> 1 not in known:
-            pending.append(a >> 1)
-        elif b >> 1 not in known:
-            pending.append(b >> 1)
-        elif c >> 1 not in known:
-            pending.append(c >> 1)
-        else:
-            x, y, z = known[a >> 1] ^ -(a & 1), known[b >> 1] ^ -(b & 1), known[c >> 1] ^ -(c & 1)
-            known[pending.pop()] = _apply(kind, x, y, z)
+def _table(cone: Cone, operands: Mapping[int, tuple[int, ...]], root: int, cut: Simulation) -> int:
+    """The table of a node over a cut. The simulation starts with the leaves, and keeps what is found."""
+    known = cut.by_node
+    inside = reachable([root], lambda node: () if node in known else operands[node])
+    cut.run([(node, cone.nodes[node]) for node in sorted(inside) if node not in known])
     return known[root]
-
-
-def _apply(kind: int, x: int, y: int, z: int) -> int:
-    return (x & y if kind == AND else x ^ y ^ z if kind == XOR else x & y | z & (x | y)) & 0xFF
 
 
 def _split(cone: Cone) -> Program:
@@ -128,7 +118,7 @@ def _split(cone: Cone) -> Program:
     logic = Logic(cone.input_count)
     copies = dict(enumerate([FALSE, *logic.inputs]))
     for node, (kind, a, b, c) in cone.nodes.items():
-        x, y, z = copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
+        x, y, z = copy_of(copies, a), copy_of(copies, b), copy_of(copies, c)
         if kind == AND:
             copies[node] = logic.and_(x, y)
         elif kind == XOR:
@@ -136,9 +126,9 @@ def _split(cone: Cone) -> Program:
         else:
             copies[node] = logic.or_(logic.and_(y, z), logic.and_(x, logic.xor(y, z)))
     split = Cone.of(logic, copied(copies, cone.outputs))
-    x, y, _ = input_tables(3)
+    first, second = ((table, table ^ 0xFF) for table in input_tables(3)[:2])
     steps: dict[int, Step] = {
-        node: (_apply(kind, x ^ -(a & 1), y ^ -(b & 1), 0), (a >> 1, b >> 1))
+        node: (operate(kind, first[is_inverted(a)], second[is_inverted(b)], 0), (node_of(a), node_of(b)))
         for node, (kind, a, b, _) in split.nodes.items()
     }
     return Program(steps, split.outputs)

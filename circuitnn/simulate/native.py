@@ -6,11 +6,15 @@ from contextlib import contextmanager
 import numpy as np
 
 from circuitnn.model.ports import Bits
-from circuitnn.simulate import drivers
+from circuitnn.simulate import block_loops
+from circuitnn.simulate.block_loops import GROUP_VECTORS, TILE
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.counting import counting_inputs, lowest_hit
-from circuitnn.simulate.drivers import GROUP_VECTORS, TILE
-from circuitnn.simulate.frame import (
+from circuitnn.simulate.jit import Function, Simd, best_simd
+from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
+from circuitnn.simulate.tape import tape_kernel
+from circuitnn.simulate.unrolling import unrolled_kernel
+from circuitnn.simulate.workspace import (
     BLOCK_VECTORS,
     BLOCK_WORDS,
     FIRST_INPUT_ROW,
@@ -20,10 +24,6 @@ from circuitnn.simulate.frame import (
     Kernel,
     first_scratch_row,
 )
-from circuitnn.simulate.jit import Function, Simd, best_simd
-from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
-from circuitnn.simulate.tape import tape_kernel
-from circuitnn.simulate.unrolling import unrolled_kernel
 
 
 class NativeBackend:
@@ -31,12 +31,12 @@ class NativeBackend:
 
     def __init__(self, cone: Cone, kernel: Kernel, simd: Simd) -> None:
         self._cone, self._kernel, self._simd = cone, kernel, simd
-        self._idle_frames: list[Words] = []
+        self._idle_workspaces: list[Words] = []
 
     def run_words(self, words: Words, results: Words) -> None:
-        with self._frame() as frame:
+        with self._workspace() as workspace:
             source, target = (words.ctypes.data, words.strides[0]), (results.ctypes.data, results.strides[0])
-            self._drive(drivers.word_driver(self._simd), frame, *source, *target, words.shape[1])
+            self._run(block_loops.word_loop(self._simd), workspace, *source, *target, words.shape[1])
 
     def run_bits(self, bits: Bits, results: Bits) -> bool:
         groups, rest = divmod(len(bits), GROUP_VECTORS)
@@ -52,14 +52,14 @@ class NativeBackend:
         inputs = slice(FIRST_INPUT_ROW, FIRST_INPUT_ROW + self._cone.input_count)
         outputs = slice(inputs.stop, first_scratch_row(self._cone))
         first, end = start // BLOCK_VECTORS, -(-stop // BLOCK_VECTORS)
-        with self._frame() as frame:
+        with self._workspace() as workspace:
             while first < end:
                 values = counting_inputs(self._cone.input_count, first * BLOCK_VECTORS, BLOCK_VECTORS)
-                frame[inputs, :BLOCK_WORDS] = as_words(values, BLOCK_WORDS)
-                first = self._drive(drivers.sweep_driver(self._simd), frame, first, end)
+                workspace[inputs, :BLOCK_WORDS] = as_words(values, BLOCK_WORDS)
+                first = self._run(block_loops.counting_loop(self._simd), workspace, first, end)
                 if first == end:
                     break
-                hits = as_integers(frame[outputs, :BLOCK_WORDS])
+                hits = as_integers(workspace[outputs, :BLOCK_WORDS])
                 # A block's hits may all lie outside the range.
                 if (hit := lowest_hit(hits, first * BLOCK_VECTORS, start, stop)) is not None:
                     return hit
@@ -68,26 +68,28 @@ class NativeBackend:
 
     def _run_groups(self, bits: Bits, results: Bits, groups: int) -> bool:
         buffer = aligned_bytes((max(bits.shape[1], results.shape[1]) + 1) * LINE_BYTES)
-        with self._frame() as frame:
+        with self._workspace() as workspace:
             addresses = bits.ctypes.data, results.ctypes.data, groups, buffer.ctypes.data
-            return not self._drive(drivers.byte_driver(self._simd), frame, *addresses)
+            return not self._run(block_loops.byte_loop(self._simd), workspace, *addresses)
 
-    def _drive(self, driver: Function, frame: Words, *arguments: int) -> int:
+    def _run(self, loop: Function, workspace: Words, *arguments: int) -> int:
         kernel = self._kernel.function.address, self._kernel.tape.ctypes.data
-        return driver(*kernel, frame.ctypes.data, self._cone.input_count, len(self._cone.outputs), *arguments)
+        return loop(
+            *kernel, workspace.ctypes.data, self._cone.input_count, len(self._cone.outputs), *arguments
+        )
 
     @contextmanager
-    def _frame(self) -> Iterator[Words]:
-        """A frame that no other thread is using."""
+    def _workspace(self) -> Iterator[Words]:
+        """A workspace that no other thread is using."""
         try:
-            frame = self._idle_frames.pop()
+            workspace = self._idle_workspaces.pop()
         except IndexError:
             rows = first_scratch_row(self._cone) + max(self._kernel.scratch_rows, TILE)
-            frame = aligned_bytes(rows * ROW_BYTES).view(np.uint64).reshape(rows, -1)
-            frame[:FIRST_INPUT_ROW] = 0
-            frame[ONES_ROW] = ~np.uint64(0)
-        yield frame
-        self._idle_frames.append(frame)
+            workspace = aligned_bytes(rows * ROW_BYTES).view(np.uint64).reshape(rows, -1)
+            workspace[:FIRST_INPUT_ROW] = 0
+            workspace[ONES_ROW] = ~np.uint64(0)
+        yield workspace
+        self._idle_workspaces.append(workspace)
 
 
 def native_backend(cone: Cone, unrolled: bool) -> NativeBackend:

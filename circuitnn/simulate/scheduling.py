@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from circuitnn.logic.literals import nodes_of
+
 
 def schedule(operands: Mapping[int, tuple[int, ...]], outputs: Iterable[int]) -> list[int]:
     """Depth first from the output literals, but an operation that frees a value runs as soon as it can.
@@ -20,7 +22,7 @@ def schedule(operands: Mapping[int, tuple[int, ...]], outputs: Iterable[int]) ->
 
     # `waiting` counts the missing operands of each operation that has not run.
     order = []
-    pending = [literal >> 1 for literal in outputs][::-1]
+    pending = nodes_of(outputs)[::-1]
     while pending:
         node = pending.pop()
         if node not in waiting:

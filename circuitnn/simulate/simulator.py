@@ -15,7 +15,7 @@ from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import Words
 from circuitnn.simulate.sums import logic_for
 
-# A simulator is made to be used again, so it is tuned before its work so far has paid for that.
+# Vectors before it compiles straight-line code. That is early, since a simulator is likely to be used again.
 _UNROLL_AFTER = 1 << 20
 
 

@@ -10,16 +10,16 @@ from typing import TypeAlias
 
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import LEAF, Inequality, Logic
-from circuitnn.logic.literals import TRUE
+from circuitnn.logic.literals import TRUE, literal_of, negate
 from circuitnn.model.adders import set_bits
 from circuitnn.model.circuit import Circuit
 
 # Literals to add, those in column i being worth 2^i. The value of a sum is its bit in the last column.
 Sum: TypeAlias = list[list[int]]
 
-# Fewer adders than this are soon spelt out, and then run faster.
+# A circuit with fewer full adders than this is quick to lower completely, and then runs faster.
 _FEW_ADDERS = 20_000
-# Sums keep a circuit on the tape, which slows its other gates.
+# Sums keep a circuit on the tape, which slows its other gates. So it needs this many adders for each gate.
 _ADDERS_A_GATE = 8
 
 
@@ -36,7 +36,7 @@ class SummingLogic(Logic):
     def _new_sum(self, gate: Inequality) -> int:
         self.sums[len(self.nodes)] = _as_sum(gate)
         self.nodes.append((LEAF, 0, 0, 0))
-        return 2 * len(self.nodes) - 2
+        return literal_of(len(self.nodes) - 1)
 
 
 def logic_for(circuit: Circuit) -> Logic:
@@ -58,7 +58,7 @@ def _as_sum(gate: Inequality) -> Sum:
             columns[column].append(literal)
         # -x is (NOT x) - 1.
         for column in subtracted:
-            columns[column].append(literal ^ 1)
+            columns[column].append(negate(literal))
         constant -= borrowed
     for column in set_bits(constant % (2 << top)):
         columns[column].append(TRUE)

@@ -1,4 +1,4 @@
-"""Lays a circuit out as a tape: operations on rows of the frame, each reused once its value is dead."""
+"""Lays a circuit out as a tape: operations on rows of the workspace, each reused once its value is dead."""
 
 from array import array
 from collections.abc import Iterable
@@ -6,33 +6,35 @@ from collections.abc import Iterable
 import numpy as np
 
 from circuitnn.logic.graph import LEAF, XOR
-from circuitnn.simulate import frame
+from circuitnn.simulate import workspace
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.frame import ROW_BYTES, ZEROS_ROW, Kernel
+from circuitnn.simulate.interpreter import COUNT, COUNTED, END, tape_interpreter
 from circuitnn.simulate.jit import Simd
 from circuitnn.simulate.scheduling import schedule
 from circuitnn.simulate.sums import Sum
-from circuitnn.simulate.walker import COUNT, COUNTED, END, walker
+from circuitnn.simulate.workspace import ROW_BYTES, ZEROS_ROW, Kernel
 
 _ZEROS = ZEROS_ROW * ROW_BYTES
 
 
 def tape_kernel(cone: Cone, simd: Simd) -> Kernel:
     tape = _Tape(cone)
-    scratch_rows = tape.row_count - frame.first_scratch_row(cone)
-    return Kernel(walker(simd, counts=bool(cone.sums)), np.array(tape.fields, np.uint32), scratch_rows)
+    scratch_rows = tape.row_count - workspace.first_scratch_row(cone)
+    return Kernel(
+        tape_interpreter(simd, counts=bool(cone.sums)), np.array(tape.fields, np.uint32), scratch_rows
+    )
 
 
 class _Tape:
     def __init__(self, cone: Cone) -> None:
         self.fields = array("I")
-        self.row_count = frame.first_scratch_row(cone)
+        self.row_count = workspace.first_scratch_row(cone)
         self._free: list[int] = []
-        self._offsets = offsets = {node: row * ROW_BYTES for node, row in frame.leaf_rows(cone).items()}
+        self._offsets = offsets = {node: row * ROW_BYTES for node, row in workspace.leaf_rows(cone).items()}
         operands = cone.operands()
         order = schedule(operands, cone.outputs)
         last_reader = {operand: node for node in order for operand in operands[node] if operand in operands}
-        outputs = frame.output_rows(cone.input_count, cone.outputs)
+        outputs = workspace.output_rows(cone.input_count, cone.outputs)
         for leaf in outputs.keys() & offsets.keys():
             self._write_outputs(leaf, outputs[leaf])
         for node in order:
@@ -41,6 +43,7 @@ class _Tape:
             if kind == LEAF:
                 self._add_up(cone.sums[node], offsets[node])
             else:
+                # `node_of` and `is_inverted` are spelt out here and below, which is most of the set-up.
                 reads = offsets[a >> 1] + (a & 1), offsets[b >> 1] + (b & 1), offsets[c >> 1] + (c & 1)
                 self.fields.extend((kind, *reads, offsets[node]))
             if node in outputs:

@@ -1,7 +1,7 @@
 """The kernel for long jobs on x86: the whole circuit as straight-line AVX2 or AVX-512.
 
 LLVM's own register allocator takes minutes over such a function, so registers are allocated here, in
-linear time, and LLVM only assembles. In the assembly, %rdi points at a column of the frame, and the
+linear time, and LLVM only assembles. In the assembly, %rdi points at a column of the workspace, and the
 result is the last operand.
 """
 
@@ -10,13 +10,13 @@ from functools import cache
 import numpy as np
 from llvmlite import ir
 
-from circuitnn.simulate import frame
+from circuitnn.simulate import workspace
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.frame import BLOCK_BYTES, ONES_ROW, ROW_BYTES, Kernel
 from circuitnn.simulate.jit import POINTER, WORD, Builder, Function, Simd
 from circuitnn.simulate.mapping import Program, map_to_three_inputs, map_to_two_inputs
 from circuitnn.simulate.registers import SPILL_BASES, Registers
 from circuitnn.simulate.scheduling import schedule
+from circuitnn.simulate.workspace import BLOCK_BYTES, ONES_ROW, ROW_BYTES, Kernel
 
 # For each true function of two operands: its instruction, whether that takes them swapped, and whether
 # it gives the inverse. vandnps inverts its first operand.
@@ -37,7 +37,7 @@ def unrolled_kernel(cone: Cone, simd: Simd) -> Kernel:
     program, width = (map_to_three_inputs(cone), 64) if simd == "avx512" else (map_to_two_inputs(cone), 32)
     assembly = _Assembly(cone, program, width)
     registers = assembly.registers
-    middle = frame.first_scratch_row(cone) * ROW_BYTES + registers.reach // 2
+    middle = workspace.first_scratch_row(cone) * ROW_BYTES + registers.reach // 2
     lines = [
         *(f"leaq {middle + index * registers.reach}(%rdi),%{base}" for index, base in enumerate(SPILL_BASES)),
         f"movl $${BLOCK_BYTES // width},%esi",
@@ -62,7 +62,7 @@ class _Assembly:
     def __init__(self, cone: Cone, program: Program, width: int) -> None:
         steps = program.steps
         order = schedule({node: reads for node, (_, reads) in steps.items()}, program.outputs)
-        leaves, outputs = frame.leaf_rows(cone), frame.output_rows(cone.input_count, program.outputs)
+        leaves, outputs = workspace.leaf_rows(cone), workspace.output_rows(cone.input_count, program.outputs)
         self.lines: list[str] = []
         self.registers = Registers(width, [steps[node][1] for node in order], self.lines)
         self.registers.addresses.update((node, _address(row)) for node, row in leaves.items())

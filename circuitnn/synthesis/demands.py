@@ -7,9 +7,9 @@ import numpy as np
 
 from circuitnn.logic.graph import AND, Logic
 from circuitnn.logic.literals import TRUE
+from circuitnn.logic.simulation import simulate
 from circuitnn.logic.truth_tables import cofactors, input_tables
 from circuitnn.model.ports import Bits
-from circuitnn.prove.patterns import simulate
 from circuitnn.simulate.engine import Engine
 from circuitnn.synthesis.tables import from_bits, rewired, to_bits
 

@@ -12,9 +12,9 @@ from circuitnn.logic.literals import FALSE
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.table import DONT_CARE
+from circuitnn.prove.constraints import assumption, reference_pairing, required, table_pairing
 from circuitnn.prove.coverage import checked_outputs
 from circuitnn.prove.prover import prove_zero
-from circuitnn.prove.requirements import assumption, reference_pairing, required, table_pairing
 from circuitnn.synthesis.circuits import add_circuit
 from circuitnn.synthesis.demands import TABLE_INPUTS, Demands, restrictions_of
 from circuitnn.synthesis.netlist import Netlist

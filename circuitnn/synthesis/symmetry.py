@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.prove.patterns import simulate
 from circuitnn.prove.prover import prove_zero
 from circuitnn.synthesis.sums import changing_sums
 from circuitnn.synthesis.tables import from_bits, to_bits

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
-from circuitnn.prove.patterns import simulate
 
 
 def all_ones(width: int) -> int:

@@ -10,9 +10,9 @@ import pytest
 
 import circuitnn
 from circuitnn.logic.graph import Logic
-from circuitnn.prove.clock import Clock
 from circuitnn.prove.cluster import as_executor, connect, finished_parts, thread_count
-from circuitnn.prove.methods import parts
+from circuitnn.prove.methods import partitioning
+from circuitnn.prove.timer import TurnTimer
 
 
 def no_tick(finished):
@@ -38,25 +38,25 @@ def submitted(monkeypatch, dask_client):
 
 @pytest.mark.parametrize("number", [0, 2**27 - 1, 2**27, 2**30 - 1])
 def test_threads_find_a_hit_at_the_edge_of_any_part(monkeypatch, number):
-    monkeypatch.setattr(parts, "EVALUATIONS_A_SECOND", 1e10)
-    assert parts.search(*needle(30, number), Clock(inf), None) == number
+    monkeypatch.setattr(partitioning, "EVALUATIONS_A_SECOND", 1e10)
+    assert partitioning.search(*needle(30, number), TurnTimer(inf), None) == number
 
 
 def test_a_cluster_reaches_the_last_of_36_inputs_in_parts_that_tile_them(dask_client, submitted):
-    assert parts.search(*needle(36, 2**36 - 1), Clock(inf), as_executor(dask_client)) == 2**36 - 1
+    assert partitioning.search(*needle(36, 2**36 - 1), TurnTimer(inf), as_executor(dask_client)) == 2**36 - 1
     assert len(submitted) > 1
     assert submitted == list(range(0, 2**36, submitted[1]))
 
 
 def test_the_first_counterexample_cancels_the_rest_of_48_inputs(dask_client, submitted):
-    assert parts.search(*needle(48, 12345), Clock(inf), as_executor(dask_client)) == 12345
+    assert partitioning.search(*needle(48, 12345), TurnTimer(inf), as_executor(dask_client)) == 12345
     assert len(submitted) < 2**48 // submitted[1] // 100
 
 
 @pytest.mark.parametrize(("flaw", "status"), [("0", "proved"), ("(a == 3001) & (b == 2999)", "failed")])
 def test_the_verdict_is_the_same_on_a_cluster(monkeypatch, dask_client, submitted, flaw, status):
-    monkeypatch.setattr(parts, "_PART_SECONDS", 0)
-    monkeypatch.setattr(parts, "_PARTS_A_SECOND", 1000)
+    monkeypatch.setattr(partitioning, "_PART_SECONDS", 0)
+    monkeypatch.setattr(partitioning, "_PARTS_A_SECOND", 1000)
     ports = {"inputs": {"a": 12, "b": 12}, "outputs": ["y"]}
     circuit = circuitnn.from_dict(
         {**ports, "gates": {"y": f"(a * b)[12] ^ ({flaw})"}, "spec": {"y": "(b * a)[12]"}}

@@ -4,8 +4,8 @@ from math import inf
 
 import pytest
 
-from circuitnn.prove.clock import Clock
 from circuitnn.prove.methods.knapsack import Linear, satisfy_both
+from circuitnn.prove.timer import TurnTimer
 
 
 def holds(inequality, values):
@@ -29,7 +29,7 @@ def test_answers_agree_with_trying_everything(largest):
             holds(first, row) and holds(second, row) for row in product((0, 1), repeat=len(weights))
         )
         for states in 1, 256:
-            answer = satisfy_both(first, second, states, Clock(inf), rng)
+            answer = satisfy_both(first, second, states, TurnTimer(inf), rng)
             if answer is None:
                 assert states == 1
             elif answer is False:

@@ -11,25 +11,25 @@ from random_circuits import exact_outputs, random_circuit
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.lowering import lower, lower_into
+from circuitnn.logic.simulation import simulate
 from circuitnn.logic.truth_tables import decompose, input_tables
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.prove.clock import Clock
 from circuitnn.prove.methods import sweeping
 from circuitnn.prove.methods.diagrams import build_diagrams
 from circuitnn.prove.methods.exhaustion import Exhaustion
 from circuitnn.prove.methods.inequalities import compare_gates
 from circuitnn.prove.methods.plain_sat import solve
-from circuitnn.prove.methods.products import ProductEngine
 from circuitnn.prove.methods.sampling import sample
 from circuitnn.prove.miter import Miter, Refuted
-from circuitnn.prove.patterns import simulate
+from circuitnn.prove.timer import TurnTimer
+from circuitnn.simulate.matrices import MatrixEngine
 from circuitnn.simulate.packing import pack, unpack
 
 COMPLETE = {
-    "exhaustion": lambda miter, clock, rng: Exhaustion(miter, clock, None).run(inf),
-    "diagrams": lambda miter, clock, rng: build_diagrams(miter, clock, inf, int(rng.integers(4))),
-    "sweeping": lambda miter, clock, rng: sweeping.sweep(miter, clock, rng, inf, 100),
-    "solving": lambda miter, clock, rng: solve(miter, clock, inf),
+    "exhaustion": lambda miter, timer, rng: Exhaustion(miter, timer, None).run(inf),
+    "diagrams": lambda miter, timer, rng: build_diagrams(miter, timer, inf, int(rng.integers(4))),
+    "sweeping": lambda miter, timer, rng: sweeping.sweep(miter, timer, rng, inf, 100),
+    "solving": lambda miter, timer, rng: solve(miter, timer, inf),
 }
 
 
@@ -44,7 +44,7 @@ def run(method, logic, outputs, seed):
     refuted = False
     try:
         if miter.open:
-            method(miter, Clock(inf), np.random.default_rng(seed))
+            method(miter, TurnTimer(inf), np.random.default_rng(seed))
     except Refuted as counterexample:
         number = sum(bit << index for index, bit in enumerate(counterexample.bits))
         assert any(table >> number & 1 for table in truth)
@@ -101,16 +101,16 @@ def test_sweeping_needs_no_luck_from_simulation(monkeypatch):
 
 
 def test_comparing_gates_claims_only_what_is_true():
-    def method(miter, clock, rng):
-        compare_gates(miter, clock, rng, inf)
+    def method(miter, timer, rng):
+        compare_gates(miter, timer, rng, inf)
 
     settled = [run(method, *with_disturbed_weights(seed), seed) for seed in range(40)]
     assert any(settled[::2]) and any(settled[1::2])
 
 
 def test_sampling_refutes_but_never_proves():
-    def method(miter, clock, rng):
-        sample(miter, clock, rng, 0)
+    def method(miter, timer, rng):
+        sample(miter, timer, rng, 0)
 
     for seed in range(20):
         logic, outputs = rebuilt_from_tables(seed)
@@ -125,7 +125,7 @@ def test_matrix_products_agree_with_exact_fractions(largest):
     bits = np.array([rng.choices((0, 1), k=30) for _ in range(70)], np.uint8)
     for seed in range(4):
         circuit = random_circuit(seed, inputs=30, gates=8, max_fanin=40, weights=weights)
-        results = unpack(ProductEngine(*lower(circuit)).run_packed(pack(bits)), len(bits))
+        results = unpack(MatrixEngine(*lower(circuit)).run_packed(pack(bits)), len(bits))
         assert results.tolist() == [exact_outputs(circuit, row) for row in bits]
 
 
@@ -137,5 +137,5 @@ def test_exhaustion_tries_only_the_inputs_that_an_output_reads():
         logic, [logic.xor(logic.maj(*t), other) for t, other in zip(triples, spelt_out, strict=True)]
     )
     assert len(miter.open) == 100
-    Exhaustion(miter, Clock(inf), None).run(inf)
+    Exhaustion(miter, TurnTimer(inf), None).run(inf)
     assert not miter.open

@@ -23,7 +23,6 @@ from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import as_integers, pack, random_words, unpack
 from circuitnn.simulate.simulator import Simulator
 from circuitnn.simulate.sums import SummingLogic, logic_for
-from circuitnn.simulate.sweep import first_hit
 from circuitnn.simulate.threads import run_parts
 
 CIRCUIT = random_circuit(3, inputs=6, gates=20, outputs=4)
@@ -88,7 +87,7 @@ def test_there_may_be_no_inputs_or_no_outputs(vectors):
     assert constants.run_packed(np.zeros((0, 1), np.uint64)).tolist() == [[2**64 - 1], [0]]
     assert nothing.run(np.zeros((600, 2), np.uint8)).shape == (600, 0)
     assert nothing.run_packed(np.zeros((2, 3), np.uint64)).shape == (0, 3)
-    assert (first_hit(constants, 0, 1), first_hit(nothing, 0, 4)) == (0, None)
+    assert (constants.first_hit(0, 1), nothing.first_hit(0, 4)) == (0, None)
 
 
 @pytest.mark.parametrize("value", [np.uint8(2), np.int8(-1), 256, 257, -1, 0.5, np.nan, np.inf])
@@ -274,22 +273,22 @@ def test_a_sweep_gives_the_lowest_hit_of_all_its_parts(threads, monkeypatch):
     logic = Logic(40)
     at_least_7_million = logic.all_of(logic.inputs[20:23])
     swept = Engine(logic, [at_least_7_million], threads)
-    assert first_hit(swept, 0, 1 << 40) == 7 << 20
-    assert first_hit(swept, 12_345, 7 << 20) is None
-    assert first_hit(swept, (7 << 20) + 99, 1 << 40) == (7 << 20) + 99
-    assert first_hit(swept, 7 << 20, 7 << 20) is None
+    assert swept.first_hit(0, 1 << 40) == 7 << 20
+    assert swept.first_hit(12_345, 7 << 20) is None
+    assert swept.first_hit((7 << 20) + 99, 1 << 40) == (7 << 20) + 99
+    assert swept.first_hit(7 << 20, 7 << 20) is None
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_ends_a_sweep_that_would_take_years(threads):
     endless = Engine(Logic(60), [FALSE], threads)
-    assert first_hit(endless, 0, 1 << 28) is None
+    assert endless.first_hit(0, 1 << 28) is None
     timer = threading.Timer(0.1, _thread.interrupt_main)
     with pytest.raises(KeyboardInterrupt):
         timer.start()
-        first_hit(endless, 0, 1 << 60)
+        endless.first_hit(0, 1 << 60)
     timer.join()
-    assert first_hit(endless, 0, 1 << 28) is None
+    assert endless.first_hit(0, 1 << 28) is None
 
 
 @pytest.mark.parametrize(("count", "signals"), [(0, 3), (5, 0), (1, 1), (65, 3), (3000, 70), (200, 2000)])

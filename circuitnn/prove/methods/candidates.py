@@ -1,14 +1,15 @@
-"""Classes of nodes that no vector has yet told apart, up to inversion."""
+"""Candidates for SAT sweeping: classes of nodes that no vector has yet told apart, up to inversion."""
 
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.prove.clock import Clock
+from circuitnn.logic.literals import literal_of
+from circuitnn.logic.simulation import simulate
 from circuitnn.prove.methods import sampling
 from circuitnn.prove.miter import Miter
-from circuitnn.prove.patterns import simulate
+from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import Words, as_integers, as_words, random_words
 
@@ -19,15 +20,15 @@ _MOST_TWINS = 8
 class Candidates:
     """Each node has a key, a hash of its values so far. Equal keys are a guess, and never a proof."""
 
-    def __init__(self, miter: Miter, clock: Clock, rng: np.random.Generator, words: Words) -> None:
+    def __init__(self, miter: Miter, timer: TurnTimer, rng: np.random.Generator, words: Words) -> None:
         """The classes on these vectors. A counterexample is raised."""
         self._logic, self._outputs, self._rng = miter.logic, miter.outputs, rng
         nodes = [0, *miter.cone]
         # A node is compared in the polarity in which it is 0 on the all-zero vector.
-        phases = simulate(self._logic, [0] * self._logic.input_count, 1)[::2]
+        phases = [*simulate(self._logic, [0] * self._logic.input_count, 1).by_node.values()]
         self._phases = -np.array(phases, np.uint64)
         self._keys = np.zeros(len(phases), np.uint64)
-        # Every node is wanted, and only once, so an engine would not earn its set-up.
+        # Every node is wanted, and only once, so setting up an engine would cost more than it saves.
         step = max(8, _WORDS_AT_ONCE // len(phases))
         for start in range(0, words.shape[1], step):
             part = words[:, start : start + step]
@@ -35,8 +36,8 @@ class Candidates:
             sampling.refute_any(
                 part, as_words([values[x] for x in self._outputs], part.shape[1]), sampling.METHOD
             )
-            self._fold(np.array(nodes), as_words([values[2 * node] for node in nodes], part.shape[1]))
-            clock.running()
+            self._fold(np.array(nodes), as_words([values.by_node[node] for node in nodes], part.shape[1]))
+            timer.running()
         self._classes: dict[int, NDArray[np.intp]] = {}
         self._watched = self._group(np.array(nodes))
 
@@ -57,12 +58,14 @@ class Candidates:
         keys, phases = self._keys, self._phases
         earlier = (other for other in members[:_MOST_TWINS].tolist() if other < node)
         return [
-            2 * other + int(phases[other] != phases[node]) for other in earlier if keys[other] == keys[node]
+            literal_of(other, int(phases[other] != phases[node]))
+            for other in earlier
+            if keys[other] == keys[node]
         ]
 
     @cached_property
     def _engine(self) -> Engine:
-        return Engine(self._logic, [*(2 * self._watched).tolist(), *self._outputs], threads=1)
+        return Engine(self._logic, [*map(literal_of, self._watched.tolist()), *self._outputs], threads=1)
 
     def _fold(self, nodes: NDArray[np.intp], values: Words) -> None:
         values = values ^ self._phases[nodes, None]

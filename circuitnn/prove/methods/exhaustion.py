@@ -4,12 +4,12 @@ from concurrent.futures import Executor
 from functools import cached_property
 from math import inf
 
-from circuitnn.logic.graph import LEAF, Logic
-from circuitnn.logic.literals import FALSE, copied
-from circuitnn.prove.clock import Clock
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, copied, node_of
 from circuitnn.prove.cluster import thread_count
-from circuitnn.prove.methods.parts import EVALUATIONS_A_SECOND, search
+from circuitnn.prove.methods.partitioning import EVALUATIONS_A_SECOND, search
 from circuitnn.prove.miter import Miter
+from circuitnn.prove.timer import TurnTimer
 
 METHOD = "exhaustive"
 _MOST_INPUTS = 56
@@ -34,14 +34,12 @@ class _Group:
         vectors = 1 << len(self.support)
         return len(self.cone) * (_SETUP_SECONDS_A_NODE + vectors / (EVALUATIONS_A_SECOND * threads))
 
-    def settle(self, clock: Clock, executor: Executor | None) -> None:
+    def settle(self, timer: TurnTimer, executor: Executor | None) -> None:
         miter, inputs = self._miter, sorted(self.support)
         logic = Logic(len(inputs))
         copies = {0: FALSE, **dict(zip(inputs, logic.inputs, strict=True))}
-        for node in self.cone:
-            if node not in copies:
-                copies[node] = logic.copy_node(miter.logic.nodes[node], copies)
-        hit = search(logic, copied(copies, map(miter.open.__getitem__, self.indices)), clock, executor)
+        logic.copy_nodes(miter.logic, self.cone, copies)
+        hit = search(logic, copied(copies, map(miter.open.__getitem__, self.indices)), timer, executor)
         if hit is not None:
             raise miter.refuted({node: hit >> bit & 1 for bit, node in enumerate(inputs)}, METHOD)
         miter.close(self.indices, METHOD)
@@ -50,16 +48,16 @@ class _Group:
 class Exhaustion:
     """A plan for the open outputs, which holds until the miter next changes."""
 
-    def __init__(self, miter: Miter, clock: Clock, executor: Executor | None) -> None:
-        self._clock, self._executor = clock, executor
+    def __init__(self, miter: Miter, timer: TurnTimer, executor: Executor | None) -> None:
+        self._timer, self._executor = timer, executor
         self._threads = thread_count(executor)
-        self._groups = _groups(miter, clock)
+        self._groups = _groups(miter, timer)
         # The estimated time for all outputs; infinite if that is well past the time limit.
         self.seconds = 0.0 if sum(len(group.indices) for group in self._groups) == len(miter.open) else inf
         for group in self._groups:
             if self.seconds < inf:
                 self.seconds += group.seconds(self._threads)
-            if self.seconds > 1.5 * clock.remaining:
+            if self.seconds > 1.5 * timer.remaining:
                 self.seconds = inf
 
     def run(self, seconds: float) -> None:
@@ -68,20 +66,20 @@ class Exhaustion:
             seconds -= group.seconds(self._threads)
             if seconds < 0:
                 return
-            self._clock.begin_turn(f"{METHOD}, {len(group.support)} inputs", inf)
-            group.settle(self._clock, self._executor)
+            self._timer.begin_turn(f"{METHOD}, {len(group.support)} inputs", inf)
+            group.settle(self._timer, self._executor)
 
 
-def _groups(miter: Miter, clock: Clock) -> list[_Group]:
+def _groups(miter: Miter, timer: TurnTimer) -> list[_Group]:
     """Widest first. An output joins a group that has its inputs and few others."""
-    supports = _supports(miter, clock)
+    supports = _supports(miter, timer)
     narrow = [
-        (support, index) for index, x in miter.open.items() if (support := supports[x >> 1]) is not None
+        (support, index) for index, x in miter.open.items() if (support := supports[node_of(x)]) is not None
     ]
     groups: list[_Group] = []
     with_input: dict[int, list[_Group]] = {}
     for support, index in sorted(narrow, key=lambda entry: -len(entry[0])):
-        clock.running()
+        timer.running()
         widest = max(len(support) + 2, _FREE_INPUTS)
         hosts = min((with_input.setdefault(node, []) for node in support), key=len)
         group = next(
@@ -95,21 +93,21 @@ def _groups(miter: Miter, clock: Clock) -> list[_Group]:
     return groups
 
 
-def _supports(miter: Miter, clock: Clock) -> dict[int, frozenset[int] | None]:
+def _supports(miter: Miter, timer: TurnTimer) -> dict[int, frozenset[int] | None]:
     """The input nodes that each node depends on, or None if they are too many. Equal sets are shared."""
     supports: dict[int, frozenset[int] | None] = {0: frozenset()}
     shared: dict[frozenset[int], frozenset[int]] = {}
     for node in miter.cone:
-        kind, a, b, c = miter.logic.nodes[node]
-        x, y, z = supports[a >> 1], supports[b >> 1], supports[c >> 1]
-        if kind == LEAF:
+        a, b, c = miter.logic.fanins(node)
+        x, y, z = supports[a], supports[b], supports[c]
+        if node <= miter.logic.input_count:
             supports[node] = frozenset([node])
         elif x is None or y is None or z is None:
             supports[node] = None
         elif x is y and (x is z or not c):
             supports[node] = x
         else:
-            clock.running()
+            timer.running()
             union = x.union(y, z)
             supports[node] = shared.setdefault(union, union) if len(union) <= _MOST_INPUTS else None
     return supports

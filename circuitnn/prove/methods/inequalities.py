@@ -7,64 +7,66 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Copies, Logic
-from circuitnn.logic.literals import FALSE, copied
-from circuitnn.prove.clock import Clock
+from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
 from circuitnn.prove.methods.knapsack import Answer, Linear, satisfy_both
 from circuitnn.prove.methods.sampling import refute_any, simulator
 from circuitnn.prove.miter import Miter
-from circuitnn.prove.stimuli import completed
+from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.packing import pack
+from circuitnn.simulate.patterns import completed
 
 METHOD = "integer reasoning"
+# Gates are compared only if random projections of their weights, of this length, are this close.
 _SKETCH_SIZE = 64
 _LEAST_COSINE = 0.8
+# The knapsack search is tried with each of these limits on its partial sums.
 _STATES = (1 << 8, 1 << 11, 1 << 14, 1 << 17)
 # A gate's error may be masked further on, so several vectors that show it are tried.
 _WITNESSES, _COMPLETIONS = 16, 8
 
 
-def compare_gates(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float) -> None:
+def compare_gates(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seconds: float) -> None:
     """Merge gates that are the same function of their inputs, and try vectors on which others differ."""
-    if not miter.logic.wide_gates or len(miter.outline.gates) < 2:
+    if not miter.logic.wide_gates or len(miter.view.gates) < 2:
         return
-    clock.begin_turn(METHOD, seconds)
-    outline, width = miter.outline, miter.logic.input_count
-    matcher = _Matcher(len(outline.gates), width, clock, rng)
+    timer.begin_turn(METHOD, seconds)
+    view, width = miter.view, miter.logic.input_count
+    matcher = _Matcher(len(view.gates), width, timer, rng)
     # In this graph each distinct gate is a further input, so hashing finds what else follows from a match.
-    small = Logic(width + len(outline.gates))
+    small = Logic(width + len(view.gates))
     copies = dict(enumerate([FALSE, *small.inputs[:width]]))
     distinct: list[int] = []
     merges: dict[int, int] = {}
-    for node in outline.nodes:
-        if node in outline.gates:
-            match = matcher.match(Linear.of(outline.gates[node].through(copies)))
+    for node in view.nodes:
+        if node in view.gates:
+            match = matcher.match(Linear.of(view.gates[node].through(copies)))
             if match is None:
                 copies[node] = small.inputs[width + len(distinct)]
                 distinct.append(node)
             else:
-                merges[node] = 2 * distinct[match >> 1] + (match & 1)
-                [copies[node]] = copied(copies, [merges[node]])
+                merges[node] = literal_of(distinct[match[0]], match[1])
+                copies[node] = copy_of(copies, merges[node])
         elif node > width:
             copies[node] = small.copy_node(miter.logic.nodes[node], copies)
-    miter.close([i for i, output in miter.open.items() if copies[output >> 1] == output & 1], METHOD)
+    miter.close([i for i, output in miter.open.items() if copy_of(copies, output) == FALSE], METHOD)
     if miter.open and (witnesses := matcher.witnesses()):
         words = pack(np.array([completed(rng, values, width) for values in witnesses * _COMPLETIONS]))
         refute_any(words, simulator(miter).run_packed(words), METHOD)
 
     def merged(node: int, literal: int, copies: Copies) -> int:
-        clock.running()
+        timer.running()
         twin = merges.get(node)
-        return literal if twin is None or twin >> 1 not in copies else copies[twin >> 1] ^ twin & 1
+        return literal if twin is None or node_of(twin) not in copies else copy_of(copies, twin)
 
     if miter.open and merges:
         miter.rebuild(Logic(width), merged, METHOD)
 
 
 class _Matcher:
-    """Variables up to `width` are the inputs of the proof."""
+    """Sorts gates into classes of equal functions. Variables up to `width` are the inputs of the proof."""
 
-    def __init__(self, count: int, width: int, clock: Clock, rng: np.random.Generator) -> None:
-        self._width, self._clock, self._rng = width, clock, rng
+    def __init__(self, count: int, width: int, timer: TurnTimer, rng: np.random.Generator) -> None:
+        self._width, self._timer, self._rng = width, timer, rng
         self._jitter = random.Random(int(rng.integers(1 << 62)))
         self._distinct: list[Linear] = []
         self._sketches = np.zeros((count, _SKETCH_SIZE))
@@ -72,20 +74,20 @@ class _Matcher:
         # For similar gates that read the proof's inputs: one firing and the other not, and how.
         self._differences: list[tuple[Linear, Linear, dict[int, int]]] = []
 
-    def match(self, gate: Linear) -> int | None:
-        """Twice the number of an equal gate among the distinct ones, plus 1 if it is negated.
+    def match(self, gate: Linear) -> tuple[int, int] | None:
+        """The index of an equal gate among the distinct ones, and whether it is negated.
 
         If there is none, this gate becomes the next distinct one.
         """
         known = len(self._distinct)
-        if self._clock.running(known / len(self._sketches)):
+        if self._timer.running(known / len(self._sketches)):
             self._sketches[known] = sketch = self._sketch(gate)
             cosines = self._sketches[:known] @ sketch
             if abs(cosines).max(initial=0) > _LEAST_COSINE:
                 nearest = int(abs(cosines).argmax())
                 other, negated = self._distinct[nearest], int(cosines[nearest] < 0)
                 if self._equal(gate, other.negated() if negated else other):
-                    return 2 * nearest + negated
+                    return nearest, negated
         self._distinct.append(gate)
         return None
 
@@ -119,6 +121,6 @@ class _Matcher:
 
     def _both(self, first: Linear, second: Linear) -> Answer:
         for states in _STATES:
-            if (answer := satisfy_both(first, second, states, self._clock, self._jitter)) is not None:
+            if (answer := satisfy_both(first, second, states, self._timer, self._jitter)) is not None:
                 return answer
         return None

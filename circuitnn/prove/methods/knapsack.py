@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Inequality
 from circuitnn.logic.threshold import signed_weights
-from circuitnn.prove.clock import Clock
+from circuitnn.prove.timer import TurnTimer
 
 # A solution, False if there is none, or None if the search was cut short.
 Answer: TypeAlias = dict[int, int] | Literal[False] | None
@@ -42,7 +42,7 @@ class _Item(NamedTuple):
     cost: int
 
 
-def satisfy_both(first: Linear, second: Linear, states: int, clock: Clock, rng: random.Random) -> Answer:
+def satisfy_both(first: Linear, second: Linear, states: int, timer: TurnTimer, rng: random.Random) -> Answer:
     """Search with at most `states` partial sums at a time."""
     values, items = {}, []
     goal, capacity = first.threshold, -second.threshold
@@ -55,19 +55,20 @@ def satisfy_both(first: Linear, second: Linear, states: int, clock: Clock, rng: 
             items.append(_Item(variable, abs(a), abs(b)))
     if capacity < 0 or goal > sum(item.gain for item in items):
         return False
-    flips = _pack(items, goal, capacity, states, clock, rng)
+    flips = _pack(items, goal, capacity, states, timer, rng)
     if flips is None or flips is False:
         return flips
     return values | {variable: 1 - values[variable] for variable in flips}
 
 
 def _pack(
-    items: list[_Item], goal: int, capacity: int, states: int, clock: Clock, rng: random.Random
+    items: list[_Item], goal: int, capacity: int, states: int, timer: TurnTimer, rng: random.Random
 ) -> list[int] | Literal[False] | None:
     """The variables of items that gain at least `goal`, and cost at most `capacity`."""
     if goal <= 0 or sum(item.cost for item in items) <= capacity:
         return [] if goal <= 0 else [item.variable for item in items]
-    # At this price of cost, a solution makes a profit that only `slack` separates from the most possible.
+    # The Lagrangian bound, with cost priced at the marginal item's ratio of gain to cost. The profit of any
+    # solution is within `slack` of the greatest profit.
     price = _marginal_item(items, capacity)
     profits = {item: item.gain * price.cost - item.cost * price.gain for item in items}
     slack = sum(max(profit, 0) for profit in profits.values()) - (goal * price.cost - capacity * price.gain)
@@ -82,7 +83,7 @@ def _pack(
     origins: list[tuple[int, NDArray[np.int32]]] = []
     complete = True
     for item in items:
-        if not clock.running():
+        if not timer.running():
             return None
         gain_left, cost_left, profit = gain_left - item.gain, cost_left - item.cost, profits[item]
         skipping = np.array([[0], [0], [max(profit, 0)]], table.dtype)

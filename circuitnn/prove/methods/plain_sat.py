@@ -2,17 +2,17 @@
 
 from math import inf
 
-from circuitnn.prove.clock import Clock
 from circuitnn.prove.miter import Miter
 from circuitnn.prove.solver import ConeSolver
+from circuitnn.prove.timer import TurnTimer
 
 METHOD = "SAT"
 
 
-def solve(miter: Miter, clock: Clock, seconds: float) -> None:
+def solve(miter: Miter, timer: TurnTimer, seconds: float) -> None:
     """Earlier nodes go first: they tend to be easier, and what is learnt helps the later ones."""
-    clock.begin_turn(METHOD, seconds)
-    solver = ConeSolver(miter.logic, clock, "Cadical195")
+    timer.begin_turn(METHOD, seconds)
+    solver = ConeSolver(miter.logic, timer, "Cadical195")
     for index, output in sorted(miter.open.items(), key=lambda entry: entry[1]):
         answer = solver.possible([output], inf) if solver.load_cones([output]) else None
         if answer is None:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from circuitnn.prove.clock import Clock
-from circuitnn.prove.methods.products import ProductEngine
 from circuitnn.prove.miter import Miter, Refuted
-from circuitnn.prove.stimuli import corner_words, varied_words
+from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.engine import Engine
+from circuitnn.simulate.matrices import MatrixEngine
 from circuitnn.simulate.packing import Words, random_words
+from circuitnn.simulate.patterns import corner_words, varied_words
 
 METHOD = "random vectors"
 _VARIED_WORDS = 64
@@ -16,28 +16,28 @@ _QUICK_BATCH_SECONDS = 0.05
 _QUICK_SETUP_NODES = 20_000
 
 
-def sample(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float) -> None:
+def sample(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seconds: float) -> None:
     """Try one small batch, and more for about so long."""
-    clock.begin_turn(METHOD, seconds)
+    timer.begin_turn(METHOD, seconds)
     width = miter.logic.input_count
     engine = simulator(miter)
     words = corner_words(width)
     count = _VARIED_WORDS
     while True:
-        began = clock.elapsed
+        began = timer.elapsed
         words = np.hstack([words, varied_words(rng, width, _VARIED_WORDS)])
         refute_any(words, engine.run_packed(words), METHOD)
-        if not clock.running():
+        if not timer.running():
             return
-        if clock.elapsed - began < _QUICK_BATCH_SECONDS and count * (width + len(miter.open)) < _MOST_WORDS:
+        if timer.elapsed - began < _QUICK_BATCH_SECONDS and count * (width + len(miter.open)) < _MOST_WORDS:
             count *= 2
         words = random_words(rng, width, count)
 
 
-def simulator(miter: Miter) -> Engine | ProductEngine:
+def simulator(miter: Miter) -> Engine | MatrixEngine:
     """Whichever is ready to simulate the open outputs sooner."""
     slow_setup = len(miter.cone) > _QUICK_SETUP_NODES and miter.is_mostly_sums
-    return (ProductEngine if slow_setup else Engine)(miter.logic, miter.outputs)
+    return (MatrixEngine if slow_setup else Engine)(miter.logic, miter.outputs)
 
 
 def refute_any(inputs: Words, outputs: Words, method: str) -> None:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from circuitnn.logic.graph import Copies, Logic
-from circuitnn.logic.literals import TRUE
-from circuitnn.prove.clock import Clock
+from circuitnn.logic.literals import copied, is_constant, negate, node_of
 from circuitnn.prove.methods.candidates import Candidates
 from circuitnn.prove.miter import Miter
 from circuitnn.prove.solver import ConeSolver
-from circuitnn.prove.stimuli import completed, corner_words, neighbour_words, varied_words
+from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.packing import pack
+from circuitnn.simulate.patterns import completed, corner_words, neighbour_words, varied_words
 
 METHOD = "SAT sweeping"
 _RANDOM_WORDS, _NEIGHBOUR_WORDS = 256, 8
@@ -18,42 +18,44 @@ _WINDOW_SIZE, _WINDOW_CONFLICTS = 60, 2000
 # A pair that stays unmerged makes all above it harder. So the lowest pairs get many conflicts, those
 # above an unmerged one get few, and those above a long chain of them get none. All grow with the effort.
 _CONFLICTS, _CONFLICTS_ABOVE_UNMERGED, _LONGEST_UNMERGED_CHAIN = 20_000, 100, 8
-# A review walks all that is loaded, so a large solver gets one less often.
+# Looking for stale clauses walks all that is loaded, so it is done less often in a large solver.
 _QUESTIONS_BETWEEN_REVIEWS, _NODES_A_QUESTION = 10, 400
 
 
-def sweep(miter: Miter, clock: Clock, rng: np.random.Generator, seconds: float, effort: int) -> None:
+def sweep(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seconds: float, effort: int) -> None:
     """One pass over the graph."""
-    clock.begin_turn(METHOD, seconds)
+    timer.begin_turn(METHOD, seconds)
     new = Logic(miter.logic.input_count)
-    miter.rebuild(new, _Sweep(miter, new, clock, rng, effort).simplify, METHOD)
+    miter.rebuild(new, _Sweep(miter, new, timer, rng, effort).simplify, METHOD)
 
 
 class _Sweep:
-    def __init__(self, miter: Miter, new: Logic, clock: Clock, rng: np.random.Generator, effort: int) -> None:
-        self._miter, self._new, self._clock, self._rng, self._effort = miter, new, clock, rng, effort
+    def __init__(
+        self, miter: Miter, new: Logic, timer: TurnTimer, rng: np.random.Generator, effort: int
+    ) -> None:
+        self._miter, self._new, self._timer, self._rng, self._effort = miter, new, timer, rng, effort
         self._last_node = miter.cone[-1]
-        self._window = ConeSolver(new, clock, "Minisat22")
-        self._whole = ConeSolver(new, clock, "Cadical195")
+        self._window = ConeSolver(new, timer, "Minisat22")
+        self._whole = ConeSolver(new, timer, "Cadical195")
         self._asked: list[int] = []
         # Literals of the new graph that were proved equal to others. Hashing may lead to them again.
         self._merged: dict[int, int] = {}
         # For nodes of the new graph: the most unmerged pairs on a path that ends there.
         self._unmerged: dict[int, int] = {}
         words = [corner_words(new.input_count), varied_words(rng, new.input_count, _RANDOM_WORDS)]
-        if miter.telling_vectors:
-            words.append(pack(np.array(miter.telling_vectors)))
-        self._candidates = Candidates(miter, clock, rng, np.hstack(words))
+        if miter.distinguishing_vectors:
+            words.append(pack(np.array(miter.distinguishing_vectors)))
+        self._candidates = Candidates(miter, timer, rng, np.hstack(words))
 
     def simplify(self, node: int, literal: int, copies: Copies) -> int:
-        if not self._clock.running(node / self._last_node):
+        if not self._timer.running(node / self._last_node):
             return literal
         literal = self._merged.get(literal, literal)
-        _, a, b, c = self._new.nodes[literal >> 1]
+        a, b, c = self._new.fanins(node_of(literal))
         unmerged = self._unmerged
-        chain = max(unmerged.get(a >> 1, 0), unmerged.get(b >> 1, 0), unmerged.get(c >> 1, 0))
+        chain = max(unmerged.get(a, 0), unmerged.get(b, 0), unmerged.get(c, 0))
         while twins := self._candidates.twins(node):
-            first, *others = dict.fromkeys(copies[twin >> 1] ^ twin & 1 for twin in twins)
+            first, *others = dict.fromkeys(copied(copies, twins))
             if literal == first or literal in others:
                 return literal
             answer = not self._is_locally_equal(literal, first) and self._can_differ(literal, first, chain)
@@ -61,19 +63,19 @@ class _Sweep:
                 return self._merge(literal, first)
             if answer is None:
                 # The first may differ on some input too rare to find, and hide the true twin behind it.
-                for other in others if first > TRUE else ():
+                for other in () if is_constant(first) else others:
                     if self._is_locally_equal(literal, other):
                         return self._merge(literal, other)
-                # A node that is merely rare is no loss to those above it.
-                chain += first > TRUE
+                # Failing to prove a node constant does not make the pairs above it harder.
+                chain += not is_constant(first)
                 break
             self._learn_from_solution()
         if chain:
-            unmerged[literal >> 1] = chain
+            unmerged[node_of(literal)] = chain
         return literal
 
     def _merge(self, literal: int, target: int) -> int:
-        self._merged[literal], self._merged[literal ^ 1] = target, target ^ 1
+        self._merged[literal], self._merged[negate(literal)] = target, negate(target)
         return target
 
     def _is_locally_equal(self, first: int, second: int) -> bool:
@@ -105,5 +107,5 @@ class _Sweep:
     def _learn_from_solution(self) -> None:
         """The vector that told one pair apart, and those near it, tend to tell many others apart."""
         bits = completed(self._rng, self._whole.input_values(), self._new.input_count)
-        self._miter.telling_vectors.append(bits)
+        self._miter.distinguishing_vectors.append(bits)
         self._candidates.refine(neighbour_words(self._rng, bits, _NEIGHBOUR_WORDS), METHOD)

@@ -1,4 +1,4 @@
-"""Input vectors that are likely to tell two signals apart. They refute; they never prove."""
+"""Simulation patterns: random and corner input vectors that are likely to tell two signals apart."""
 
 from collections.abc import Mapping
 
@@ -64,7 +64,7 @@ def _runs(rng: np.random.Generator, width: int, count: int) -> Words:
 
 
 def _by_field(rng: np.random.Generator, width: int, count: int) -> Words:
-    """Guesses that the inputs are a few numbers of one width: of any magnitude, or nearly equal."""
+    """Treats the inputs as a few numbers of one width, and makes them of any magnitude, or nearly equal."""
     words = random_words(rng, width, count)
     for column in range(count):
         size = max(1, width // int(rng.choice([1, 2, 2, 2, 3, 4])))

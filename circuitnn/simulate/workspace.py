@@ -1,7 +1,7 @@
-"""The frame: the memory in which one thread computes one block of vectors.
+"""The workspace: the memory in which one thread computes one block of vectors.
 
 It is rows of one block each: all ones, all zeros, the inputs, the outputs, and then the kernel's own
-scratch space. A kernel is a function `(frame, tape)` that fills the outputs and keeps the inputs.
+scratch space. A kernel is a function `(workspace, tape)` that fills the outputs and keeps the inputs.
 """
 
 from collections import defaultdict
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.jit import Function
 
@@ -39,7 +40,7 @@ def output_rows(input_count: int, outputs: Sequence[int]) -> dict[int, list[tupl
     """For each node that drives outputs: their rows, and whether each is inverted."""
     rows = defaultdict(list)
     for row, literal in enumerate(outputs, FIRST_INPUT_ROW + input_count):
-        rows[literal >> 1].append((row, literal & 1))
+        rows[node_of(literal)].append((row, is_inverted(literal)))
     return dict(rows)
 
 

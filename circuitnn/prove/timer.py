@@ -15,7 +15,7 @@ class OutOfTime(Exception):
     """The time limit has passed, or the user interrupted."""
 
 
-class Clock:
+class TurnTimer:
     def __init__(self, seconds: float) -> None:
         self._start = time.monotonic()
         self._deadline = self._turn_end = self._start + seconds

@@ -1,7 +1,7 @@
-"""The one small kernel that walks a tape, in generic vectors that LLVM fits to any processor.
+"""The small kernel that interprets a tape, in generic vectors that LLVM fits to any processor.
 
 A tape is entries of 32-bit fields: a kind, its operands and its results. Those are byte offsets of rows in
-the frame, and an operand's is odd if it is read inverted. A result may overwrite an operand.
+the workspace, and an operand's is odd if it is read inverted. A result may overwrite an operand.
 """
 
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from llvmlite import ir
 
 from circuitnn.logic.graph import AND, MAJ, XOR
 from circuitnn.model.adders import add_columns
-from circuitnn.simulate.frame import BLOCK_BYTES, LINE_BYTES
 from circuitnn.simulate.jit import HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.workspace import BLOCK_BYTES, LINE_BYTES
 
 # AND, XOR and MAJ have three operands, of which AND ignores the last, and one result.
 COUNT, END = MAJ + 1, MAJ + 2
@@ -22,7 +22,7 @@ COUNTED = (9, 1, 1, 0)
 
 
 @cache
-def walker(simd: Simd, counts: bool) -> Function:
+def tape_interpreter(simd: Simd, counts: bool) -> Function:
     """Counts take most of the time to compile, so they are left out where no entry needs them."""
     code = Builder(POINTER, POINTER)
     rows, tape = code.arguments

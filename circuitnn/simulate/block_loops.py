@@ -1,13 +1,14 @@
 """Native loops that feed a kernel block after block, so that Python is not called in between.
 
-Each takes (kernel, tape, frame, input count, output count), and then arguments of its own.
+Each takes (kernel, tape, workspace, input count, output count), and then arguments of its own.
 """
 
 from functools import cache
 
 from llvmlite import ir
 
-from circuitnn.simulate.frame import (
+from circuitnn.simulate.jit import BYTE, HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.workspace import (
     BLOCK_BYTES,
     BLOCK_VECTORS,
     BLOCK_WORDS,
@@ -15,13 +16,12 @@ from circuitnn.simulate.frame import (
     LINE_BYTES,
     ROW_BYTES,
 )
-from circuitnn.simulate.jit import BYTE, HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
 
 # Bytes are packed a group of vectors at a time: one cache line of each row.
 GROUP_VECTORS = 8 * LINE_BYTES
 # They are transposed in square tiles, which may reach this many rows past the last input or output.
 TILE = 16
-# Inputs from this one up are the same throughout a block of a sweep.
+# Inputs from this one up are the same throughout a block of consecutive assignments.
 FIRST_STEADY_INPUT = BLOCK_VECTORS.bit_length() - 1
 
 # Rows lie too far apart for the processor to guess which comes next.
@@ -29,22 +29,24 @@ _ROWS_AHEAD = 32
 _LOW_BITS = 0x0101_0101_0101_0101
 
 
-class _Driver(Builder):
+class _LoopBuilder(Builder):
     def __init__(self, *parameters: ir.Type) -> None:
         kernel = ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer()
         super().__init__(kernel, POINTER, POINTER, WORD, WORD, *parameters)
-        self._kernel, self._tape, self._frame, self.input_count, self.output_count, *self.own = self.arguments
-        self.inputs = self.at(self._frame, FIRST_INPUT_ROW, ROW_BYTES)
+        self._kernel, self._tape, self._workspace, self.input_count, self.output_count, *self.own = (
+            self.arguments
+        )
+        self.inputs = self.at(self._workspace, FIRST_INPUT_ROW, ROW_BYTES)
         self.outputs = self.at(self.inputs, self.input_count, ROW_BYTES)
 
     def run_kernel(self) -> None:
-        self.call(self._kernel, [self._frame, self._tape])
+        self.call(self._kernel, [self._workspace, self._tape])
 
 
 @cache
-def word_driver(simd: Simd) -> Function:
+def word_loop(simd: Simd) -> Function:
     """(source, its bytes from row to row, target, its bytes from row to row, words in each row)."""
-    code = _Driver(POINTER, WORD, POINTER, WORD, WORD)
+    code = _LoopBuilder(POINTER, WORD, POINTER, WORD, WORD)
     source, source_stride, target, target_stride, count = code.own
     with code.loop(0, count, BLOCK_WORDS) as start:
         words = code.lesser(code.sub(count, start), BLOCK_WORDS)
@@ -80,12 +82,12 @@ def _copy(code: Builder, source: ir.Value, target: ir.Value, words: ir.Value) ->
 
 
 @cache
-def sweep_driver(simd: Simd) -> Function:
-    """(first block, stop block), with the first one's inputs in the frame.
+def counting_loop(simd: Simd) -> Function:
+    """(first block, stop block), with the first one's inputs in the workspace.
 
     Stops at the first block in which an output has a 1, and returns its number, or else the stop.
     """
-    code = _Driver(WORD, WORD)
+    code = _LoopBuilder(WORD, WORD)
     first, stop = code.own
     lines = range(0, BLOCK_BYTES, LINE_BYTES)
     with code.loop(first, stop) as block:
@@ -111,7 +113,7 @@ def sweep_driver(simd: Simd) -> Function:
 
 
 @cache
-def byte_driver(simd: Simd) -> Function:
+def byte_loop(simd: Simd) -> Function:
     """(source, target, groups, a buffer of a line for each input or output and one more).
 
     Source and target are (vectors, signals) of 0 and 1. Returns nonzero if the source held anything else.
@@ -119,7 +121,7 @@ def byte_driver(simd: Simd) -> Function:
     Nobody sees the order of vectors within a row, so the cheapest serves: a group is eight slabs of
     64 vectors, and slab k becomes bit k of each byte. That leaves an eighth of the bytes to transpose.
     """
-    code = _Driver(POINTER, POINTER, WORD, POINTER)
+    code = _LoopBuilder(POINTER, POINTER, WORD, POINTER)
     source, target, count, buffer = code.own
     seen = code.variable(LINE(None))
     with code.loop(0, count, BLOCK_VECTORS // GROUP_VECTORS) as start:

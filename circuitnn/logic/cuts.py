@@ -1,0 +1,18 @@
+"""Cut enumeration. A cut of a node is a set of leaves that the node is a function of."""
+
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+Leaves = TypeVar("Leaves", bound=Iterable[int])
+
+
+def merged_leaves(
+    left: Iterable[frozenset[int]], right: Collection[Leaves], most: int
+) -> dict[frozenset[int], tuple[frozenset[int], Leaves]]:
+    """Each union of a left and a right cut that has at most `most` leaves, and the first pair to give it."""
+    unions: dict[frozenset[int], tuple[frozenset[int], Leaves]] = {}
+    for first in left:
+        for second in right:
+            if len(union := first.union(second)) <= most and union not in unions:
+                unions[union] = first, second
+    return unions
