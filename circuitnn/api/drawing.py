@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from circuitnn.api.loading import PathLike, Source, as_circuit, as_path, resolve
+from circuitnn.api.reading import check_reading
+from circuitnn.api.saving import writing
 from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.formats.files import atomic_file
 from circuitnn.learn.history import Frame
@@ -39,8 +41,11 @@ def draw(
     """
     kind = picture_format(path, format)
     names = (cone,) if isinstance(cone, str) else tuple(cone)
-    thing = source.circuit if isinstance(source, TrainingResult) else resolve(source)
     reading = Reading.of(input_levels, read, activations)
+    check_reading(reading, [source])
+    given = source.circuit if isinstance(source, TrainingResult) else source
+    with writing(given, path):
+        thing = resolve(given)
     if kind == "html":
         circuit = as_circuit(thing, reading)
         if isinstance(thing, Network):

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from circuitnn.api.loading import Source, resolve
-from circuitnn.api.reading import circuit_of, collector_paused
+from circuitnn.api.reading import check_reading, circuit_of, collector_paused, files_of
 from circuitnn.compiler.netlist import Netlist
 from circuitnn.explainer.explanation import Explanation, explain_netlist
 from circuitnn.explainer.network_explanation import explain_network
 from circuitnn.explainer.table_explanation import explain_rows, explain_table
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
@@ -31,18 +32,24 @@ def explain(
     raises Undecided.
     """
     reading = Reading.of(input_levels, read, activations)
+    check_reading(reading, [source])
     thing = resolve(source)
     with collector_paused():
         if isinstance(thing, Network):
-            return explain_network(thing, reading, progress)
-        if isinstance(thing, Table):
-            return explain_table(thing, progress)
-        circuit = circuit_of(thing)
-        # A PLA is a truth table, though it loads as its sum of products.
-        if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
-            found = explain_rows(truth_table(circuit), circuit, progress)
+            found = explain_network(thing, reading, progress)
+        elif isinstance(thing, Table):
+            found = explain_table(thing, progress)
         else:
-            found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
+            found = _explain_circuit(circuit_of(thing), progress)
+    return replace(found, circuit=replace(found.circuit, files=files_of(thing)))
+
+
+def _explain_circuit(circuit: Circuit, progress: Progress) -> Explanation:
+    # A PLA is a truth table, though it loads as its sum of products.
+    if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
+        found = explain_rows(truth_table(circuit), circuit, progress)
+    else:
+        found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
     kept = replace(
         found.circuit, description=circuit.description, spec=circuit.spec, dont_care=circuit.dont_care
     )

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from os.path import realpath
 from pathlib import Path
 
 from circuitnn.api.reading import circuit_of, no_gates, read_file
+from circuitnn.formats.access import announce_read, observing_reads, protect, real_path
 from circuitnn.formats.registry import Context, format_of
 from circuitnn.language.design import Design, Link
 from circuitnn.language.elaboration import elaborate
@@ -15,7 +15,7 @@ from circuitnn.language.parser import parse_expression
 from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Reference, Spec, Untrained
-from circuitnn.model.errors import CircuitError, Place, TrainingFailed, did_you_mean
+from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, did_you_mean
 from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
@@ -33,16 +33,23 @@ class Linker:
         self._parsed: dict[Design, tuple[list[Entry], Census]] = {}
         self._built: dict[Design, Circuit] = {}
         self._open: list[Design] = []
+        # The real path of each file that was read or named so far, in order.
+        self._files: dict[Path, None] = {}
 
     @property
-    def files(self) -> list[Path]:
-        """The real path of every circuit file read so far."""
-        return list(self._contents)
+    def files(self) -> tuple[Path, ...]:
+        return tuple(self._files)
 
     def read(self, path: Path, context: Context) -> Design | Circuit | Table | Network:
-        key = Path(realpath(path)) if "\0" not in str(path) else path
+        key = real_path(path)
         if key not in self._contents:
-            self._contents[key] = read_file(path, context)
+            with observing_reads(lambda each: self._files.setdefault(real_path(each))):
+                content = read_file(path, context)
+            if isinstance(content, Circuit):
+                content = replace(content, files=self.files)
+            elif isinstance(content, Design):
+                self._protect_links(content)
+            self._contents[key] = content
         if self._primitive and path.suffix.lower() not in _PRIMITIVE_SUFFIXES:
             cause = "this is not primitive: the format has no gates with explicit weights"
             raise CircuitError(cause, Place(str(path)), "Write the circuit as YAML, with weights and biases.")
@@ -52,6 +59,7 @@ class Linker:
         """Without `with_spec`, the design's checks are only read if training needs them."""
         if design.definitions is None:
             raise no_gates(design.source)
+        self._protect_links(design)
         self._least_gates(design, {})
         with self._visiting(design):
             uses = {}
@@ -60,11 +68,9 @@ class Linker:
                 # The size of what was just built may show that the whole is past the limit.
                 self._check_outermost_size()
             untrained = elaborate(design, self._entries(design)[0], uses)
-        if with_spec or untrained.learners:
-            spec = self.spec(design)
-            spec_if_any = spec if spec.has_checks or spec.assume else None
-            return untrained._replace(circuit=replace(untrained.circuit, spec=spec_if_any))
-        return untrained
+        spec = self.spec(design) if with_spec or untrained.learners else None
+        spec = spec if spec and (spec.has_checks or spec.assume) else None
+        return untrained._replace(circuit=replace(untrained.circuit, spec=spec, files=self.files))
 
     def circuit(self, design: Design, with_spec: bool = True) -> Circuit:
         untrained = self.untrained(design, with_spec)
@@ -79,6 +85,7 @@ class Linker:
         return result.circuit
 
     def spec(self, design: Design) -> Spec:
+        self._protect_links(design)
         with self._visiting(design):
             reference = design.reference and self._reference(design, design.reference)
         spec = Spec(
@@ -91,12 +98,20 @@ class Linker:
             design.name,
             design.description,
             design.source,
+            self.files,
         )
         # Building the expressions finds their mistakes now.
         spec_circuit(spec)
         if spec.assume:
             assumption_circuit(spec, spec.assume)
         return spec
+
+    def _protect_links(self, design: Design) -> None:
+        """A check that is not needed this time is not read, but it must not be written over either."""
+        for link in design.links:
+            paths = link.target.files if isinstance(link.target, Circuit) else [named_path(design, link)]
+            self._files.update(dict.fromkeys(map(real_path, paths)))
+            protect(paths)
 
     def _table(self, design: Design) -> Table | None:
         if not isinstance(design.table, Link):
@@ -190,17 +205,20 @@ def _without_options() -> Iterator[None]:
     """Advice to give an option is no way out for a file that another one names."""
     try:
         yield
-    except CircuitError as error:
-        if " --" not in error.hint:
-            raise
+    except NeedsOption as error:
         hint = f"{error.hint} Options do not reach a linked file, so give them to 'circuitnn convert' first."
-        raise type(error)(error.cause, error.place, hint) from None
+        raise CircuitError(error.cause, error.place, hint) from None
+
+
+def named_path(design: Design, link: Link) -> Path:
+    # Files typed on Windows name their neighbours with backslashes.
+    return Path(design.source or "").parent / str(link.target).replace("\\", "/")
 
 
 def _linked_path(design: Design, link: Link) -> Path:
-    # Files typed on Windows name their neighbours with backslashes.
-    path = Path(design.source or "").parent / str(link.target).replace("\\", "/")
+    path = named_path(design, link)
     try:
+        announce_read(path)
         format_of(path)
         if path.is_file():
             return path

@@ -1,16 +1,19 @@
 """One file's content, before the files that it names are looked at."""
 
 import gc
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TypeAlias
 
+from circuitnn.formats.access import announce_read
 from circuitnn.formats.files import read_bytes
-from circuitnn.formats.registry import Context, format_of
+from circuitnn.formats.registry import FORMATS, Context, format_of
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
@@ -25,8 +28,33 @@ def read_file(path: Path, context: Context) -> Design | Circuit | Table | Networ
     try:
         content: Design | Circuit | Table | Network = format_of(path).module.read(data, context)
     except CircuitError as error:
+        if error.place.file:
+            # The error may quote an included file, which counts as reading it.
+            announce_read(Path(error.place.file))
         raise error.at(Place(str(path))) from None
     return content
+
+
+def files_of(thing: object) -> tuple[Path, ...]:
+    """The files that a loaded thing came from."""
+    if isinstance(thing, Circuit | Spec):
+        return thing.files
+    return (Path(thing.source),) if isinstance(thing, Table | Network) and thing.source else ()
+
+
+def check_reading(reading: Reading, sources: Iterable[object]) -> None:
+    """Refuse the options for networks if none of these paths or loaded things is one."""
+    given = [f"--{name.replace('_', '-')}" for name, value in asdict(reading).items() if value is not None]
+    if given and not any(map(is_network, sources)):
+        cause = f"{given[0]} says how to read a network, and no network is given"
+        raise CircuitError(cause, hint=f"Leave out {listing(given)}.")
+
+
+def is_network(source: object) -> bool:
+    if isinstance(source, str | os.PathLike):
+        format = FORMATS.get(Path(source).suffix.lower())
+        return format is not None and format.holds == "network"
+    return isinstance(source, Network)
 
 
 def circuit_of(thing: Thing, reading: Reading | None = None, progress: Progress = silent) -> Circuit:

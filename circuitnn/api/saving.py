@@ -1,11 +1,15 @@
 """Anything that can be loaded, written to a file of any format that can hold it."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from circuitnn.api.loading import PathLike, as_path
-from circuitnn.api.reading import Thing, circuit_of, collector_paused
+from circuitnn.api.reading import Thing, circuit_of, collector_paused, files_of
+from circuitnn.formats.access import protect, same_file, writing_job
 from circuitnn.formats.files import atomic_file
-from circuitnn.formats.registry import YAML, Context, Format, format_of
+from circuitnn.formats.registry import FORMATS, YAML, Context, Format, format_of
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network
@@ -18,18 +22,35 @@ def save(thing: Thing, path: PathLike) -> None:
     """Write atomically, in the format of the extension.
 
     A circuit saved as a table gives its truth table, and saved as a network is compiled first.
+    It never replaces a file that the thing was loaded from, or a read-only one.
     """
     if not isinstance(thing, Thing):
         raise CircuitError(f"cannot save a {type(thing).__name__}", hint="Write save(circuit, path).")
     target = as_path(path)
     format = format_of(target)
     try:
-        with collector_paused():
+        with writing(thing, target), collector_paused():
             content = _held_by(format, thing)
             with atomic_file(target) as stream:
                 format.module.write(content, stream, Context(target))
     except CircuitError as error:
         raise error.at(Place(str(target))) from None
+
+
+@contextmanager
+def writing(source: object, *outputs: PathLike | None, may_rewrite: bool = False) -> Iterator[None]:
+    """A job that makes `outputs` from a path or a loaded thing, and spares all that this depends on.
+
+    With `may_rewrite`, a YAML output may replace the source's own file.
+    """
+    paths = [as_path(output) for output in outputs if output is not None]
+    own = source if isinstance(source, str | os.PathLike) else getattr(source, "source", None)
+    in_place = [path for path in paths if may_rewrite and own and same_file(path, own)]
+    with writing_job(
+        paths, next((path for path in in_place if FORMATS.get(path.suffix.lower()) is YAML), None)
+    ):
+        protect(files_of(source))
+        yield
 
 
 def _held_by(format: Format, thing: Thing) -> Thing:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from circuitnn.api.loading import Source, resolve
-from circuitnn.api.reading import circuit_of, collector_paused
+from circuitnn.api.reading import circuit_of, collector_paused, files_of
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
@@ -44,12 +44,15 @@ def synthesis_report(
     rules = rules_of(goal, max_fanin, max_weight)
     check_timeout(timeout)
     thing = resolve(source)
+    files = files_of(thing)
     if isinstance(thing, Table):
         thing = Spec.of_table(thing)
     with collector_paused():
         if isinstance(thing, Spec):
-            return synthesize_spec(thing, None, rules, timeout=timeout, progress=progress)
-        return _from_circuit(circuit_of(thing), rules, timeout, progress)
+            result = synthesize_spec(thing, None, rules, timeout=timeout, progress=progress)
+        else:
+            result = _from_circuit(circuit_of(thing), rules, timeout, progress)
+    return result._replace(circuit=replace(result.circuit, source=None, lines={}, files=files))
 
 
 def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Progress) -> Synthesis:

@@ -6,7 +6,8 @@ from typing import Any
 
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import PathLike, Source, as_path, load_untrained
-from circuitnn.api.saving import save
+from circuitnn.api.saving import save, writing
+from circuitnn.formats.access import same_file
 from circuitnn.formats.files import atomic_file, read_bytes
 from circuitnn.formats.registry import YAML, Context, format_of
 from circuitnn.formats.yaml import circuit_file
@@ -42,7 +43,8 @@ def train(
         from circuitnn.render import training_plot
 
         training_plot.check_path(as_path(plot))
-    untrained = load_untrained(source)
+    with writing(source, output, plot, may_rewrite=True):
+        untrained = load_untrained(source)
     if not untrained.learners:
         raise CircuitError(
             "this circuit has no gate to train",
@@ -72,6 +74,9 @@ def _write(result: TrainingResult, path: Path) -> None:
     elif format_of(path) is YAML and (data := _filled_source(result.circuit, path)):
         with atomic_file(path) as stream:
             stream.write(data)
+    elif result.circuit.source and same_file(path, result.circuit.source):
+        cause = "the weights cannot be filled into this file as it is written"
+        raise CircuitError(cause, Place(str(path)), "Write to another file.")
     else:
         save(result.circuit, path)
 
@@ -86,16 +91,13 @@ def _filled_source(circuit: Circuit, path: Path) -> bytes | None:
     layers: dict[str, list[Gate]] = {}
     for learner in circuit.untrained.learners:
         layers.setdefault(learner.definition.target, []).append(gates[learner.gate])
-    linker = Linker()
     try:
         original = read_bytes(Path(circuit.source))
         design = circuit_file.read(original, Context(Path(circuit.source)))
         data = fill_weights(original, design, layers, path.parent)
-        loaded = linker.untrained(circuit_file.read(data, Context(path))).circuit
+        loaded = Linker().untrained(circuit_file.read(data, Context(path))).circuit
     except CircuitError:
         return None
-    if path.resolve() in linker.files:
-        raise CircuitError("the circuit depends on this file", Place(str(path)), "Write to another one.")
     return (
         data
         if replace(loaded, gates=circuit.gates) == circuit and {*loaded.gates} == {*circuit.gates}

@@ -9,7 +9,7 @@ from typing import Any
 
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import Source, as_path, load, resolve
-from circuitnn.api.reading import Thing, circuit_of, collector_paused, read_file
+from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, read_file
 from circuitnn.formats.registry import Context, format_of
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Reference, Spec
@@ -41,6 +41,7 @@ def verify(
     `executor` is a `concurrent.futures.Executor` or a Dask client, for the parts of long exhaustive proofs.
     """
     reading = Reading.of(input_levels, read, activations)
+    check_reading(reading, [circuit, against])
     return Checker.prepare(against, match, timeout, reading).check(circuit, progress, executor)
 
 

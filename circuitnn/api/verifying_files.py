@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from circuitnn.api.loading import PathLike, Source, as_path
 from circuitnn.api.verifying import Checker
+from circuitnn.formats.access import protect
 from circuitnn.formats.registry import FORMATS
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError, InternalError, Place, as_circuit_error
 from circuitnn.model.network import Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
@@ -31,7 +32,9 @@ class FileResult(NamedTuple):
 
     @property
     def status(self) -> str:
-        return self.outcome.status if isinstance(self.outcome, Verdict) else "error"
+        if isinstance(self.outcome, Verdict):
+            return self.outcome.status
+        return "internal" if isinstance(self.outcome, InternalError) else "error"
 
 
 def verify_files(
@@ -65,6 +68,7 @@ def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
         files += sorted(found) or [path]
     if not files:
         raise CircuitError("there are no files to check", hint="Name some files or folders.")
+    protect([*files, *([Path(key)] if key else [])])
     return list(dict.fromkeys(files))
 
 
@@ -103,8 +107,8 @@ def check_file(checker: Checker, file: Path, progress: Progress = silent, execut
             hint = f"Circuit files end in {' '.join(sorted(_suffixes(checker)))}."
             raise CircuitError("there is no circuit file in this folder", Place(str(file)), hint)
         outcome = checker.check(file, progress, executor)
-    except CircuitError as error:
-        outcome = error.with_traceback(None)
+    except Exception as error:
+        outcome = as_circuit_error(error, Place(str(file)))
     return FileResult(str(file), outcome, perf_counter() - start)
 
 

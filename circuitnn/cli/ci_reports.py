@@ -12,7 +12,7 @@ from circuitnn.formats.files import atomic_file
 from circuitnn.prove.verdict import Verdict
 
 # An undecided file is not skipped: CI must not turn green on it.
-_JUNIT_TAGS = {"failed": "failure", "error": "error", "undecided": "error"}
+_JUNIT_TAGS = {"failed": "failure", "error": "error", "undecided": "error", "internal": "error"}
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 

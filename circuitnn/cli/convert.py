@@ -1,11 +1,12 @@
 """`circuitnn convert`"""
 
+from dataclasses import replace
+
 from circuitnn.api.saving import save
 from circuitnn.cli import options
 from circuitnn.cli.output import note, print_json, say
 from circuitnn.formats.registry import format_of
-from circuitnn.model.errors import listing
-from circuitnn.model.network import Network
+from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.table import Table
 
 
@@ -24,7 +25,11 @@ def command(
     thing = options.load_file(file, top, outputs)
     if holds != "network":
         thing = options.as_logic(thing, reading)
-    elif isinstance(thing, Network) and activations:
+    elif input_levels:
+        raise CircuitError("a network's file cannot store input levels", hint="Leave out --input-levels.")
+    elif read:
+        thing = replace(reading.completed(thing), read=reading.resolved(thing).read)
+    elif activations:
         thing = reading.completed(thing)
     if isinstance(thing, Table) and thing.ignored_columns:
         note(f"these columns are not ports, and are left out: {listing(thing.ignored_columns)}")

@@ -7,17 +7,21 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import circuitnn
 from circuitnn.cli.output import EXIT_STATUS, complain, say
-from circuitnn.model.errors import CircuitError, TrainingFailed, Undecided
+from circuitnn.formats.access import writing_job
+from circuitnn.model.errors import CircuitError, InternalError, TrainingFailed, Undecided, as_circuit_error
 
 COMMANDS = ("run", "verify", "compile", "train", "explain", "synth", "convert", "draw", "info", "examples")
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+# The parameters, of any command, that name a file to write.
+_OUTPUT_PARAMETERS = ("output", "junit")
+_ERROR_STATUS = {TrainingFailed: "failed", Undecided: "undecided", InternalError: "internal"}
 
 
 def main() -> None:
@@ -40,11 +44,12 @@ def execute(arguments: Sequence[str]) -> int:
     try:
         _application(arguments)(list(arguments), prog_name="circuitnn")
     except SystemExit as end:
-        return int(end.code or 0)
+        # Typer and Rich answer a closed pipe by exiting with status 1.
+        return _PIPE_CLOSED if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except OSError as error:
-        return _output_failure(error)
+    except Exception as error:
+        return _report(error)
     return 0
 
 
@@ -59,7 +64,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     # Importing only the command that was asked for keeps start-up short.
     first = arguments[0] if arguments else ""
     for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
-        application.command(name)(_guarded(importlib.import_module(f"circuitnn.cli.{name}").command))
+        application.command(name)(_guarded(name, importlib.import_module(f"circuitnn.cli.{name}").command))
     return application
 
 
@@ -76,34 +81,43 @@ def _options(
 ) -> None:
     """Simulate, prove, train and compile circuits whose gates are perceptrons.
 
-    Exit status: 0 proved or passed, 1 failed, 2 bad input, 3 undecided.
+    Exit status: 0 proved or passed, 1 failed, 2 bad input, 3 undecided, 4 a fault in circuitnn.
     """
 
 
-def _guarded(command: Callable[..., int | None]) -> Callable[..., None]:
+def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., None]:
+    """What holds for every command: it spares the files that it reads, and ignores no network option."""
+
     @wraps(command)
-    def run(**options: object) -> None:
+    def run(**values: Any) -> None:
+        from circuitnn.api.reading import check_reading
+        from circuitnn.cli.options import reading_of
+
+        # `train` names its outputs itself, since it alone may write to its own file.
+        outputs = [] if name == "train" else [values[key] for key in _OUTPUT_PARAMETERS if values.get(key)]
         try:
             try:
-                status = command(**options)
+                if "file" in values and "read" in values:
+                    reading = reading_of(values["input_levels"], values["read"], values["activations"])
+                    check_reading(reading, [values["file"]])
+                with writing_job(outputs):
+                    status = command(**values)
             finally:
                 sys.stdout.flush()
-        except CircuitError as error:
-            kind = {TrainingFailed: "failed", Undecided: "undecided"}.get(type(error), "error")
-            complain(kind, str(error))
-            status = EXIT_STATUS[kind]
-        except MemoryError:
-            complain("error", "there is not enough memory for this job")
-            status = EXIT_STATUS["error"]
-        except OSError as error:
-            status = _output_failure(error)
+        except Exception as error:
+            status = _report(error)
         raise typer.Exit(status or 0)
 
     return run
 
 
-def _output_failure(error: OSError) -> int:
+def _report(error: Exception) -> int:
+    """Print what went wrong, and give the exit status."""
     if isinstance(error, BrokenPipeError):
         return _PIPE_CLOSED
-    complain("error", f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
-    return EXIT_STATUS["error"]
+    if isinstance(error, OSError):
+        error = CircuitError(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+    error = as_circuit_error(error)
+    status = _ERROR_STATUS.get(type(error), "error")
+    complain(status, str(error))
+    return EXIT_STATUS[status]

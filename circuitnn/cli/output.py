@@ -9,8 +9,15 @@ from typing import TextIO
 
 import typer
 
-EXIT_STATUS = {"proved": 0, "passed": 0, "failed": 1, "error": 2, "undecided": 3}
-_COLOURS = {"proved": "green", "passed": "cyan", "failed": "red", "error": "red", "undecided": "yellow"}
+EXIT_STATUS = {"proved": 0, "passed": 0, "failed": 1, "error": 2, "undecided": 3, "internal": 4}
+_COLOURS = {
+    "proved": "green",
+    "passed": "cyan",
+    "failed": "red",
+    "error": "red",
+    "undecided": "yellow",
+    "internal": "magenta",
+}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 _STYLE_CODES = re.compile("\x1b\\[[0-9;]*m")
 

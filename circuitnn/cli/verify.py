@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from circuitnn.api.reading import check_reading, is_network
 from circuitnn.api.verifying import Checker
 from circuitnn.api.verifying_files import FileResult, check_files, find_files
 from circuitnn.cli import options
@@ -16,12 +17,13 @@ from circuitnn.cli.ci_reports import annotation, write_junit
 from circuitnn.cli.output import EXIT_STATUS, complain, note, one_line, print_json, say, styled
 from circuitnn.cli.progress import ProgressDisplay
 from circuitnn.cli.verdicts import headline, print_verdict, result_json
+from circuitnn.formats.access import real_path
 from circuitnn.formats.registry import FORMATS
 from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
-_WORST_FIRST = ("error", "failed", "undecided", "passed", "proved")
+_WORST_FIRST = ("internal", "error", "failed", "undecided", "passed", "proved")
 
 
 class Pairing(StrEnum):
@@ -56,27 +58,32 @@ def command(
     outputs: options.OutputColumns = None,
 ) -> int:
     """Prove circuits against their checks, or find an input where they are wrong."""
-    if junit and junit.suffix.lower() in FORMATS:
+    if junit and any(path.suffix.lower() in FORMATS for path in (junit, real_path(junit))):
         hint = "Give --junit a name of its own, such as report.xml."
         raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
     reading, columns = options.reading_of(input_levels, read, activations), options.column_names(outputs)
     checker = Checker.prepare(against, match.value, timeout, reading, primitive, top, columns)
     files = find_files(paths, checker)
-    given = {"--top": top, "--outputs": outputs, "--input-levels": input_levels, "--read": read}
-    given["--activations"] = activations
-    replay_options = [f"{option}={value}" for option, value in given.items() if value]
+    check_reading(reading, [against, *files])
+
+    def replay_options(result: FileResult) -> list[str]:
+        given: dict[str, object] = {"--top": top, "--outputs": outputs}
+        if is_network(result.file):
+            given |= {"--input-levels": input_levels, "--read": read, "--activations": activations}
+        return [f"{option}={value}" for option, value in given.items() if value]
+
     as_json, in_detail = format is options.Report.json, files == paths and len(files) == 1
 
     results = []
     for result in _results(files, checker, scheduler):
         results.append(result)
         if not as_json:
-            _print_in_detail(result, replay_options) if in_detail else _print_line(result)
+            _print_in_detail(result, replay_options(result)) if in_detail else _print_line(result)
         if marker := annotation(result):
             (note if as_json else say)(marker)
     statuses = Counter(result.status for result in results)
     if as_json:
-        print_json([result_json(result, replay_options) for result in results])
+        print_json([result_json(result, replay_options(result)) for result in results])
     elif not in_detail:
         tally = ", ".join(
             f"{statuses[status]:,} {status}" for status in _WORST_FIRST[::-1] if statuses[status]
@@ -107,7 +114,7 @@ def _print_in_detail(result: FileResult, replay_options: Sequence[str]) -> None:
     if isinstance(result.outcome, Verdict):
         print_verdict(result, result.outcome, replay_options)
     else:
-        complain("error", str(result.outcome))
+        complain(result.status, str(result.outcome))
 
 
 def _print_line(result: FileResult) -> None:

@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from circuitnn.formats.access import announce_read, check_writable, real_path
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 
 
 def read_bytes(path: Path) -> bytes:
+    announce_read(path)
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -35,7 +37,8 @@ def decode(data: bytes, source: str | None) -> str:
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` only once all of it is safely written."""
-    target = Path(os.path.realpath(path))
+    check_writable(path)
+    target = real_path(path)
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         if path.exists() and not path.is_file():

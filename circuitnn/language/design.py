@@ -25,6 +25,8 @@ class WeightedGate(NamedTuple):
     line: int
     inputs: tuple[str, ...]
     perceptron: Perceptron
+    # "bias" or "threshold", as it was written.
+    offset_key: str = "bias"
 
 
 class TypedGate(NamedTuple):
@@ -62,6 +64,10 @@ class Design:
     source: str | None = None
     input_lines: Mapping[str, int] = field(default_factory=dict)
     output_lines: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def links(self) -> list[Link]:
+        return [each for each in (*self.uses.values(), self.table, self.reference) if isinstance(each, Link)]
 
     def place(self, line: int = 0) -> Place:
         return Place(self.source, line or None)

@@ -42,7 +42,8 @@ class _Elaborator:
         self._uses = uses
         self._builder = CircuitBuilder(design.source)
         self._scope = Scope("Declare it under 'inputs', or define it under 'gates'.")
-        self._instances = Instances(self._builder, uses)
+        self._offset_keys: dict[str, str] = {}
+        self._instances = Instances(self._builder, uses, self._offset_keys)
         self._learners: list[Learner] = []
         # Definitions whose width is only known once they are built, and where each stands.
         self._unsized: dict[str, int] = {}
@@ -54,7 +55,12 @@ class _Elaborator:
             if not self._build_directly(entry):
                 self._build(entry)
         circuit = self._builder.build(self._design.name)
-        circuit = replace(circuit, description=self._design.description, instances=self._instances.kinds)
+        circuit = replace(
+            circuit,
+            description=self._design.description,
+            instances=self._instances.kinds,
+            offset_keys=self._offset_keys,
+        )
         check_learners(self._builder, circuit, self._learners)
         return Untrained(circuit, tuple(self._learners), self._design.training)
 
@@ -84,6 +90,8 @@ class _Elaborator:
             bits = [name]
         if bits is None:
             self._unsized[name] = index
+        elif isinstance(definition, WeightedGate):
+            self._offset_keys[bits[0]] = definition.offset_key
         self._scope.declare(bits or ())
         self._builder.reserve(bits or [name])
         return Entry(definition, Target(name, bits), root)

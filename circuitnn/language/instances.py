@@ -14,10 +14,13 @@ from circuitnn.model.expression import Node
 class Instances:
     """A copy's inputs are wires, so two copies may feed each other as long as no bit loops."""
 
-    def __init__(self, builder: CircuitBuilder, uses: Mapping[str, Circuit]) -> None:
+    def __init__(
+        self, builder: CircuitBuilder, uses: Mapping[str, Circuit], offset_keys: dict[str, str]
+    ) -> None:
         self.kinds: dict[str, str] = {}
         self._builder = builder
         self._uses = uses
+        self._offset_keys = offset_keys
         self._count = 0
 
     def place(self, instance: str, kind: str, line: int) -> list[str]:
@@ -25,6 +28,7 @@ class Instances:
         circuit, prefix = self._uses[kind], f"{instance}."
         self.kinds[instance] = kind
         self.kinds.update((prefix + inner, inner_kind) for inner, inner_kind in circuit.instances.items())
+        self._offset_keys.update((prefix + gate, key) for gate, key in circuit.offset_keys.items())
         for name, inputs, perceptron in circuit.gates:
             self._builder.add_gate(prefix + name, [prefix + signal for signal in inputs], perceptron, line)
         self._builder.reserve(prefix + name for name in circuit.inputs.names)

@@ -51,6 +51,10 @@ class Circuit(Displayable):
     untrained: Untrained | None = field(default=None, compare=False)
     source: str | None = field(default=None, compare=False)
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+    # The real paths of the file that it came from and of those that this names. `save` spares them.
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    # Each gate that was written with weights, and the key of its offset: "bias" or "threshold".
+    offset_keys: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def __call__(self, values: Mapping[str, int] | None = None, /, **named: int) -> dict[str, int]:
         """The outputs for one value of each input port."""
@@ -126,6 +130,8 @@ class Spec:
     name: str = ""
     description: str = ""
     source: str | None = None
+    # As for a Circuit.
+    files: tuple[Path, ...] = ()
 
     @classmethod
     def of_table(cls, table: Table) -> Spec:

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Iterable
 from itertools import islice
+from pathlib import PurePath
 from types import ModuleType
 from typing import NamedTuple
 
@@ -50,12 +51,37 @@ class Undecided(CircuitError):
     """The input is sound, but the answer could not be established."""
 
 
-def did_you_mean(name: str, candidates: Iterable[str], otherwise: str = "") -> str:
-    """A hint that names the candidate nearest to a misspelt name."""
+class NeedsOption(CircuitError):
+    """The way out is an option that says how to read the file, such as --top."""
+
+
+class InternalError(CircuitError):
+    """A fault in circuitnn itself, as reported for one of many files or at the end of a command."""
+
+
+def as_circuit_error(error: Exception, place: Place = NOWHERE) -> CircuitError:
+    """An exception that was caught, as users are to see it. One that we did not expect asks for a report."""
+    import traceback
+
+    if isinstance(error, CircuitError):
+        return error.with_traceback(None)
+    if isinstance(error, MemoryError):
+        return CircuitError("there is not enough memory for this job", place)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    origin = f"{'/'.join(PurePath(frame.filename).parts[-2:])}, line {frame.lineno}"
+    return InternalError(
+        f"circuitnn hit an internal error: {type(error).__name__}: {error} (in {origin})",
+        place,
+        "Please report it, with this message, the command, its files and `circuitnn --version`.",
+    )
+
+
+def did_you_mean(name: str, candidates: Iterable[str], otherwise: str = "", cutoff: float = 0.5) -> str:
+    """A hint that names the candidate nearest to a misspelt name. `cutoff` is the least similarity."""
     import difflib
 
     by_spelling = {candidate.lower(): candidate for candidate in islice(candidates, _MOST_CANDIDATES)}
-    nearest = difflib.get_close_matches(name.lower()[:100], by_spelling, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(name.lower()[:100], by_spelling, n=1, cutoff=cutoff)
     return f"Did you mean '{by_spelling[nearest[0]]}'?" if nearest else otherwise
 
 

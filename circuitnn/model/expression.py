@@ -1,9 +1,10 @@
 """Parsed expressions, and the one way to walk them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from circuitnn.model.errors import NOWHERE, Place
 
@@ -45,6 +46,21 @@ class Node:
             start = len(results) - len(node.operands)
             results[start:] = [visit(node, results[start:])]
         return results[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickling and copying recurse into what they are given, so they get a flat list."""
+        return _unflatten, ([(len(node.operands), *_NODE_FIELDS(node)) for node in self.walk()],)
+
+
+_NODE_FIELDS = attrgetter(*(each.name for each in fields(Node) if each.name != "operands"))
+
+
+def _unflatten(rows: list[tuple[Any, ...]]) -> Node:
+    nodes: list[Node] = []
+    for operand_count, op, *rest in rows:
+        start = len(nodes) - operand_count
+        nodes[start:] = [Node(op, nodes[start:], *rest)]
+    return nodes[0]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.display import Displayable
-from circuitnn.model.errors import CircuitError, Place, counted
+from circuitnn.model.errors import CircuitError, NeedsOption, Place, counted
 from circuitnn.model.ports import Ports, bit_names
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class Network(Displayable):
 
     def check_activations(self) -> None:
         if any(layer.activation == Activation.UNSTATED for layer in self.layers):
-            raise CircuitError(
+            raise NeedsOption(
                 "this file holds weights, but does not say which activations follow them",
                 Place(self.source),
                 "Give the hidden and the last one, as in --activations relu,linear; or one for each layer.",
@@ -208,10 +208,16 @@ class Reading:
         )
         read = self.read or network.read or usual.get(last, "probability")
         if read == "argmax" and network.outputs.width < 2:
+            if self.read:
+                raise NeedsOption(
+                    "argmax chooses among two or more outputs, and this network has one",
+                    Place(network.source),
+                    "Leave out --read, or read it as a probability or a logit.",
+                )
             # A classifier of two classes often has one output: the second class's probability or logit.
             read = "logit" if usual.get(last) == "logit" else "probability"
         if read == "logit" and last in (Activation.SIGMOID, Activation.SOFTMAX):
-            raise CircuitError(
+            raise NeedsOption(
                 f"the last layer is a {last}, whose outputs are probabilities and not logits",
                 Place(network.source),
                 "Read them with --read probability or argmax.",

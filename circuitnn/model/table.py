@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.model.display import Displayable
-from circuitnn.model.errors import CircuitError, Place, counted
+from circuitnn.model.errors import NeedsOption, Place, counted
 from circuitnn.model.ports import Bits, Ports
 
 DONT_CARE = 2
@@ -42,7 +42,7 @@ class Table(Displayable):
     def check_has_outputs(self) -> None:
         if not self.outputs.width:
             hint = "Put a | column before the outputs, or name them with --outputs."
-            raise CircuitError("the table does not say which columns are outputs", self.place(), hint)
+            raise NeedsOption("the table does not say which columns are outputs", self.place(), hint)
 
     def place(self, row: int | None = None) -> Place:
         return Place(self.source, None if row is None or self.lines is None else int(self.lines[row]) or None)

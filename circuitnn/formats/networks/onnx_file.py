@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
+from circuitnn.formats.access import announce_read
 from circuitnn.formats.networks.arrays import Description, dense_layers, described_network
 from circuitnn.formats.registry import Context
 from circuitnn.model.activations import Activation
@@ -80,6 +82,10 @@ def _parsed(data: bytes, context: Context) -> onnx.ModelProto:
     if not (model.graph.output and model.opset_import):
         raise CircuitError("this is not a whole ONNX model", hint="It may be cut short; export it again.")
     try:
+        for tensor in onnx.external_data_helper._get_all_tensors(model):
+            for entry in tensor.external_data:
+                if entry.key == "location":
+                    announce_read((context.path or Path()).parent / entry.value)
         # PyTorch puts weights in a file beside the model. The library keeps such paths inside that folder.
         onnx.load_external_data_for_model(model, str(context.path.absolute().parent) if context.path else "")
     except (onnx.checker.ValidationError, OSError, ValueError) as error:

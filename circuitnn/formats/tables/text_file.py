@@ -10,6 +10,7 @@ from typing import BinaryIO, TextIO
 
 import numpy as np
 
+from circuitnn.formats.access import announce_read
 from circuitnn.formats.files import decode, read_bytes
 from circuitnn.formats.registry import Context
 from circuitnn.formats.tables import text as table_text
@@ -65,6 +66,7 @@ def from_rows(rows: Sequence[Sequence[str]], lines: Sequence[int], context: Cont
 def read_chunks(path: Path, context: Context) -> Iterator[Table]:
     """The rows of a file of any size, some thousands at a time. They are not checked against each other."""
     context = replace(context, path=path)
+    announce_read(path)
     try:
         with path.open("rb") as stream:
             encoding = json.detect_encoding(stream.peek(4)[:4])

@@ -9,10 +9,11 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from circuitnn.formats.access import announce_read
 from circuitnn.formats.netlists.text import sequential_error, text_lines
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
-from circuitnn.model.errors import CircuitError, Place, did_you_mean, import_extra, listing
+from circuitnn.model.errors import CircuitError, NeedsOption, Place, did_you_mean, import_extra, listing
 
 _CHILD = Path(__file__).with_name("yosys_child.py")
 # Yosys escapes each byte of a UTF-8 character alone, and may extend its sign.
@@ -65,6 +66,9 @@ def synthesize(data: bytes, context: Context) -> tuple[str, dict[str, Any], Sour
         command = [sys.executable, "-P", *map(str, [_CHILD, copy, netlist, top, limits.GATES])]
         child = subprocess.run(command, cwd=sources.folder, stdin=subprocess.DEVNULL, capture_output=True)
         log = (child.stdout + child.stderr).decode(errors="replace")
+        if (included := netlist.with_name("inputs.json")).exists():
+            for name in json.loads(included.read_bytes()):
+                announce_read(sources.folder / name)
         if child.returncode or not netlist.exists():
             raise _failure(log, child.returncode, sources)
         result = json.loads(_HIGH_BYTE.sub(_as_byte, netlist.read_bytes()).decode(errors="replace"))
@@ -112,6 +116,6 @@ def _top_error(modules: list[str], context: Context) -> CircuitError:
     if context.top:
         hint = did_you_mean(context.top, modules, f"The modules are {listing(modules)}.")
         return CircuitError(f"there is no module named '{context.top}'", place, hint)
-    return CircuitError(
+    return NeedsOption(
         f"any of these modules could be the top: {listing(modules)}", place, "Choose with --top."
     )

@@ -34,6 +34,9 @@ def synthesize(source: str, netlist: str, top: str, most_gates: int) -> dict[str
     if len(candidates) != 1 or candidates[0] not in modules:
         return {"modules": sorted(modules if top else candidates)}
     run(["hierarchy", "-check", "-top", "\\" + candidates[0]], "proc -norom -noopt", "flatten", "tribuf")
+    # The includes and memory images, which may be read as late as `hierarchy`.
+    included = [name for name in yosys.Globals.yosys_input_files if name != source]
+    Path(netlist).with_name("inputs.json").write_text(json.dumps(included), "utf-8")
     if obstacle := _obstacle(design.top_module(), most_gates):
         return obstacle
     # With a buffer for each plain assignment, `check` sees every signal that is driven twice.

@@ -46,7 +46,8 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
     if form == "type":
         return TypedGate(name, line, inputs, fields.text(keys["type"], "'type'"))
     if form == "weights":
-        return WeightedGate(name, line, inputs, _perceptron(fields, what, line, keys))
+        offset_key = "bias" if "bias" in keys else "threshold"
+        return WeightedGate(name, line, inputs, _perceptron(fields, what, line, keys, offset_key), offset_key)
     function = None if _flag(keys["train"]) else fields.text(keys["train"], "'train'")
     width = fields.integer(keys["width"], "'width'", 1) if "width" in keys else None
     activation = Activation.SIGMOID
@@ -72,15 +73,14 @@ def read_training(fields: Fields, tree: Tree) -> Training:
     return Training(**options, place=fields.place(tree.line))
 
 
-def _perceptron(fields: Fields, what: str, line: int, keys: dict[str, Tree]) -> Perceptron:
+def _perceptron(fields: Fields, what: str, line: int, keys: dict[str, Tree], offset_key: str) -> Perceptron:
     if ("bias" in keys) == ("threshold" in keys):
         cause = "both 'bias' and 'threshold'" if "bias" in keys else "no 'bias' or 'threshold'"
         raise fields.error(line, f"{what} has {cause}", "Give one of the two: threshold t is bias -t.")
-    offset = "bias" if "bias" in keys else "threshold"
-    trees = [*fields.items(keys["weights"], "'weights'"), keys[offset]]
+    trees = [*fields.items(keys["weights"], "'weights'"), keys[offset_key]]
     texts = tuple([fields.text(tree, "a number") for tree in trees])
     try:
-        return _parsed_perceptron(texts, offset == "threshold")
+        return _parsed_perceptron(texts, offset_key == "threshold")
     except CircuitError:
         # Reading the numbers one by one finds the line.
         for tree in trees:

@@ -93,17 +93,18 @@ def _gates(circuit: Circuit) -> Iterator[yaml.Event]:
     for gate in circuit.gates:
         inputs = [renamed.get(signal, signal) for signal in gate.inputs]
         yield _name(renamed.get(gate.name, gate.name))
-        yield from _gate(gate, inputs)
+        yield from _gate(gate, inputs, circuit.offset_keys.get(gate.name))
     for output, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
         if output != driver:
             yield from (_name(output), _text(renamed.get(driver, driver)))
 
 
-def _gate(gate: Gate, inputs: list[str]) -> Iterable[yaml.Event]:
-    kind = standard_kind(gate.perceptron)
+def _gate(gate: Gate, inputs: list[str], offset_key: str | None) -> Iterable[yaml.Event]:
+    """A standard gate goes by its name, unless the user wrote its weights."""
+    kind = None if offset_key else standard_kind(gate.perceptron)
     if kind and all(quote_name(signal) == signal for signal in inputs):
         return [_text(f"{kind}({', '.join(inputs)})")]
-    form = [_text("type"), _text(kind)] if kind else _weights(gate.perceptron)
+    form = [_text("type"), _text(kind)] if kind else _weights(gate.perceptron, offset_key or "bias")
     return [_FLOW, _text("inputs"), _LIST, *map(_operand, inputs), _LIST_END, *form, _END]
 
 
@@ -113,9 +114,10 @@ def _operand(name: str) -> yaml.Event:
 
 
 @lru_cache(maxsize=1024)
-def _weights(perceptron: Perceptron) -> Events:
+def _weights(perceptron: Perceptron, offset_key: str) -> Events:
     weights = map(_number, perceptron.written_weights)
-    return [_text("weights"), _LIST, *weights, _LIST_END, _text("bias"), _number(perceptron.written_bias)]
+    offset = perceptron.written_bias if offset_key == "bias" else -perceptron.written_bias
+    return [_text("weights"), _LIST, *weights, _LIST_END, _text(offset_key), _number(offset)]
 
 
 def _renamed_gates(circuit: Circuit) -> dict[str, str]:
@@ -161,7 +163,4 @@ def _reference_path(reference: Reference, context: Context) -> str:
     if reference.path is None:
         cause = "the circuit's reference is not a file, so it cannot be named in one"
         raise CircuitError(cause, Place(context.source), "Save the reference first, and give its path.")
-    if reference.path == target:
-        cause = "this is the circuit's own reference"
-        raise CircuitError(cause, Place(context.source), "Write to another file, so that the check is kept.")
     return Path(os.path.relpath(reference.path, target.parent)).as_posix()
