@@ -144,7 +144,7 @@ def test_paths_still_resolve_from_another_folder(tmp_path):
     assert "# kept" in written
     assert yaml.safe_load(written)["truth_table"] == "../../my work/rows.csv"
     assert filled(home, (HEAD + FLOW + links).encode()).decode().endswith(links)
-    with pytest.raises(CircuitError, match=r"depends on this file|own reference"):
+    with pytest.raises(CircuitError, match="is an input"):
         circuitnn.train(home / "in.yaml", home / "xor.yaml")
     assert (home / "xor.yaml").read_text().endswith("{y: a ^ b}\n")
 

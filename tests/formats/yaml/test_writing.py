@@ -95,7 +95,7 @@ def test_a_spec_keeps_its_assumption(tmp_path):
 def test_a_circuit_is_not_written_over_its_own_reference(circuits, tmp_path):
     for name in ("xor.yaml", "xor_nands.yaml"):
         shutil.copy(circuits / name, tmp_path)
-    with pytest.raises(circuitnn.CircuitError, match="own reference"):
+    with pytest.raises(circuitnn.CircuitError, match="is an input"):
         circuitnn.save(circuitnn.load(tmp_path / "xor_nands.yaml"), tmp_path / "xor.yaml")
     assert (tmp_path / "xor.yaml").read_bytes() == (circuits / "xor.yaml").read_bytes()
 
