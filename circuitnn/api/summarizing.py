@@ -1,25 +1,41 @@
-"""`info`: the size of a circuit, and how much error its weights can take."""
+"""`info`: the size of a circuit or a network, and how much error its weights can take."""
 
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
-from math import floor, gcd
+from math import floor
 from typing import Any
 
-from circuitnn.api.loading import Source, as_circuit
-from circuitnn.model.perceptron import Perceptron
+import numpy as np
 
-# Up to this total of the weights, every reachable sum is listed. Past it, a bound is used.
-_LISTED_SUM = 1 << 16
+from circuitnn.api.loading import Source, resolve
+from circuitnn.api.reading import circuit_of
+from circuitnn.explainer.tolerance import gate_robustness, network_robustness
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.network import Network, Reading
 
 
-def info(source: Source) -> dict[str, Any]:
-    """`weight_tolerance` is a relative error in all weights and biases that provably changes no gate."""
-    circuit = as_circuit(source)
+def info(
+    source: Source,
+    input_levels: tuple[float, float] | None = None,
+    read: str | None = None,
+    activations: Sequence[str] | None = None,
+) -> dict[str, Any]:
+    """`weight_tolerance` is a relative error in all weights and biases that provably changes no output.
+
+    A network is described by its own weights. The other arguments say how it is read.
+    """
+    reading, thing = Reading.of(input_levels, read, activations), resolve(source)
+    if isinstance(thing, Network):
+        return _network_facts(reading.completed(thing), reading.resolved(thing))
+    return _circuit_facts(circuit_of(thing))
+
+
+def _circuit_facts(circuit: Circuit) -> dict[str, Any]:
     perceptrons = {gate.perceptron for gate in circuit.gates}
     heaviest = max(
         (Fraction(max(map(abs, each.weights), default=0), each.scale) for each in perceptrons), default=0
     )
-    tolerance = min(map(_tolerance, perceptrons), default=Fraction(1))
+    tolerance = min((gate_robustness(each).tolerance for each in perceptrons), default=Fraction(1))
     return {
         "name": circuit.name,
         "inputs": list(circuit.inputs.names),
@@ -27,37 +43,33 @@ def info(source: Source) -> dict[str, Any]:
         "gates": len(circuit.gates),
         "depth": circuit.depth,
         "max_fanin": max((len(each.weights) for each in perceptrons), default=0),
-        "max_weight": float(heaviest) if heaviest.denominator > 1 and heaviest < 1 << 53 else round(heaviest),
+        "max_weight": _plain(heaviest),
         "weight_tolerance": _just_below(tolerance),
     }
 
 
-def _tolerance(perceptron: Perceptron) -> Fraction:
-    """The least |P - N| / (P + N), where P and N are the active positive and negative parts of the sum."""
-    weights, bias, _ = perceptron
-    total = sum(map(abs, weights))
-    step = gcd(*weights) or 1
-    if total > _LISTED_SUM * step:
-        nearest = min(bias % step, -bias % step)
-        return Fraction(nearest, total + abs(bias))
-    positive, negative = (
-        [max(sign * bias, 0) + step * each for each in _subset_sums([sign * w // step for w in weights])]
-        for sign in (1, -1)
-    )
-    # The least ratio is between neighbours in the merged order.
-    merged = sorted(
-        [(each, True) for each in positive if each] + [(each, False) for each in negative if each]
-    )
-    ratios = (Fraction(b - a, a + b) for (a, side), (b, other) in pairwise(merged) if side != other)
-    return min(ratios, default=Fraction(1))
+def _network_facts(network: Network, reading: Reading) -> dict[str, Any]:
+    matrices = [layer.weights for layer in network.layers]
+    heaviest = max(np.abs(matrix.data).max(initial=0) for matrix in matrices)
+    found = network_robustness(network, reading)
+    return {
+        "name": network.name,
+        "inputs": list(network.inputs.names),
+        "outputs": list(reading.outputs(network).names),
+        "gates": sum(network.sizes[1:]),
+        "depth": len(network.layers),
+        "sizes": network.sizes,
+        "activations": [str(layer.activation) for layer in network.layers],
+        "max_fanin": max(int(np.diff(matrix.indptr).max(initial=0)) for matrix in matrices),
+        # As it prints, so that a float32 0.1 is not 0.10000000149.
+        "max_weight": _plain(Fraction(str(heaviest))),
+        "margin": found and float(min(found.margin, Fraction(1e300))),
+        "weight_tolerance": found and _just_below(found.tolerance),
+    }
 
 
-def _subset_sums(weights: list[int]) -> list[int]:
-    """Of the positive weights."""
-    reachable = 1
-    for weight in weights:
-        reachable |= reachable << max(weight, 0)
-    return [total for total, digit in enumerate(reversed(f"{reachable:b}")) if digit == "1"]
+def _plain(number: Fraction | int) -> float:
+    return float(number) if number.denominator > 1 and number < 1 << 53 else round(number)
 
 
 def _just_below(limit: Fraction) -> float:

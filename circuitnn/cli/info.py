@@ -1,10 +1,16 @@
 """`circuitnn info`"""
 
+from typing import Any
+
 from circuitnn.api.reading import circuit_of
 from circuitnn.api.summarizing import info
 from circuitnn.cli import options
-from circuitnn.cli.output import print_columns, print_json, styled
+from circuitnn.cli.output import note, print_columns, print_json, styled
+from circuitnn.compiler.layering import describe_shape
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
+from circuitnn.model.network import Network
+from circuitnn.model.ports import Ports
 
 
 def command(
@@ -16,22 +22,55 @@ def command(
     read: options.ReadAs = None,
     activations: options.Activations = None,
 ) -> None:
-    """Show a circuit's ports, its size, and how much error its weights can take."""
+    """Show the ports and size of a circuit or network, and how much error its weights can take."""
     reading = options.reading_of(input_levels, read, activations)
-    circuit = circuit_of(options.as_logic(options.load_file(file, top, outputs), reading))
-    facts = info(circuit)
+    thing = options.load_file(file, top, outputs)
+    if isinstance(thing, Network):
+        note(reading.remark(thing))
+    else:
+        thing = circuit_of(thing)
+    facts = info(thing, reading.input_levels, reading.read, reading.activations)
     if format is options.Report.json:
         print_json(facts)
         return
-    rows = {
+    rows = _network_rows(facts) if isinstance(thing, Network) else _circuit_rows(thing, facts)
+    print_columns([styled(title, "dim"), value] for title, value in rows.items() if value)
+
+
+def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
+    return {
         "name": circuit.name,
         "description": " ".join(circuit.description.split()),
-        "inputs": f"{circuit.inputs} ({counted(circuit.inputs.width, 'bit')})",
-        "outputs": f"{circuit.outputs} ({counted(circuit.outputs.width, 'bit')})",
+        **_ports(facts),
         "gates": f"{facts['gates']:,}",
         "depth": f"{facts['depth']:,}",
-        "max fan-in": f"{facts['max_fanin']:,}",
-        "max weight": f"{facts['max_weight']:,}",
+        **_weights(facts),
         "weight tolerance": f"an error of {100 * facts['weight_tolerance']:.4g}% changes no gate",
     }
-    print_columns([styled(title, "dim"), value] for title, value in rows.items() if value)
+
+
+def _network_rows(facts: dict[str, Any]) -> dict[str, str]:
+    rows = {
+        "name": facts["name"],
+        **_ports(facts),
+        "network": describe_shape(facts["sizes"]),
+        "activations": ", ".join(dict.fromkeys(facts["activations"])),
+        **_weights(facts),
+    }
+    if facts["margin"] is None:
+        return rows | {"weight tolerance": "not known: that takes step or sign neurons, or fewer inputs"}
+    margin, tolerance = facts["margin"], facts["weight_tolerance"]
+    return rows | {
+        "margin": f"{margin:.4g}" if margin else "0: a sum may sit on its threshold",
+        "weight tolerance": f"an error of {100 * tolerance:.4g}% changes no output",
+    }
+
+
+def _ports(facts: dict[str, Any]) -> dict[str, str]:
+    return {
+        side: f"{Ports(facts[side])} ({counted(len(facts[side]), 'bit')})" for side in ("inputs", "outputs")
+    }
+
+
+def _weights(facts: dict[str, Any]) -> dict[str, str]:
+    return {"max fan-in": f"{facts['max_fanin']:,}", "max weight": f"{facts['max_weight']:,}"}

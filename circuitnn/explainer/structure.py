@@ -1,5 +1,6 @@
 """The circuit of a network whose neurons all act as gates. It may have any number of inputs."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -54,16 +55,19 @@ def _blur(layer: Layer) -> float:
     return 8 * CURVE_ERROR if layer.activation.is_curved else 0
 
 
+def decision_boundary(layer: Layer, reading: Reading) -> float:
+    """The sum above which a neuron of the last layer is read as 1, if each is read by itself."""
+    halfway = {Activation.LINEAR: 0.5, Activation.RELU: 0.5, Activation.TANH: math.atanh(0.5)}
+    return halfway.get(layer.activation, 0) if reading.read == "probability" else 0
+
+
 def _from_boundary(sums: Sums, layer: Layer, reading: Reading) -> Sums:
     """The last layer's sums, measured from where its outputs begin to be read as 1."""
     if layer.activation == Activation.SOFTMAX:
         if len(layer.bias) != 2:
             raise NotAGate(layer.labels[0], "is a softmax probability, which depends on all the classes")
         return sums.differences(np.array([(0, 1), (1, 0)]))
-    halfway = {Activation.LINEAR: 0.5, Activation.RELU: 0.5, Activation.TANH: np.arctanh(0.5)}.get(
-        layer.activation, 0
-    )
-    return sums._replace(offsets=sums.offsets - halfway) if reading.read == "probability" else sums
+    return sums._replace(offsets=sums.offsets - decision_boundary(layer, reading))
 
 
 def _add_layer(

@@ -1,0 +1,152 @@
+"""How much error weights can take, in exact arithmetic, before a gate or a network changes its answer."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+from math import gcd
+from typing import NamedTuple
+
+import numpy as np
+
+from circuitnn.explainer.rounding import Floats
+from circuitnn.explainer.structure import decision_boundary
+from circuitnn.logic.subset_sums import LARGEST_LISTED_TOTAL, subset_sums
+from circuitnn.model.activations import Activation
+from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.perceptron import Perceptron
+
+# A gate with this few inputs has its sums listed, however large its weights are.
+_LISTED_FANIN = 12
+# The most rows times neurons for which a network is run on every input, once for each halving.
+_MOST_VALUES = 1 << 21
+_HALVINGS = 22
+# The least tolerance that is told from 0 is 2 to this power, well above float64's own rounding.
+_LEAST_EXPONENT = -32.0
+_BINARY_LEVELS = {Activation.STEP: (0, 1), Activation.SIGN: (-1, 1)}
+
+
+class Robustness(NamedTuple):
+    # No sum comes nearer than this to its threshold.
+    margin: Fraction
+    # Any smaller relative error, in all weights and biases at once, changes nothing.
+    tolerance: Fraction
+
+
+def gate_robustness(perceptron: Perceptron) -> Robustness:
+    """The least |P - N| and |P - N| / (P + N), where P and N are the positive and negative parts of a sum."""
+    weights, bias, scale = perceptron
+    total, step = sum(map(abs, weights)), gcd(*weights) or 1
+    if total > LARGEST_LISTED_TOTAL * step and len(weights) > _LISTED_FANIN:
+        nearest = min(bias % step, -bias % step)
+        return Robustness(Fraction(nearest, scale), Fraction(nearest, total + abs(bias)))
+    parts = sorted(
+        (max(sign * bias, 0) + step * part, sign)
+        for sign in (1, -1)
+        for part in _sums([sign * weight // step for weight in weights if sign * weight > 0])
+    )
+    margin = min(_gaps(parts), key=lambda gap: gap[1] - gap[0])
+    # A sum whose terms all have one sign keeps that sign under any error below 100%.
+    ratios = (Fraction(b - a, a + b) for a, b in _gaps([part for part in parts if part[0]]))
+    return Robustness(Fraction(margin[1] - margin[0], scale), min(ratios, default=Fraction(1)))
+
+
+def _sums(weights: list[int]) -> list[int]:
+    if sum(weights) <= LARGEST_LISTED_TOTAL:
+        return [total for total, digit in enumerate(reversed(f"{subset_sums(weights):b}")) if digit == "1"]
+    sums = [0]
+    for weight in weights:
+        sums += [total + weight for total in sums]
+    return sums
+
+
+def _gaps(parts: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Neighbours of opposite sign in the sorted parts. The nearest pair is among these."""
+    return ((a, b) for (a, sign), (b, other) in pairwise(parts) if sign != other)
+
+
+def network_robustness(network: Network, reading: Reading) -> Robustness | None:
+    """For a resolved reading. None if the neurons are not all perceptrons and the inputs are too many."""
+    return _neuron_by_neuron(network, reading) or _on_every_input(network, reading)
+
+
+def _neuron_by_neuron(network: Network, reading: Reading) -> Robustness | None:
+    *hidden, last = network.layers
+    if _boundary(last, reading) != 0 or any(layer.activation not in _BINARY_LEVELS for layer in hidden):
+        return None
+    levels = [reading.levels, *(_BINARY_LEVELS[layer.activation] for layer in hidden)]
+    neurons = {
+        (*neuron, level, layer is not last and layer.activation == Activation.SIGN)
+        for layer, level in zip(network.layers, levels, strict=True)
+        for neuron in _neurons(layer)
+    }
+    found = []
+    for weights, bias, (low, high), is_hidden_sign in neurons:
+        found.append(_at_levels([*map(Fraction, weights)], Fraction(bias), Fraction(low), Fraction(high)))
+        if is_hidden_sign and not found[-1].margin:
+            # Sign(0) is a third value, which the next layer's figures would not allow for.
+            return None
+    return Robustness(*map(min, zip(*found, strict=True))) if found else None
+
+
+def _neurons(layer: Layer) -> Iterator[tuple[tuple[float, ...], float]]:
+    weights, rows = layer.weights.data.tolist(), pairwise(layer.weights.indptr.tolist())
+    return zip((tuple(weights[start:stop]) for start, stop in rows), layer.bias.tolist(), strict=True)
+
+
+def _at_levels(weights: list[Fraction], bias: Fraction, low: Fraction, high: Fraction) -> Robustness:
+    """A neuron whose inputs are `low` or `high`."""
+    on_bits = Perceptron.from_numbers([w * (high - low) for w in weights], bias + low * sum(weights))
+    found = gate_robustness(on_bits)
+    size = max(abs(low), abs(high)) * sum(map(abs, weights)) + abs(bias)
+    return found._replace(tolerance=found.margin / size) if low and size else found
+
+
+def _boundary(last: Layer, reading: Reading) -> float | None:
+    """The sum above which an output is read as 1, unless that depends on the other outputs."""
+    if reading.read == "argmax" or last.activation == Activation.SOFTMAX:
+        return None
+    return decision_boundary(last, reading)
+
+
+def _on_every_input(network: Network, reading: Reading) -> Robustness | None:
+    """Interval arithmetic bounds the outputs under a given error, and bisection finds the largest."""
+    *hidden, last = network.layers
+    work = sum(network.sizes) + network.weight_count // 30
+    if work << network.inputs.width > _MOST_VALUES or any(x.activation == Activation.SOFTMAX for x in hidden):
+        return None
+    boundary = _boundary(last, reading)
+    is_contest = reading.read == "argmax" or len(last.bias) == 2
+    if boundary is None and not (is_contest and last.activation in (Activation.LINEAR, Activation.SOFTMAX)):
+        return None
+    inputs = np.where(network.inputs.counting_rows(), *map(float, reversed(reading.levels)))
+
+    def margin(error: float) -> float:
+        low = high = inputs
+        for layer in hidden:
+            low, high = map(layer.activation, _sum_bounds(layer, low, high, error))
+        low, high = _sum_bounds(last, low, high, error)
+        if boundary is not None:
+            return float(np.maximum(low - boundary, boundary - high).min(initial=np.inf))
+        winners = np.arange(len(low)), low.argmax(axis=1)
+        high[winners] = -np.inf
+        return float((low[winners] - high.max(axis=1)).min())
+
+    with np.errstate(all="ignore"):
+        nearest, safe, unsafe = margin(0), _LEAST_EXPONENT, 0.0
+        if not np.isfinite(nearest):
+            return None
+        if not margin(2**safe) > 0:
+            return Robustness(Fraction(nearest), Fraction(0))
+        for _ in range(_HALVINGS):
+            middle = (safe + unsafe) / 2
+            safe, unsafe = (middle, unsafe) if margin(2**middle) > 0 else (safe, middle)
+    return Robustness(Fraction(nearest), Fraction(2**safe))
+
+
+def _sum_bounds(layer: Layer, low: Floats, high: Floats, error: float) -> tuple[Floats, Floats]:
+    """The least and greatest sums, if the inputs lie between two bounds and each number may be in error."""
+    weights = layer.matrix.T.astype(np.float64)
+    bias, sizes = layer.bias.astype(np.float64), abs(weights)
+    centre = (low + high) / 2 @ weights + bias
+    radius = (high - low) / 2 @ sizes + error * (np.maximum(-low, high) @ sizes + np.abs(bias))
+    return centre - radius, centre + radius
