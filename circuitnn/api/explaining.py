@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import check_reading, circuit_of, collector_paused, files_of
-from circuitnn.compiler.netlist import Netlist
 from circuitnn.explainer.explanation import Explanation, explain_netlist
 from circuitnn.explainer.network_explanation import explain_network
 from circuitnn.explainer.table_explanation import explain_rows, explain_table
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent

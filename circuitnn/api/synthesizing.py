@@ -8,7 +8,7 @@ from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout, verify
-from circuitnn.synthesis.cells import Rules
+from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.pipeline import Synthesis, rules_of, synthesize_spec
 
 # For checks that the result does not depend on, but whose failure is worth a warning.

@@ -9,15 +9,15 @@ from circuitnn.cli import options
 from circuitnn.cli.output import one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.compiler.layering import describe_shape
-from circuitnn.explainer.explanation import Explanation, Neuron
+from circuitnn.explainer.explanation import Explanation, NeuronReport
 from circuitnn.formats.registry import format_of
 from circuitnn.language.printing import quote_name, weighted_sum
 from circuitnn.model.errors import listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.table import Table
-from circuitnn.synthesis.evidence import describe_inseparable
 from circuitnn.synthesis.separability import Inseparable
+from circuitnn.synthesis.witnesses import describe_inseparable
 
 _MOST_LINES = 60
 _LONGEST_CELL = 100
@@ -65,7 +65,7 @@ def command(
         say(f"Wrote {output}")
 
 
-def _print_neurons(neurons: tuple[Neuron, ...]) -> None:
+def _print_neurons(neurons: tuple[NeuronReport, ...]) -> None:
     shown = neurons
     if len(neurons) > _MOST_LINES:
         shown = tuple(sorted(neurons, key=lambda each: not (each.mark or each.not_a_gate))[:_MOST_LINES])
@@ -83,7 +83,7 @@ def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 20]} ... {text[-15:]}"
 
 
-def _remarks(neuron: Neuron) -> str:
+def _remarks(neuron: NeuronReport) -> str:
     remarks = [neuron.function] if neuron.function and neuron.function.startswith("at least") else []
     if neuron.formula and neuron.overall not in (None, neuron.formula):
         remarks.append(f"= {neuron.overall}")

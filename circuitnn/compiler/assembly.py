@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from circuitnn.compiler.layering import Indices, Spans, Wiring
-from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.planning import INVERTED, PAIRED, PLAIN, Plan
 from circuitnn.compiler.ranges import size_of
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.subset_sums import nearest_sums
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer
@@ -29,19 +29,22 @@ from circuitnn.model.network import Layer
 class Rows:
     """The integer weights and threshold of every neuron that a netlist could need.
 
-    With n signals, row s is the gate of signal s, and row n + s is its pass-through. No sum of a row's
+    With n nodes, row s is the gate of node s, and row n + s is its pass-through. No sum of a row's
     weights lies between its `below` and `above`, so any threshold in (below, above] gives that gate.
     """
 
     def __init__(self, netlist: Netlist) -> None:
         self.signal_count = count = len(netlist.names)
         wiring = Wiring.of(netlist)
-        weights = np.fromiter(chain.from_iterable(gate.weights for gate in netlist.gates), np.int64)
-        thresholds = [1] * netlist.input_count + [gate.threshold for gate in netlist.gates]
+        gates = netlist.gates.values()
+        weights = np.fromiter(chain.from_iterable(gate.weights for gate in gates), np.int64)[wiring.order]
+        thresholds = np.array([1] * (netlist.input_count + 1) + [gate.threshold for gate in gates], np.int64)
+        np.subtract.at(thresholds, wiring.readers, weights * wiring.inverted)
+        weights *= 1 - 2 * wiring.inverted
         self.starts = np.r_[wiring.starts, len(weights) + 1 + np.arange(count)]
         self.sources = np.r_[wiring.sources, np.arange(count)]
         self.weights = np.r_[weights, np.ones(count, np.int64)]
-        self.thresholds = np.r_[np.array(thresholds, np.int64), np.ones(count, np.int64)]
+        self.thresholds = np.r_[thresholds, np.ones(count, np.int64)]
         self.below, self.above = self.thresholds - 1, self.thresholds.copy()
         # Weights of ±1 skip no sum.
         for row in np.unique(wiring.readers[np.abs(weights) > 1]).tolist():
@@ -65,9 +68,11 @@ class Claims(NamedTuple):
 
 def sigmoid_gain(netlist: Netlist) -> int:
     """Large enough that the errors of all the inputs of the widest gate use up an eighth of its margin."""
-    size = max(map(size_of, netlist.gates), default=1)
+    size = max(map(size_of, netlist.gates.values()), default=1)
     # The part of the margin that float32's rounding may take.
-    rounding = max(((len(gate.sources) + 4) * size_of(gate) for gate in netlist.gates), default=0) / 2**22
+    rounding = (
+        max(((len(gate.inputs) + 4) * size_of(gate) for gate in netlist.gates.values()), default=0) / 2**22
+    )
     return math.ceil(math.log(max(32 * size, 200)) / (7 / 8 - rounding))
 
 
@@ -78,7 +83,7 @@ def assemble(plan: Plan, rows: Rows) -> Iterator[tuple[Layer, Claims]]:
     names = np.array(netlist.names, object)
     row_forms = np.r_[forms, np.full(count, PLAIN)]
     # Where each signal stands in the layer before, and in which form.
-    columns, column_forms = np.arange(count), np.full(count, PLAIN)
+    columns, column_forms = np.arange(count) - 1, np.full(count, PLAIN)
     width = netlist.input_count
     for chosen in _rows_by_layer(netlist, spans):
         signals, chosen_forms = chosen % count, row_forms[chosen]
@@ -101,7 +106,7 @@ def assemble(plan: Plan, rows: Rows) -> Iterator[tuple[Layer, Claims]]:
 def _rows_by_layer(netlist: Netlist, spans: Spans) -> Iterator[Indices]:
     order = np.argsort(spans.first, kind="stable")
     bounds = np.searchsorted(spans.first[order], np.arange(spans.depth + 1))
-    held = np.arange(netlist.input_count)
+    held = np.arange(netlist.input_count) + 1
     for layer in range(1, spans.depth + 1):
         if layer == spans.depth:
             held = np.array(netlist.drivers, np.intp)

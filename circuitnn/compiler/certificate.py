@@ -6,10 +6,10 @@ import numpy as np
 
 from circuitnn.compiler.assembly import Claims, Rows
 from circuitnn.compiler.layering import Indices
-from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.ranges import EXACT_RANGE
 from circuitnn.explainer.recognition import Gates, Levels, NotAGate, recognise
 from circuitnn.explainer.rounding import Mask
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer
 
@@ -26,7 +26,7 @@ def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims
     The gates that the arrays compute are worked out with no help from the claims, and then compared.
     """
     levels = Levels.of(netlist.input_count, 0, 1)
-    signals, inverted = np.arange(netlist.input_count), np.zeros(netlist.input_count, bool)
+    signals, inverted = np.arange(netlist.input_count) + 1, np.zeros(netlist.input_count, bool)
     for layer, claims in layers:
         try:
             gates, levels = recognise(layer, levels)

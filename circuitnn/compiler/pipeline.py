@@ -2,10 +2,10 @@
 
 from circuitnn.compiler.assembly import Rows, assemble
 from circuitnn.compiler.certificate import certified
-from circuitnn.compiler.netlist import Netlist
 from circuitnn.compiler.planning import Plan
 from circuitnn.compiler.ranges import FITS
 from circuitnn.compiler.running import AcceleratedNetwork
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
@@ -23,7 +23,7 @@ def compile_circuit(
     activation = Activation(activation)
     netlist = Netlist.from_circuit(circuit)
     if optimize:
-        from circuitnn.compiler.optimize.search import smallest_plan
+        from circuitnn.compiler.optimizing import smallest_plan
 
         plan = smallest_plan(circuit, netlist, activation, progress)
     else:

@@ -1,15 +1,14 @@
 """Keeps every gate within what float32 computes without error, by reducing or decomposing it."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
 
-from circuitnn.compiler.netlist import Netlist, Threshold, perceptron_gate, renumbered, signed_gate
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import literal_of
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
-from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.ports import Ports, bit_names
 
 # float32 holds every integer up to this.
 EXACT_RANGE = 1 << 24
@@ -28,42 +27,29 @@ FITS: dict[Activation, Fits] = {
 _SEARCHED_FANIN = 10
 _COUNTED_AT_ONCE = 255
 
-# (literal, weight). A literal is a signal, or ~signal for its inverse; weights are positive.
+# (literal, weight) pairs. Weights are positive.
 _Terms: TypeAlias = list[tuple[int, int]]
 
 
-def size_of(gate: Threshold) -> int:
+def size_of(gate: Inequality) -> int:
     """Σ|w| + |b| of the gate, with the whole bias 1 - threshold."""
-    return sum(map(abs, gate.weights)) + abs(1 - gate.threshold)
+    return sum(gate.weights) + abs(1 - gate.signed_threshold)
 
 
 def within_range(netlist: Netlist, fits: Fits) -> Netlist:
     """The same signals under the same names, from gates that all fit."""
-    if all(fits(len(gate.sources), size_of(gate)) for gate in netlist.gates):
+    # The size is at most twice the weights, and 1. That bound is quicker to check.
+    if all(fits(len(gate.inputs), 2 * sum(gate.weights) + 1) for gate in netlist.gates.values()):
         return netlist
-    fitted = netlist.blank()
-    numbers = list(range(netlist.input_count))
-    for signal, original in netlist.numbered():
-        gate, name = renumbered(original, numbers), netlist.names[signal]
-        if not fits(len(gate.sources), size_of(gate)):
-            if len(gate.sources) <= _SEARCHED_FANIN:
-                gate = perceptron_gate(least_weights(gate.perceptron), gate.sources)
-            else:
-                gate = _Decomposition(fitted, name, fits).of(gate)
-        numbers.append(fitted.add(name, gate))
-    fitted.drivers = [numbers[driver] for driver in netlist.drivers]
-    return fitted
+    from circuitnn.synthesis.identification import least_weights
 
+    def add(copy: Netlist, gate: Inequality, name: str) -> int:
+        if not fits(len(gate.inputs), size_of(gate)):
+            is_narrow = len(gate.inputs) <= _SEARCHED_FANIN
+            gate = least_weights(gate) if is_narrow else _Decomposition(copy, name, fits).of(gate)
+        return literal_of(copy.append(gate, name))
 
-@lru_cache(maxsize=1024)
-def least_weights(perceptron: Perceptron) -> Perceptron:
-    """The same function of a few inputs, checked on every row, with the smallest integer weights."""
-    from circuitnn.synthesis.separability import separate
-
-    rows = Ports(bit_names("x", len(perceptron.weights))).counting_rows()
-    found = separate(rows, [perceptron.fires(row) for row in rows.tolist()])
-    assert isinstance(found, Perceptron)
-    return found
+    return netlist.rewritten(add)
 
 
 class _Decomposition:
@@ -75,9 +61,8 @@ class _Decomposition:
         self._fits = fits
         self._first = len(netlist.names)
 
-    def of(self, gate: Threshold) -> Threshold:
-        terms = [(source, weight) if weight > 0 else (~source, -weight) for source, weight in gate.terms]
-        threshold = gate.threshold - gate.lowest
+    def of(self, gate: Inequality) -> Inequality:
+        terms, threshold = sorted(zip(gate.literals, gate.weights, strict=True)), gate.threshold
         while not self._has_room(terms, 0):
             base = 1 << 23
             while base > 2 and not self._has_room(_low_digits(terms, base), base):
@@ -89,7 +74,7 @@ class _Decomposition:
             offset = -threshold % base
             high = [(literal, weight // base) for literal, weight in terms if weight >= base]
             terms, threshold = high + self._quotient(low, offset, base), (threshold + offset) // base
-        return signed_gate(terms, threshold)
+        return _at_least(terms, threshold)
 
     def _has_room(self, terms: _Terms, base: int) -> bool:
         """Carries can triple a gate's weights, and its bias can be as large again."""
@@ -110,11 +95,15 @@ class _Decomposition:
         largest = (sum(weight for _, weight in terms) + offset) // base
         bits: _Terms = []
         for place in reversed(range(largest.bit_length())):
-            found = [(signal, -worth * base) for signal, worth in bits]
-            gate = signed_gate([*terms, *found], (base << place) - offset)
+            found = [(literal, -worth * base) for literal, worth in bits]
+            gate = _at_least([*terms, *found], (base << place) - offset)
             name = f"{self._name}.carry{len(self._netlist.names) - self._first}"
-            bits.append((self._netlist.add(name, gate), 1 << place))
+            bits.append((literal_of(self._netlist.append(gate, name)), 1 << place))
         return bits
+
+
+def _at_least(terms: _Terms, threshold: int) -> Inequality:
+    return Inequality.at_least([weight for _, weight in terms], [literal for literal, _ in terms], threshold)
 
 
 def _low_digits(terms: _Terms, base: int) -> _Terms:

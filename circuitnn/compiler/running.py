@@ -41,7 +41,6 @@ class AcceleratedNetwork(Network):
         """If every output is exactly a bit whenever the inputs are."""
         from circuitnn.explainer.recognition import NotAGate
         from circuitnn.explainer.structure import bit_netlist
-        from circuitnn.logic.graph import Logic
         from circuitnn.simulate.engine import Engine
 
         if self.layers[-1].activation not in (Activation.STEP, Activation.RELU):
@@ -53,6 +52,4 @@ class AcceleratedNetwork(Network):
         # The engine would not see a later change to the arrays.
         for layer in self.layers:
             layer.weights.data.flags.writeable = layer.bias.flags.writeable = False
-        logic = Logic(netlist.input_count)
-        literals = netlist.lowered(logic)
-        return Engine(logic, [literals[driver] for driver in netlist.drivers])
+        return Engine(*netlist.lowered())

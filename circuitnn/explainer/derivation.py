@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
 from circuitnn.explainer.enumeration import Behaviour, Survey
 from circuitnn.explainer.functions import add_function
 from circuitnn.explainer.naming import plainest_gate
 from circuitnn.explainer.rounding import Floats
+from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality, wire
+from circuitnn.logic.literals import literal_of
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
@@ -34,7 +36,7 @@ def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
     """Every gate is checked against the survey on every input, so the outputs are exact."""
     gates = _Gates(network)
     low, high = reading.levels
-    signals: list[int | None] = list(range(network.inputs.width))
+    signals: list[int | None] = list(range(1, network.inputs.width + 1))
     # What each value of the layer before gains when each of `signals` turns on.
     effects = sparse.eye_array(len(signals), format="csr") * (high - low)
     neurons: list[list[int | None]] = []
@@ -48,7 +50,7 @@ def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
         neurons.append(signals)
         effects = sparse.diags_array(_swings(layer, behaviour), format="csr")
     effects = sparse.csr_array(network.layers[-1].weights @ effects)
-    names, from_table = reading.outputs(network).names, []
+    names, from_table, drivers = reading.outputs(network).names, [], []
     for name, table, weights in zip(
         names, survey.outputs, _output_rows(effects, network, reading), strict=False
     ):
@@ -56,7 +58,8 @@ def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
         if driver is None:
             from_table.append(name)
             driver = add_function(gates.netlist, name, table, gates.shared)
-        gates.netlist.drivers.append(driver)
+        drivers.append(driver)
+    gates.netlist.set_drivers(drivers)
     return Derivation(gates.netlist, neurons, from_table)
 
 
@@ -84,9 +87,9 @@ def _swings(layer: Layer, behaviour: Behaviour) -> Floats:
 class _Gates:
     def __init__(self, network: Network) -> None:
         self._width = network.inputs.width
-        self.netlist = Netlist(self._width, list(network.inputs.names))
+        self.netlist = Netlist(self._width, network.inputs.names)
         self.shared: dict[tuple[int, int], int] = {}
-        self._tables = dict(enumerate(input_tables(self._width)))
+        self._tables = dict(enumerate(input_tables(self._width), 1))
         # The first signal with each table.
         self._originals = {table: signal for signal, table in self._tables.items()}
 
@@ -94,18 +97,18 @@ class _Gates:
         """A gate with this table and roughly these weights on these signals, if there is one."""
         ones = all_ones(self._width)
         if table in (0, ones):
-            gate: Threshold | None = Threshold((), (), int(table == 0))
+            gate: Inequality | None = ALWAYS if table else NEVER
         elif table in self._originals:
-            gate = Threshold((self._originals[table],), (1,), 1)
+            gate = wire(literal_of(self._originals[table]))
         elif table ^ ones in self._originals:
-            gate = Threshold((self._originals[table ^ ones],), (-1,), 0)
+            gate = wire(literal_of(self._originals[table ^ ones], 1))
         else:
             gate = self._fitted(table, self._on_originals(signals, weights))
         if gate is None:
             return None
-        signal = self.netlist.add(name, gate)
+        signal = self.netlist.append(gate, name)
         self._tables[signal] = table
-        if len(gate.sources) > 1:
+        if len(gate.inputs) > 1:
             self._originals[table] = signal
         return signal
 
@@ -115,11 +118,11 @@ class _Gates:
         for signal, weight in zip(signals, weights.tolist(), strict=True):
             if signal is not None and weight:
                 is_original = self._originals.get(self._tables[signal]) == signal
-                for source, sign in [(signal, 1)] if is_original else self.netlist.gate(signal).terms:
+                for source, sign in [(signal, 1)] if is_original else self.netlist.gates[signal].terms:
                     merged[source] = merged.get(source, 0) + sign * weight
         return {signal: weight for signal, weight in merged.items() if weight}
 
-    def _fitted(self, table: int, weights: dict[int, float]) -> Threshold | None:
+    def _fitted(self, table: int, weights: dict[int, float]) -> Inequality | None:
         rows = 1 << self._width
         if not 0 < rows * len(weights) <= _MOST_CELLS:
             return None
@@ -131,6 +134,6 @@ class _Gates:
             whole = np.rint(real * (size / np.abs(real).max()))
             threshold = int((whole @ off).max()) + 1
             if (whole @ on).min() >= threshold:
-                gate = threshold_gate(zip(weights, map(int, whole), strict=True), threshold)
+                gate = Inequality.on_nodes(zip(weights, map(int, whole), strict=True), threshold)
                 return plainest_gate(gate)
         return None

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from circuitnn.compiler.netlist import Netlist
 from circuitnn.explainer.formulas import formulas, spell_gate, spell_table
 from circuitnn.explainer.naming import function_name, plainest_gate
 from circuitnn.explainer.simplification import simplify
 from circuitnn.language.printing import quote_name
+from circuitnn.logic.literals import is_inverted
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
@@ -18,7 +19,7 @@ from circuitnn.synthesis.separability import Inseparable
 _MOST_OVERALL = 500
 
 
-class Neuron(NamedTuple):
+class NeuronReport(NamedTuple):
     name: str
     # Such as `NAND`, `MAJ`, `at least 2 of 5` or `threshold`. None if no gate over its inputs is known.
     function: str | None
@@ -38,7 +39,7 @@ class Explanation:
 
     circuit: Circuit
     formulas: Mapping[str, str]
-    neurons: tuple[Neuron, ...]
+    neurons: tuple[NeuronReport, ...]
     # For a network: how it was read, and the outputs that come from its truth table, not its neurons.
     reading: str | None = None
     from_table: tuple[str, ...] = ()
@@ -71,31 +72,32 @@ def explain_netlist(
     simple = simplify(netlist)
     names, from_table = netlist.unique_names(outputs), tuple(from_table)
     operands = [quote_name(each) for each in names]
-    inputs, drivers = operands[: netlist.input_count], set(netlist.drivers)
+    inputs, drivers = operands[1 : netlist.input_count + 1], set(netlist.drivers)
     alive = drivers.union(simple.netlist.cone())
-    listed = [Unit(names[signal], signal) for signal, _ in netlist.numbered()] if units is None else [*units]
+    listed = [Unit(names[signal], signal) for signal in netlist.gates] if units is None else [*units]
 
     def overall(table: int | None) -> str | None:
         return None if table is None or len(listed) > _MOST_OVERALL else spell_table(table, inputs)
 
-    def neuron(unit: Unit) -> Neuron:
+    def neuron(unit: Unit) -> NeuronReport:
         if unit.signal is None:
-            return Neuron(unit.label, None, None, overall(unit.table), not_a_gate=unit.not_a_gate)
-        gate, mark, twin = plainest_gate(netlist.gate(unit.signal)), None, None
+            return NeuronReport(unit.label, None, None, overall(unit.table), not_a_gate=unit.not_a_gate)
+        gate, mark, twin = plainest_gate(netlist.gates[unit.signal]), None, None
         # Passing on an input, or passing a signal on to an output, is only wiring.
-        is_wire = len(gate.sources) == 1 and (unit.signal in drivers or gate.sources[0] < len(inputs))
+        is_wire = len(gate.inputs) == 1 and (unit.signal in drivers or gate.inputs[0] <= len(inputs))
+        is_not = len(gate.inputs) == 1 and is_inverted(gate.literals[0])
         if unit.signal in simple.constants:
             mark = "constant"
-        elif unit.signal in simple.originals and not (is_wire and gate.weights == (1,)):
+        elif unit.signal in simple.originals and not (is_wire and not is_not):
             mark, twin = "duplicate", names[simple.originals[unit.signal]]
-        elif units is not None and gate.weights == (-1,) and not is_wire:
+        elif units is not None and is_not and not is_wire:
             # A derived gate is a lone NOT only where its neuron mirrors an earlier one.
             mark, twin = "duplicate", spell_gate(gate, operands)
         elif unit.signal not in alive and unit.signal not in simple.originals and not from_table:
             mark = "dead"
         function = function_name(gate.perceptron).replace("≥", "at least ")
         whole = overall(simple.tables[unit.signal] if simple.tables else None)
-        return Neuron(
+        return NeuronReport(
             names[unit.signal], function, spell_gate(gate, operands), whole, mark, twin, unit.not_a_gate
         )
 

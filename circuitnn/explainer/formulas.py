@@ -9,12 +9,15 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from operator import xor
 
-from circuitnn.compiler.netlist import Netlist, Threshold
-from circuitnn.explainer.functions import single_gate, sum_of_products
+from circuitnn.explainer.functions import sum_of_products
 from circuitnn.explainer.naming import shape_of
 from circuitnn.language.printing import QUOTED_NAME, quote_name, weighted_sum
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.truth_tables import input_tables, support
 from circuitnn.model.ports import Ports
+from circuitnn.synthesis.identification import identify
 from circuitnn.synthesis.tables import all_ones, assignments, from_bits, restricted
 
 # Past these, a sum of products is no easier to read than an inequality, or than no name at all.
@@ -26,9 +29,9 @@ _LONGEST_INLINED = 60
 _TOKEN = re.compile(rf"{QUOTED_NAME}|\[\d+\]|\w+")
 
 
-def spell_gate(gate: Threshold, operands: Sequence[str]) -> str:
-    """`operands` holds the text of every signal."""
-    return _template(gate.weights, gate.threshold).format(*[operands[source] for source in gate.sources])
+def spell_gate(gate: Inequality, operands: Sequence[str]) -> str:
+    """`operands` holds the text of every node."""
+    return _gate_template(gate).format(*[operands[source] for source in sorted(gate.inputs)])
 
 
 def spell_table(table: int, inputs: Sequence[str]) -> str | None:
@@ -44,13 +47,13 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
     """The outputs as expressions, each after any shared or long parts that it names."""
     names, cone = netlist.unique_names(outputs), netlist.cone()
     operands = [quote_name(name) for name in names]
-    uses = Counter(source for signal in cone for source in netlist.gate(signal).sources)
+    uses = Counter(source for signal in cone for source in netlist.gates[signal].inputs)
     drivers, lines = set(netlist.drivers), {}
     for signal in cone:
-        gate = netlist.gate(signal)
+        gate = netlist.gates[signal]
         text = spell_gate(gate, operands)
-        is_cheap = uses[signal] == 1 or len(gate.sources) < 2
-        is_call = ">=" not in _template(gate.weights, gate.threshold)
+        is_cheap = uses[signal] == 1 or len(gate.inputs) < 2
+        is_call = ">=" not in _gate_template(gate)
         if is_cheap and is_call and len(text) <= _LONGEST_INLINED and signal not in drivers:
             operands[signal] = text
         else:
@@ -58,7 +61,7 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
     for output, driver in zip(outputs.names, netlist.drivers, strict=True):
         if names[driver] != output:
             lines[output] = operands[driver]
-    numbers = {name for name in (*names[: netlist.input_count], *lines) if name.isdigit()}
+    numbers = {name for name in (*names[1 : netlist.input_count + 1], *lines) if name.isdigit()}
 
     def unambiguous(token: re.Match[str]) -> str:
         return hex(int(token[0])) if token[0] in numbers else token[0]
@@ -67,12 +70,16 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
     return {name: _TOKEN.sub(unambiguous, text) for name, text in lines.items()} if numbers else lines
 
 
+def _gate_template(gate: Inequality) -> str:
+    return _template(tuple([weight for _, weight in gate.terms]), gate.signed_threshold)
+
+
 @lru_cache(maxsize=4096)
 def _template(weights: tuple[int, ...], threshold: int) -> str:
     """Each operand appears once."""
     if not weights:
         return str(1 - threshold)
-    shape = shape_of(Threshold(tuple(range(len(weights))), weights, threshold))
+    shape = shape_of(Inequality.at_least(weights, input_literals(len(weights)), threshold))
     if shape and shape.kind:
         return _call(shape.kind, shape.inverted)
     if not shape and len(weights) <= _GATE_INPUTS:
@@ -117,6 +124,6 @@ def _table_template(table: int, width: int) -> str | None:
     parity = reduce(xor, input_tables(width))
     if width > 1 and table in (parity, parity ^ all_ones(width)):
         return _call("XOR" if table == parity else "XNOR", [False] * width)
-    if gate := single_gate(table, width):
-        return _template(gate.weights, gate.threshold)
+    if gate := identify(table, width):
+        return _gate_template(gate)
     return _products(table, width, _TABLE_LITERALS)

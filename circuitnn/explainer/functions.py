@@ -3,7 +3,9 @@
 from functools import lru_cache
 from typing import TypeAlias
 
-from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
+from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
+from circuitnn.logic.literals import FALSE, input_literal, is_inverted, node_of
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.truth_tables import cofactors, input_tables, support
 from circuitnn.synthesis.identification import identify
 from circuitnn.synthesis.tables import all_ones, restricted
@@ -23,22 +25,16 @@ def add_function(netlist: Netlist, name: str, table: int, shared: dict[tuple[int
     inputs = sorted(support(table, netlist.input_count))
     if len(inputs) <= _SEARCHED_INPUTS:
         own = restricted(table, netlist.input_count, inputs)
-        if gate := single_gate(own, len(inputs)):
-            return netlist.add(name, gate._replace(sources=tuple(inputs[source] for source in gate.sources)))
+        literals = [FALSE, *map(input_literal, inputs)]
+        if gate := identify(own, len(inputs)):
+            return netlist.append(gate.renamed(literals), name)
         if len(cubes := sum_of_products(own, len(inputs))) <= _MOST_CUBES:
-            terms = [_add_cube(netlist, name, [(inputs[at], value) for at, value in cube]) for cube in cubes]
-            return netlist.add(name, threshold_gate([(term, 1) for term in terms], 1))
+            terms = [
+                _add_cube(netlist, name, [input_literal(inputs[at], 1 - value) for at, value in cube])
+                for cube in cubes
+            ]
+            return netlist.append(Inequality.on_nodes([(term, 1) for term in terms], 1), name)
     return _add_diagram(netlist, name, table, netlist.input_count, shared)
-
-
-def single_gate(table: int, width: int) -> Threshold | None:
-    """The gate with the least weights that has this table, if there is one."""
-    cell = identify(table, width)
-    if cell is None:
-        return None
-    pairs = list(zip(cell.literals, cell.weights, strict=True))
-    terms = [((literal >> 1) - 1, -weight if literal & 1 else weight) for literal, weight in pairs]
-    return threshold_gate(terms, cell.threshold - sum(weight for literal, weight in pairs if literal & 1))
 
 
 def sum_of_products(table: int, width: int) -> tuple[Cube, ...]:
@@ -64,11 +60,10 @@ def _cover(least: int, most: int, width: int, undecided: int) -> tuple[tuple[Cub
     return cubes, table | low_table & ~column | high_table & column
 
 
-def _add_cube(netlist: Netlist, stem: str, cube: list[tuple[int, int]]) -> int:
-    if len(cube) == 1 and cube[0][1]:
-        return cube[0][0]
-    terms = [(signal, 2 * value - 1) for signal, value in cube]
-    return netlist.add(f"{stem}_and", threshold_gate(terms, sum(value for _, value in cube)))
+def _add_cube(netlist: Netlist, stem: str, literals: list[int]) -> int:
+    if len(literals) == 1 and not is_inverted(literals[0]):
+        return node_of(literals[0])
+    return netlist.append(Inequality.at_least([1] * len(literals), literals, len(literals)), f"{stem}_and")
 
 
 def _add_diagram(
@@ -78,19 +73,19 @@ def _add_diagram(
     if (table, width) in shared:
         return shared[table, width]
     if width == 0:
-        gate = Threshold((), (), 1 - table)
+        gate = ALWAYS if table else NEVER
     else:
-        select, halves = width - 1, (table & all_ones(width - 1), table >> (1 << width - 1))
-        low, high = (_add_diagram(netlist, stem, half, select, shared) for half in halves)
+        select, halves = width, (table & all_ones(width - 1), table >> (1 << width - 1))
+        low, high = (_add_diagram(netlist, stem, half, width - 1, shared) for half in halves)
         if low == high:
             return low
         # The majority of these three is the choice, unless the input can both raise and lower the output.
         if not halves[0] & ~halves[1]:
-            gate = threshold_gate([(select, 1), (low, 1), (high, 1)], 2)
+            gate = Inequality.on_nodes([(select, 1), (low, 1), (high, 1)], 2)
         elif not halves[1] & ~halves[0]:
-            gate = threshold_gate([(select, -1), (low, 1), (high, 1)], 1)
+            gate = Inequality.on_nodes([(select, -1), (low, 1), (high, 1)], 1)
         else:
-            chosen = netlist.add(f"{stem}_and", threshold_gate([(select, 1), (high, 1)], 2))
-            gate = threshold_gate([(select, -1), (low, 1), (chosen, 2)], 1)
-    shared[table, width] = netlist.add(f"{stem}_if", gate)
+            chosen = netlist.append(Inequality.on_nodes([(select, 1), (high, 1)], 2), f"{stem}_and")
+            gate = Inequality.on_nodes([(select, -1), (low, 1), (chosen, 2)], 1)
+    shared[table, width] = netlist.append(gate, f"{stem}_if")
     return shared[table, width]

@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from circuitnn.compiler.netlist import Threshold, perceptron_gate
-from circuitnn.compiler.ranges import least_weights
-from circuitnn.logic.covers import as_cube
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.synthesis.identification import least_weights
 
 _SEARCHED_FANIN = 8
 
@@ -14,14 +14,13 @@ _SEARCHED_FANIN = 8
 class Shape(NamedTuple):
     """A function that fires when at least `least` of its inputs do, those marked being inverted."""
 
-    positions: tuple[int, ...]
     inverted: tuple[bool, ...]
     least: int
 
     @property
     def kind(self) -> str | None:
         """The built-in gate that computes it, perhaps from some inverted inputs."""
-        size, inverses = len(self.positions), sum(self.inverted)
+        size, inverses = len(self.inverted), sum(self.inverted)
         if size == 1:
             return "NOT" if inverses else "BUF"
         if self.least == size:
@@ -31,42 +30,30 @@ class Shape(NamedTuple):
         return "MAJ" if self.least == size // 2 + 1 else None
 
 
-@lru_cache(maxsize=4096)
-def plainest(perceptron: Perceptron) -> Threshold:
-    """The same function with small weights, over the positions of the inputs that it uses."""
-    gate = perceptron_gate(perceptron, range(len(perceptron.weights)))
-    if {*map(abs, gate.weights)} <= {1}:
+def plainest_gate(gate: Inequality) -> Inequality:
+    """The same function with small weights, over the inputs that it uses."""
+    width = len(gate.inputs)
+    if set(gate.weights) <= {1}:
         return gate
-    if cube := as_cube(gate.perceptron):
-        inverted, negated = cube
-        weights = tuple([-1 if flip else 1 for flip in inverted])
-        conjunction = Threshold(gate.sources, weights, weights.count(1))
-        return conjunction.negated() if negated else conjunction
-    if len(gate.sources) <= _SEARCHED_FANIN:
-        return perceptron_gate(least_weights(gate.perceptron), gate.sources)
-    return gate
+    if gate.is_and or gate.is_or:
+        return Inequality.at_least([1] * width, gate.literals, width if gate.is_and else 1)
+    return least_weights(gate) if width <= _SEARCHED_FANIN else gate
 
 
-def plainest_gate(gate: Threshold) -> Threshold:
-    """`plainest`, over the gate's own sources."""
-    plain = plainest(gate.perceptron)
-    return plain._replace(sources=tuple([gate.sources[position] for position in plain.sources]))
-
-
-def shape_of(gate: Threshold) -> Shape | None:
+def shape_of(gate: Inequality) -> Shape | None:
     """If the gate only counts its inputs."""
-    if {*map(abs, gate.weights)} != {1}:
+    if set(gate.weights) != {1}:
         return None
-    return Shape(gate.sources, tuple([weight < 0 for weight in gate.weights]), gate.threshold - gate.lowest)
+    return Shape(tuple([weight < 0 for _, weight in gate.terms]), gate.threshold)
 
 
 @lru_cache(maxsize=4096)
 def function_name(perceptron: Perceptron) -> str:
     """A short name, such as `NAND`, `MAJ` or `≥2 of 5`. Inverted inputs show in the weights."""
-    gate = plainest(perceptron)
-    if not gate.sources:
+    gate = plainest_gate(Inequality.of(perceptron, input_literals(len(perceptron.weights))))
+    if not gate.inputs:
         return f"constant {1 - gate.threshold}"
     shape = shape_of(gate)
     if shape is None:
         return "threshold"
-    return shape.kind or f"≥{shape.least} of {len(shape.positions)}"
+    return shape.kind or f"≥{shape.least} of {len(shape.inverted)}"

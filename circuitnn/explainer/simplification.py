@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from circuitnn.compiler.netlist import Netlist, Threshold, threshold_gate
 from circuitnn.explainer.naming import plainest_gate
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, TRUE
+from circuitnn.logic.inequality import ALWAYS, NEVER, wire
+from circuitnn.logic.literals import FALSE, TRUE, literal_of
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.synthesis.tables import all_ones
@@ -31,7 +32,7 @@ def signal_tables(netlist: Netlist) -> list[int] | None:
     if width > _MOST_INPUTS:
         return None
     logic = Logic(width)
-    literals = netlist.lowered(logic)
+    literals = netlist.lower_into(logic)
     if len(logic.nodes) << width > _MOST_BITS:
         return None
     tables = simulate(logic, input_tables(width), 1 << width)
@@ -41,23 +42,21 @@ def signal_tables(netlist: Netlist) -> list[int] | None:
 def simplify(netlist: Netlist) -> Simplified:
     """Without truth tables, only gates of the same structure are known to be equal."""
     tables, width = signal_tables(netlist), netlist.input_count
-    keys = netlist.lowered(Logic(width)) if tables is None else tables
+    keys = netlist.lower_into(Logic(width)) if tables is None else tables
     values = {FALSE: 0, TRUE: 1} if tables is None else {0: 0, all_ones(width): 1}
-    firsts = {key: signal for signal, key in enumerate(keys[:width])}
+    firsts = {key: signal for signal, key in enumerate(keys[1 : width + 1], 1)}
     simpler = netlist.blank()
     constants: dict[int, int] = {}
     originals: dict[int, int] = {}
-    for signal, gate in netlist.numbered():
+    for signal, gate in netlist.gates.items():
         if keys[signal] in values:
             constants[signal] = values[keys[signal]]
-            gate = Threshold((), (), 1 - constants[signal])
+            gate = ALWAYS if constants[signal] else NEVER
         elif firsts.setdefault(keys[signal], signal) != signal:
             originals[signal] = firsts[keys[signal]]
-            gate = Threshold((originals[signal],), (1,), 1)
-        elif any(source in constants or source in originals for source in gate.sources):
-            fixed = sum(weight * constants.get(source, 0) for source, weight in gate.terms)
-            free = [(originals.get(at, at), weight) for at, weight in gate.terms if at not in constants]
-            gate = threshold_gate(free, gate.threshold - fixed)
-        simpler.add(netlist.names[signal], plainest_gate(gate))
-    simpler.drivers = [originals.get(driver, driver) for driver in netlist.drivers]
+            gate = wire(literal_of(originals[signal]))
+        elif any(source in constants or source in originals for source in gate.inputs):
+            gate = gate.renamed({x: constants.get(x, literal_of(originals.get(x, x))) for x in gate.inputs})
+        simpler.append(plainest_gate(gate), netlist.names[signal])
+    simpler.set_drivers(originals.get(driver, driver) for driver in netlist.drivers)
     return Simplified(simpler, constants, originals, tables)

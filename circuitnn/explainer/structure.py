@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from circuitnn.compiler.layering import Indices
-from circuitnn.compiler.netlist import Netlist, threshold_gate
 from circuitnn.explainer.recognition import Gates, Levels, NotAGate, Sums, decide, recognise
 from circuitnn.explainer.rounding import CURVE_ERROR, Mask
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 
@@ -22,10 +23,10 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
     netlist, signals, levels = _add_layers(network, hidden, reading.levels)
     sums = Sums.of(last, levels)
     if reading.read == "argmax":
-        netlist.drivers = _add_argmax(netlist, sums, last, signals, reading.outputs(network).names)
+        netlist.set_drivers(_add_argmax(netlist, sums, last, signals, reading.outputs(network).names))
     else:
         gates = decide(_from_boundary(sums, last, reading), last.labels, _blur(last)).gates
-        netlist.drivers = _add_layer(netlist, gates, signals, last.labels).tolist()
+        netlist.set_drivers(_add_layer(netlist, gates, signals, last.labels).tolist())
     return netlist
 
 
@@ -34,15 +35,15 @@ def bit_netlist(network: Network) -> Netlist:
     netlist, signals, levels = _add_layers(network, network.layers, (0, 1))
     if not levels.are_bits(0).all():
         raise NotAGate(network.layers[-1].labels[np.argmin(levels.are_bits(0))], "is not exactly 0 or 1")
-    netlist.drivers = signals.tolist()
+    netlist.set_drivers(signals.tolist())
     return netlist
 
 
 def _add_layers(
     network: Network, layers: Sequence[Layer], input_levels: tuple[float, float]
 ) -> tuple[Netlist, Indices, Levels]:
-    netlist = Netlist(network.inputs.width, list(network.inputs.names))
-    signals = np.arange(netlist.input_count)
+    netlist = Netlist(network.inputs.width, network.inputs.names)
+    signals = np.arange(netlist.input_count) + 1
     levels = Levels.of(netlist.input_count, *np.array(input_levels, network.layers[0].bias.dtype).tolist())
     for layer in layers:
         gates, levels = recognise(layer, levels)
@@ -85,7 +86,8 @@ def _add_layer(
     for neuron in np.flatnonzero(fresh).tolist():
         row = slice(bounds[neuron], bounds[neuron + 1])
         terms = zip(sources[row].tolist(), gates.weights[row].tolist(), strict=True)
-        signals[neuron] = netlist.add(labels[neuron], threshold_gate(terms, int(gates.thresholds[neuron])))
+        gate = Inequality.on_nodes(terms, int(gates.thresholds[neuron]))
+        signals[neuron] = netlist.append(gate, labels[neuron])
     return signals
 
 
@@ -102,8 +104,8 @@ def _add_argmax(
     wins = {}
     for winner in range(1, len(layer.bias)):
         terms = [(signal, 1 if pair[0] == winner else -1) for pair, signal in ahead.items() if winner in pair]
-        wins[winner] = netlist.add(f"{layer.labels[winner]}_wins", threshold_gate(terms, winner))
+        wins[winner] = netlist.append(Inequality.on_nodes(terms, winner), f"{layer.labels[winner]}_wins")
     return [
-        netlist.add(name, threshold_gate([(wins[winner], 1) for winner in wins if winner >> bit & 1], 1))
+        netlist.append(Inequality.on_nodes([(wins[x], 1) for x in wins if x >> bit & 1], 1), name)
         for bit, name in enumerate(names)
     ]

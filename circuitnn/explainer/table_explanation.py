@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from circuitnn.compiler.netlist import Netlist, perceptron_gate, renumbered
 from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
 from circuitnn.explainer.functions import add_function
 from circuitnn.explainer.simplification import signal_tables
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import FALSE, literal_of, node_of
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import Undecided
 from circuitnn.model.perceptron import Perceptron
@@ -44,14 +46,16 @@ def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanat
         if name in rows.inputs.position:
             drivers[column] = signal
         elif isinstance(answer, Perceptron):
-            drivers[column] = netlist.add(name, perceptron_gate(answer, range(width)))
+            drivers[column] = netlist.append(Inequality.of(answer, netlist.inputs), name)
             units.append(Unit(name, drivers[column]))
         else:
             units.append(Unit(name, None, tables[signal] if tables else None))
             if tables and width <= _MOST_MERGED_INPUTS:
                 drivers[column] = add_function(netlist, name, tables[signal], shared)
-    copies = {signal: signal for signal in range(width)}
+    copies = dict(enumerate([FALSE, *netlist.inputs]))
     for signal in given.cone(at for column, at in enumerate(given.drivers) if column not in drivers):
-        copies[signal] = netlist.add("term", renumbered(given.gate(signal), copies))
-    netlist.drivers = [drivers[c] if c in drivers else copies[at] for c, at in enumerate(given.drivers)]
+        copies[signal] = literal_of(netlist.append(given.gates[signal].renamed(copies), "term"))
+    netlist.set_drivers(
+        drivers[c] if c in drivers else node_of(copies[x]) for c, x in enumerate(given.drivers)
+    )
     return replace(explain_netlist(netlist, rows.outputs, products.name, units), separability=answers)

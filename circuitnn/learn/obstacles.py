@@ -6,7 +6,7 @@ from circuitnn.learn.examples import Examples
 from circuitnn.learn.lessons import Lesson
 from circuitnn.model.errors import listing
 from circuitnn.model.table import DONT_CARE
-from circuitnn.synthesis.evidence import describe_inseparable, describe_rows
+from circuitnn.synthesis.witnesses import describe_inseparable, describe_rows
 
 
 def find_obstacle(lesson: Lesson, examples: Examples) -> str | None:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any, TypeAlias
 
-from circuitnn.logic.graph import LEAF, MAJ, Inequality
+from circuitnn.logic.graph import LEAF, MAJ
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.logic.simulation import operate
 from circuitnn.logic.threshold_view import ThresholdView

@@ -10,8 +10,9 @@
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, negate, node_of, nodes_of
 from circuitnn.model.ordering import reachable
 
@@ -20,22 +21,6 @@ LEAF, AND, XOR, MAJ = range(4)
 Node: TypeAlias = tuple[int, int, int, int]
 # For nodes of one graph, the literals that stand for them in another.
 Copies: TypeAlias = dict[int, int]
-
-
-class Inequality(NamedTuple):
-    """Σ weight * literal >= threshold. Weights are positive and descending."""
-
-    weights: tuple[int, ...]
-    literals: tuple[int, ...]
-    threshold: int
-
-    def negated(self) -> "Inequality":
-        literals = tuple(map(negate, self.literals))
-        return Inequality(self.weights, literals, sum(self.weights) + 1 - self.threshold)
-
-    def through(self, copies: "Copies") -> "Inequality":
-        """The same inequality, over the copies of its literals."""
-        return self._replace(literals=tuple(copied(copies, self.literals)))
 
 
 class Logic:

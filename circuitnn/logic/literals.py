@@ -52,6 +52,10 @@ def input_literal(index: int, inverted: int = 0) -> int:
     return 2 * index + 2 + inverted
 
 
+def input_literals(count: int) -> range:
+    return range(2, 2 * count + 2, 2)
+
+
 def input_index(literal: int) -> int:
     return (literal >> 1) - 1
 

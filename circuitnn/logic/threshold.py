@@ -8,8 +8,18 @@ from operator import itemgetter, xor
 
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.diagrams import threshold_diagram
-from circuitnn.logic.graph import AND, MAJ, Inequality, Logic
-from circuitnn.logic.literals import FALSE, TRUE, is_inverted, literal_of, negate_if, node_of
+from circuitnn.logic.graph import AND, MAJ, Logic
+from circuitnn.logic.inequality import Inequality, normal_form
+from circuitnn.logic.literals import (
+    FALSE,
+    TRUE,
+    ByNode,
+    copied,
+    is_inverted,
+    negate_if,
+    node_of,
+    nodes_of,
+)
 from circuitnn.model.adders import add_columns, set_bits
 from circuitnn.model.perceptron import Perceptron
 
@@ -28,7 +38,7 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
         if len(inputs) == 2:
             return logic.and_(inputs[0] ^ inverted[0], inputs[1] ^ inverted[1]) ^ negated
         return logic.all_of({*map(xor, inputs, inverted)} - {TRUE}) ^ negated
-    weights, literals, threshold = normal_form(perceptron, inputs)
+    weights, literals, threshold = normal_form(perceptron.weights, inputs, 1 - perceptron.bias)
     if (output := _as_sum_bit(logic, weights, literals, threshold)) is not None:
         return output
     roles, rest, threshold = _peel(weights, threshold)
@@ -44,32 +54,11 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
     return output
 
 
-def normal_form(perceptron: Perceptron, inputs: Sequence[int]) -> tuple[tuple[int, ...], list[int], int]:
-    """The gate as `Σ weight * literal >= threshold`, the same however it was ordered or scaled.
-
-    Weights are positive, coprime and descending, on literals of different nodes.
-    """
-    by_node, threshold = signed_weights(perceptron.weights, inputs, 1 - perceptron.bias)
-    threshold -= sum(weight for weight in by_node.values() if weight < 0)
-    terms = sorted((-abs(weight), literal_of(node, weight < 0)) for node, weight in by_node.items() if weight)
-    factor = gcd(*by_node.values()) or 1
-    weights = tuple([-negated // factor for negated, _ in terms])
-    return weights, [literal for _, literal in terms], -(-threshold // factor)
-
-
-def signed_weights(
-    weights: Sequence[int], literals: Sequence[int], threshold: int
-) -> tuple[dict[int, int], int]:
-    """`Σ weight * literal >= threshold` over nodes instead: the weight of each, and the threshold."""
-    by_node: dict[int, int] = {}
-    # Every connection of a network passes here, so `is_inverted` and `node_of` are spelt out.
-    for weight, literal in zip(weights, literals, strict=True):
-        if literal & 1:
-            threshold -= weight
-            weight = -weight
-        by_node[literal >> 1] = by_node.get(literal >> 1, 0) + weight
-    by_node.pop(0, None)
-    return by_node, threshold
+def lower_inequality(logic: Logic, gate: Inequality, copies: ByNode) -> int:
+    """`lower_perceptron`, given the literal in this graph of each node that the gate reads."""
+    return lower_perceptron(
+        logic, Perceptron(gate.weights, 1 - gate.threshold), copied(copies, gate.literals)
+    )
 
 
 def _peel(weights: Sequence[int], threshold: int) -> tuple[list[tuple[int, int]], int, int]:
@@ -103,12 +92,13 @@ def _lower_core(logic: Logic, weights: tuple[int, ...], literals: Sequence[int],
         return TRUE if threshold <= 0 else FALSE
     if (factor := gcd(*weights)) > 1:
         weights, threshold = tuple([weight // factor for weight in weights]), -(-threshold // factor)
-    gate = Inequality(weights, tuple(literals), threshold)
+    gate = Inequality(weights, tuple(literals), threshold, tuple(nodes_of(literals)))
     # A gate and its negation are built alike, so that they hash equal.
     if negated := is_inverted(min(literals)):
         gate = gate.negated()
     if len(weights) > _DIAGRAM_FANIN:
-        return negate_if(logic.wide_gate(gate, lambda: _by_adders(logic, *gate)), negated)
+        expand = partial(_by_adders, logic, weights, gate.literals, gate.threshold)
+        return negate_if(logic.wide_gate(gate, expand), negated)
     template, output = _template(weights, gate.threshold)
     return negate_if(logic.instantiate(template, gate.literals, output), negated)
 

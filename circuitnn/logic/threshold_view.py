@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from circuitnn.logic.graph import Inequality, Logic
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_inverted, node_of, nodes_of
 from circuitnn.model.ordering import reachable
 

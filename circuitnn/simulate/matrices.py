@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.inequality import signed_weights
 from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.logic.simulation import operate
-from circuitnn.logic.threshold import signed_weights
 from circuitnn.logic.threshold_view import ThresholdView
 from circuitnn.simulate.packing import Words
 

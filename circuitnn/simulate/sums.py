@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from circuitnn.logic.covers import as_cube
-from circuitnn.logic.graph import LEAF, Inequality, Logic
+from circuitnn.logic.graph import LEAF, Logic
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import TRUE, literal_of, negate
 from circuitnn.model.adders import set_bits
 from circuitnn.model.circuit import Circuit

@@ -1,13 +1,15 @@
-"""Recognises the truth tables that one cell computes. Most others are turned away by a few bit operations."""
+"""Recognises the truth tables that one gate computes. Most others are turned away by a few bit operations."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from numpy.typing import ArrayLike
 
+from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
+from circuitnn.logic.literals import FALSE, input_literals, negate
 from circuitnn.logic.truth_tables import cofactors, input_tables
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.synthesis.cells import ALWAYS, NEVER, Cell, Rules
 from circuitnn.synthesis.separability import separate
 from circuitnn.synthesis.tables import all_ones, assignments, fired, rewired, to_bits
 
@@ -15,8 +17,8 @@ _WIDEST_TABLE = 12
 
 
 @lru_cache(maxsize=1 << 16)
-def identify(table: int, width: int) -> Cell | None:
-    """The cell with the least weights, over nodes 1 to `width`, if there is one."""
+def identify(table: int, width: int) -> Inequality | None:
+    """The gate with the least weights, over nodes 1 to `width`, if there is one."""
     if table in (0, all_ones(width)):
         return ALWAYS if table else NEVER
     influences = []
@@ -31,42 +33,51 @@ def identify(table: int, width: int) -> Cell | None:
     literals = [literal for _, literal in sorted(influences)]
     places = {(literal >> 1) - 1: 2 * place + 2 + (literal & 1) for place, literal in enumerate(literals)}
     rising = rewired(table, tuple([places.get(index, 0) for index in range(width)]), len(literals))
-    cell = _identify_sorted(rising, len(literals))
-    return cell and cell.renamed([0, *literals])
+    gate = _identify_sorted(rising, len(literals))
+    return gate and gate.renamed([0, *literals])
 
 
 @lru_cache(maxsize=1 << 16)
-def _identify_sorted(table: int, width: int) -> Cell | None:
+def _identify_sorted(table: int, width: int) -> Inequality | None:
     for index, (heavier, lighter) in enumerate(pairwise(input_tables(width))):
         if (table & lighter & ~heavier) >> (1 << index) & ~table:
             return None
     guards, rest = peel(table, width)
     if rest in (0, all_ones(width)):
-        return (ALWAYS if rest else NEVER).guarded(guards)
-    return separating_cell(assignments(width), to_bits([table], 1 << width)[0])
+        return decision_list(guards, ALWAYS if rest else NEVER)
+    return separating_gate(assignments(width), to_bits([table], 1 << width)[0])
 
 
-def lightest(cell: Cell, rules: Rules) -> Cell:
-    """The same function with the least weights, if the cell is narrow enough to have a table."""
-    width = len(cell.weights)
+def least_weights(gate: Inequality) -> Inequality:
+    """The same function with the least sum of weights. A gate too wide for a truth table is only clipped."""
+    width = len(gate.weights)
     if width > _WIDEST_TABLE:
-        # A weight that fires the cell alone, or that it cannot do without, gains nothing by being larger.
+        # A weight that fires the gate alone, or that it cannot do without, gains nothing by being larger.
         for _ in range(2):
-            clipped = [min(weight, cell.threshold) for weight in cell.weights]
-            cell = Cell.at_least(clipped, cell.literals, cell.threshold).negated()
-        return cell
-    best = identify(fired(cell.weights, cell.threshold, input_tables(width), 1 << width), width)
-    return (
-        best.renamed([0, *cell.literals]) if best and (rules.admit(best) or not rules.admit(cell)) else cell
-    )
+            clipped = [min(weight, gate.threshold) for weight in gate.weights]
+            gate = Inequality.at_least(clipped, gate.literals, gate.threshold).negated()
+        return gate
+    least = identify(fired(gate.weights, gate.threshold, input_tables(width), 1 << width), width)
+    return least.renamed([FALSE, *gate.literals]) if least else gate
 
 
-def separating_cell(rows: ArrayLike, targets: ArrayLike) -> Cell | None:
-    """`separate`, as a cell that reads column i from node i + 1."""
+def decision_list(guards: Sequence[tuple[int, bool]], otherwise: Inequality) -> Inequality:
+    """One gate for a list of (literal, answer): the first literal that is 1 gives its answer."""
+    weights, literals, threshold = [*otherwise.weights], [*otherwise.literals], otherwise.threshold
+    for literal, answer in reversed(guards):
+        weight = threshold if answer else sum(weights) + 1 - threshold
+        weights.append(weight)
+        literals.append(literal if answer else negate(literal))
+        threshold += 0 if answer else weight
+    return Inequality.at_least(weights, literals, threshold)
+
+
+def separating_gate(rows: ArrayLike, targets: ArrayLike) -> Inequality | None:
+    """`separate`, as a gate that reads column i from node i + 1."""
     answer = separate(rows, targets)
     if not isinstance(answer, Perceptron):
         return None
-    return Cell.of(answer, range(2, 2 * len(answer.weights) + 2, 2))
+    return Inequality.of(answer, input_literals(len(answer.weights)))
 
 
 def peel(table: int, width: int) -> tuple[list[tuple[int, bool]], int]:

@@ -4,19 +4,18 @@ import operator
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, Undecided, did_you_mean
 from circuitnn.model.progress import Progress, silent
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, verify
-from circuitnn.synthesis.cells import Goal, Rules
-from circuitnn.synthesis.circuits import Figures, circuit_of
-from circuitnn.synthesis.minimality import fewest_gates, is_shallowest
+from circuitnn.synthesis.costs import Figures, Goal, Rules
+from circuitnn.synthesis.passes.inverters import without_inverters
+from circuitnn.synthesis.passes.minimality import fewest_gates, is_shallowest
 from circuitnn.synthesis.problem import Problem
 from circuitnn.synthesis.search import Search
-
-_BRIEF_EFFORT, _BRIEF_SECONDS = 600, 10
 
 
 class Synthesis(NamedTuple):
@@ -52,14 +51,6 @@ def _limit(given: int | None, name: str, otherwise: int) -> int:
     return operator.index(given)
 
 
-def synthesize_briefly(circuit: Circuit, goal: Goal, progress: Progress) -> Circuit:
-    """With little effort and no limits. It is proved equal on every input, don't-cares included."""
-    spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(replace(circuit, dont_care=None)))
-    netlist = Search(Problem(spec), rules_of(goal, None, None), progress, _BRIEF_EFFORT).run()
-    found = circuit_of(netlist, spec.inputs, spec.outputs, goal)
-    return found if verify(found, spec, timeout=_BRIEF_SECONDS, progress=progress) else circuit
-
-
 def synthesize_spec(
     spec: Spec,
     given: Circuit | None,
@@ -74,17 +65,17 @@ def synthesize_spec(
     problem.check(timeout)
     search = Search(problem, rules._replace(fanin=max(rules.fanin, 2)), progress)
     netlist = search.run()
-    if not netlist.obeys(rules):
+    if not rules.admit_all(netlist):
         cause = "gates with one input can only copy or invert it, and this function needs more"
         raise CircuitError(cause, Place(spec.source), "Allow a fan-in of 2 or more.")
     minimal = False
     progress("looking for a lower bound", None)
     if rules.goal == "size":
-        netlist, minimal = fewest_gates(netlist, problem.sample(), problem.demands is not None, rules)
-    circuit = circuit_of(netlist, spec.inputs, spec.outputs, rules.goal)
+        netlist, minimal = fewest_gates(netlist, problem.sample(), problem.function is not None, rules)
+    circuit = _circuit(netlist, spec, rules)
     if rules.goal == "depth":
         minimal = is_shallowest(circuit.depth, problem.sample(), rules)
-    before = Figures.of(given or circuit_of(search.first(), spec.inputs, spec.outputs, rules.goal))
+    before = Figures.of(given or _circuit(search.first(), spec, rules))
     if given and _is_legal(given, rules) and before.cost(rules.goal) < Figures.of(circuit).cost(rules.goal):
         circuit = given
     verdict = verify(circuit, spec, timeout=timeout, progress=progress)
@@ -96,6 +87,11 @@ def synthesize_spec(
     checks, dont_care = (given.spec, given.dont_care) if given else (spec, None)
     circuit = replace(circuit, name=kept.name, description=kept.description, spec=checks, dont_care=dont_care)
     return Synthesis(circuit, before, Figures.of(circuit), minimal, verdict)
+
+
+def _circuit(netlist: Netlist, spec: Spec, rules: Rules) -> Circuit:
+    plain = without_inverters(netlist, spec.inputs, spec.outputs, duplicate=rules.goal != "weight")
+    return plain.circuit(spec.outputs)
 
 
 def _is_legal(circuit: Circuit, rules: Rules) -> bool:

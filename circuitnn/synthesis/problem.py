@@ -8,16 +8,16 @@ import numpy as np
 
 from circuitnn.language.specs import spec_circuit
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.table import DONT_CARE
 from circuitnn.prove.constraints import assumption, reference_pairing, required, table_pairing
 from circuitnn.prove.coverage import checked_outputs
 from circuitnn.prove.prover import prove_zero
-from circuitnn.synthesis.circuits import add_circuit
-from circuitnn.synthesis.demands import TABLE_INPUTS, Demands, restrictions_of
-from circuitnn.synthesis.netlist import Netlist
+from circuitnn.synthesis.partial_functions import TABLE_INPUTS, PartialFunction, care_sets_of
 from circuitnn.synthesis.tables import assignments
 
 _SAMPLE_ROWS = 512
@@ -28,10 +28,10 @@ class Problem:
         self.spec = spec
         self.logic = logic = Logic(spec.inputs.width)
         assumed = assumption(logic, spec, logic.inputs)
-        self.restrictions = restrictions_of(logic, assumed)
+        self.care_sets = care_sets_of(logic, assumed)
         regardless = required(logic, replace(spec, assume=None) if spec.assume else spec, logic.inputs)
         # For each output, where it must be 1 and where it must be 0.
-        self.musts = [(logic.and_(one, assumed), logic.and_(zero, assumed)) for one, zero in regardless]
+        self.on_off_sets = [(logic.and_(one, assumed), logic.and_(zero, assumed)) for one, zero in regardless]
         # Literals that meet the spec. Where checks differ outside the assumption, either will do.
         self.values = [one for one, _ in regardless]
         for position, name in enumerate(spec.outputs.names):
@@ -40,8 +40,8 @@ class Problem:
 
     def _pin(self, position: int, literal: int) -> None:
         """An output with the name of an input is that input."""
-        one, zero = self.musts[position]
-        self.musts[position] = self.logic.or_(one, literal), self.logic.or_(zero, literal ^ 1)
+        one, zero = self.on_off_sets[position]
+        self.on_off_sets[position] = self.logic.or_(one, literal), self.logic.or_(zero, literal ^ 1)
         self.values[position] = literal
 
     def check(self, timeout: float) -> None:
@@ -52,7 +52,7 @@ class Problem:
         if missing := [n for at, n in enumerate(names) if at not in given and n not in spec.inputs.position]:
             hint = "Give each output an expression under 'spec', or a column in a 'truth_table'."
             raise CircuitError(f"nothing says what {listing(missing)} should be", place, hint)
-        clashes = [self.logic.and_(one, zero) for one, zero in self.musts]
+        clashes = [self.logic.and_(one, zero) for one, zero in self.on_off_sets]
         if set(clashes) - {FALSE} and (
             bits := prove_zero(self.logic, clashes, timeout=timeout).counterexample
         ):
@@ -63,25 +63,25 @@ class Problem:
             )
 
     @cached_property
-    def demands(self) -> Demands | None:
+    def function(self) -> PartialFunction | None:
         """Every vector that matters, if they are few enough to list."""
         spec, table = self.spec, self.spec.table
         if spec.inputs.width <= TABLE_INPUTS:
-            return Demands.at(assignments(spec.inputs.width), self.logic, self.musts)
+            return PartialFunction.at(assignments(spec.inputs.width), self.logic, self.on_off_sets)
         if table is None or spec.expressions or spec.reference or table.unlisted == "zero":
             return None
         if len(table) > 1 << TABLE_INPUTS or (table.input_bits == DONT_CARE).any():
             return None
         vectors = np.zeros((len(table), spec.inputs.width), np.uint8)
         vectors[:, table_pairing(spec, table).inputs] = table.input_bits
-        return Demands.at(vectors, self.logic, self.musts)
+        return PartialFunction.at(vectors, self.logic, self.on_off_sets)
 
-    def sample(self) -> Demands:
-        """The demands on some vectors, which are enough for a lower bound."""
-        if self.demands:
-            return self.demands
+    def sample(self) -> PartialFunction:
+        """The function on some vectors, which are enough for a lower bound."""
+        if self.function:
+            return self.function
         vectors = np.random.default_rng(0).integers(0, 2, (_SAMPLE_ROWS, self.spec.inputs.width), np.uint8)
-        return Demands.at(vectors, self.logic, self.musts)
+        return PartialFunction.at(vectors, self.logic, self.on_off_sets)
 
     def as_written(self) -> Netlist | None:
         """The gates of the expressions and of the reference, if those give every output everywhere."""
@@ -90,7 +90,10 @@ class Problem:
         outputs: dict[int, int] = {}
 
         def take(circuit: Circuit, reads: Sequence[int], positions: Sequence[int]) -> None:
-            outputs.update(zip(positions, add_circuit(netlist, circuit, reads), strict=True))
+            literals = dict(zip(circuit.inputs.names, reads, strict=True))
+            for name, signals, perceptron in circuit.cone():
+                literals[name] = netlist.add(Inequality.of(perceptron, [literals[x] for x in signals]))
+            outputs.update(zip(positions, map(literals.__getitem__, circuit.drivers), strict=True))
 
         if spec.reference and not (spec.reference.circuit.dont_care and spec.table is not None):
             pairing = reference_pairing(spec, spec.reference)

@@ -15,7 +15,7 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE
-from circuitnn.synthesis.programs import WeightProgram, balancing_rows
+from circuitnn.synthesis.linear_programs import WeightProgram, balancing_rows
 
 _TOLERANCE = 1e-6
 # Past both of these, in inputs and in inputs times Σ|w|, an integer search would take many seconds.

@@ -10,8 +10,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals
 from circuitnn.logic.truth_tables import cofactors, input_tables
-from circuitnn.synthesis.cells import Cell
 from circuitnn.synthesis.identification import identify
 from circuitnn.synthesis.tables import all_ones, assignments, to_bits
 
@@ -19,7 +20,7 @@ _MOST_CHANGES = 40
 _MOST_SIGNED_GROUPS = 4
 
 
-def networks_of_sums(on: int, off: int, width: int) -> Iterator[list[Cell]]:
+def networks_of_sums(on: int, off: int, width: int) -> Iterator[list[Inequality]]:
     """Flat networks, and smaller deep ones, over nodes 1 to `width` that are 1 on `on` and 0 on `off`."""
     for weights in _likely_weights(on, off, width):
         sums = assignments(width) @ np.array(weights)
@@ -84,11 +85,11 @@ def changing_sums(answers: dict[int, bool]) -> list[int]:
     return [total for before, total in pairwise(sums) if answers[before] != answers[total]]
 
 
-def folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterator[list[Cell]]:
+def folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterator[list[Inequality]]:
     """For these answers at each sum: the flat network, then ever deeper and smaller ones."""
-    weights, cells = [*weights], list[Cell]()
+    weights, gates = [*weights], list[Inequality]()
     while True:
-        yield [*cells, *_flat_network(weights, answers)]
+        yield [*gates, *flat_network(weights, answers)]
         if len(changes := changing_sums(answers)) > _MOST_CHANGES:
             return
         shifts = sorted({later - earlier for earlier in changes for later in changes if later > earlier})
@@ -101,7 +102,7 @@ def folded_networks(weights: Sequence[int], answers: dict[int, bool]) -> Iterato
         if not folds or min(folds)[0] // 2 + 1 >= len(changes) // 2:
             return
         _, shift, start, answers = min(folds)
-        cells.append(_reaches(weights, start))
+        gates.append(_reaches(weights, start))
         weights.append(-shift)
 
 
@@ -113,14 +114,22 @@ def _folded(answers: dict[int, bool], start: int, shift: int) -> dict[int, bool]
     return folded
 
 
-def _flat_network(weights: Sequence[int], answers: dict[int, bool]) -> list[Cell]:
+def flat_network(weights: Sequence[int], answers: dict[int, bool]) -> list[Inequality]:
     """Two levels: a gate at every second change moves the stretch that follows onto the first one."""
     changes = changing_sums(answers)
     rises = [*changes[::2], max(answers) + 1]
-    cells = [_reaches(weights, start) for start in changes[1::2]]
-    last = _reaches([*weights, *(rises[k] - rises[k + 1] for k in range(len(cells)))], rises[0])
-    return [*cells, last.negated() if answers[min(answers)] else last]
+    gates = [_reaches(weights, start) for start in changes[1::2]]
+    last = _reaches([*weights, *(rises[k] - rises[k + 1] for k in range(len(gates)))], rises[0])
+    return [*gates, last.negated() if answers[min(answers)] else last]
 
 
-def _reaches(weights: Sequence[int], threshold: int) -> Cell:
-    return Cell.at_least(weights, range(2, 2 * len(weights) + 2, 2), threshold)
+def counting_network(weights: Sequence[int], answers: dict[int, bool]) -> list[Inequality]:
+    """Two levels, of which only the first reads the inputs: a gate at every change, and their signed sum."""
+    changes = changing_sums(answers)
+    signs = [1 if answers[start] else -1 for start in changes]
+    last = _reaches([0] * len(weights) + signs, 1 - answers[min(answers)])
+    return [*(_reaches(weights, start) for start in changes), last]
+
+
+def _reaches(weights: Sequence[int], threshold: int) -> Inequality:
+    return Inequality.at_least(weights, input_literals(len(weights)), threshold)

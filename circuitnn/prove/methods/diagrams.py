@@ -8,7 +8,7 @@ from oxidd.bcdd import BCDDManager
 from oxidd.util import DDMemoryError
 
 from circuitnn.logic.diagrams import node_diagrams, threshold_levels
-from circuitnn.logic.graph import Inequality
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_inverted
 from circuitnn.logic.threshold_view import ThresholdView
 from circuitnn.model.ordering import post_order

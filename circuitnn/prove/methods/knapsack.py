@@ -11,8 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.logic.graph import Inequality
-from circuitnn.logic.threshold import signed_weights
+from circuitnn.logic.inequality import Inequality, signed_weights
 from circuitnn.prove.timer import TurnTimer
 
 # A solution, False if there is none, or None if the search was cut short.
@@ -28,7 +27,7 @@ class Linear(NamedTuple):
     @classmethod
     def of(cls, gate: Inequality) -> "Linear":
         """With the gate's nodes as variables."""
-        return cls(*signed_weights(*gate))
+        return cls(*signed_weights(gate.weights, gate.literals, gate.threshold))
 
     def negated(self) -> "Linear":
         return Linear({variable: -weight for variable, weight in self.weights.items()}, 1 - self.threshold)

@@ -13,7 +13,7 @@ from scipy.sparse import csgraph, csr_array
 from circuitnn.compiler.layering import Indices, Wiring
 from circuitnn.compiler.planning import PLAIN, Plan
 
-# Cuts times constraints. Large netlists stop here, short of the very best placement.
+# Each minimum cut costs the number of constraints. Past this total, the best placement so far is kept.
 _MOST_WORK = 12_000_000
 
 
@@ -31,10 +31,10 @@ def latest_layers(plan: Plan) -> Indices:
     layers = [depth - 1] * len(netlist.names)
     for driver in netlist.drivers:
         layers[driver] = depth - int(plan.forms[driver] != PLAIN)
-    for signal in reversed(range(netlist.input_count, len(layers))):
-        for source in netlist.gate(signal).sources:
-            layers[source] = min(layers[source], layers[signal] - 1)
-    layers[: netlist.input_count] = [0] * netlist.input_count
+    for node, gate in reversed(netlist.gates.items()):
+        for source in gate.inputs:
+            layers[source] = min(layers[source], layers[node] - 1)
+    layers[: netlist.input_count + 1] = [0] * (netlist.input_count + 1)
     return np.array(layers, np.intp)
 
 

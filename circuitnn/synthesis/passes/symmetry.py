@@ -1,16 +1,20 @@
-"""Finds the outputs that depend only on how many of their inputs are 1, however they were built."""
+"""Finds the outputs that depend only on how many of their inputs are 1, and builds them from the count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.prove.prover import prove_zero
-from circuitnn.synthesis.sums import changing_sums
+from circuitnn.synthesis.costs import Rules
+from circuitnn.synthesis.sums import changing_sums, counting_network, folded_networks
 from circuitnn.synthesis.tables import from_bits, to_bits
 
 # Inputs times nodes.
@@ -28,6 +32,46 @@ class Symmetric(NamedTuple):
     @property
     def by_count(self) -> dict[int, bool]:
         return dict(enumerate(map(bool, self.answers)))
+
+
+def with_counting_networks(netlist: Netlist, functions: Mapping[int, Symmetric]) -> Netlist:
+    """The outputs at these positions in two levels, of which only the first reads the inputs."""
+    return _replaced(netlist, functions, lambda each: counting_network([1] * len(each.inputs), each.by_count))
+
+
+def with_counters(netlist: Netlist, functions: Mapping[int, Symmetric], rules: Rules) -> Netlist:
+    """The outputs at these positions from the fewest gates or levels, each gate reading all their inputs."""
+
+    def best(function: Symmetric) -> list[Inequality]:
+        networks = [gates for gates in _counters(function, rules) if all(map(rules.admit, gates))]
+        return min(networks[:1] if rules.goal == "depth" else networks, key=len, default=[])
+
+    return _replaced(netlist.rebuilt(), functions, best).rebuilt()
+
+
+def _replaced(
+    netlist: Netlist, functions: Mapping[int, Symmetric], network: Callable[[Symmetric], list[Inequality]]
+) -> Netlist:
+    copy = netlist.rewritten()
+    outputs = [*copy.outputs]
+    for position, function in functions.items():
+        if gates := network(function):
+            outputs[position] = copy.add_all(gates, function.inputs)
+    copy.set_outputs(outputs)
+    return copy
+
+
+def _counters(function: Symmetric, rules: Rules) -> list[list[Inequality]]:
+    """The shallowest first. A bit of the count comes from the one counter that all its bits share."""
+    width, answers = len(function.inputs), function.answers
+    gates, weights = list[Inequality](), [1] * width
+    for place in reversed(range(width.bit_length()) if rules.goal != "depth" else ()):
+        gate = Inequality.at_least(weights, input_literals(len(weights)), 1 << place)
+        if all(answer ^ answers[0] == count >> place & 1 for count, answer in enumerate(answers)):
+            return [[*gates, gate.negated() if answers[0] else gate]]
+        gates.append(gate)
+        weights.append(-1 << place)
+    return [*folded_networks([1] * width, function.by_count)]
 
 
 def symmetric_outputs(logic: Logic, outputs: Sequence[int], widths: range) -> dict[int, Symmetric]:

@@ -17,7 +17,7 @@ from circuitnn.synthesis.tables import from_bits, rewired, to_bits
 TABLE_INPUTS = 16
 
 
-class Demands(NamedTuple):
+class PartialFunction(NamedTuple):
     """Input vectors, as `rows` bits for each input, and for each output the rows where it must be 1 and 0."""
 
     rows: int
@@ -25,8 +25,8 @@ class Demands(NamedTuple):
     outputs: Sequence[tuple[int, int]]
 
     @classmethod
-    def at(cls, vectors: Bits, logic: Logic, musts: Sequence[tuple[int, int]]) -> "Demands":
-        results = Engine(logic, [literal for pair in musts for literal in pair]).run(vectors)
+    def at(cls, vectors: Bits, logic: Logic, on_off_sets: Sequence[tuple[int, int]]) -> "PartialFunction":
+        results = Engine(logic, [literal for pair in on_off_sets for literal in pair]).run(vectors)
         tables = [from_bits(column) for column in results.T]
         inputs = [from_bits(column) for column in vectors.T]
         return cls(len(vectors), inputs, list(zip(tables[::2], tables[1::2], strict=True)))
@@ -46,7 +46,7 @@ class Demands(NamedTuple):
         return bits[2:, kept].T, bits[0, kept]
 
 
-class Restriction(NamedTuple):
+class CareSet(NamedTuple):
     """A table over some input nodes, which is 1 on every vector that matters."""
 
     inputs: tuple[int, ...]
@@ -63,7 +63,7 @@ class Restriction(NamedTuple):
         return rewired(table, literals, len(leaves))
 
 
-def restrictions_of(logic: Logic, assumed: int) -> list[Restriction]:
+def care_sets_of(logic: Logic, assumed: int) -> list[CareSet]:
     """The terms of a conjunction that are narrow enough for a table."""
     found, pending, seen = [], [assumed], {TRUE}
     while pending:
@@ -76,7 +76,7 @@ def restrictions_of(logic: Logic, assumed: int) -> list[Restriction]:
             columns = dict(zip(inputs, input_tables(len(inputs)), strict=True))
             term, (output,) = logic.trimmed([literal])
             values = [columns.get(node, 0) for node in range(1, logic.input_count + 1)]
-            found.append(Restriction(tuple(inputs), simulate(term, values, 1 << len(inputs))[output]))
+            found.append(CareSet(tuple(inputs), simulate(term, values, 1 << len(inputs))[output]))
         elif kind == AND and not literal & 1:
             pending += a, b
     return found

@@ -14,10 +14,11 @@ from pysat.card import CardEnc
 from pysat.formula import IDPool
 from pysat.solvers import Cadical195
 
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.netlist import Netlist
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.synthesis.cells import Cell, Rules
-from circuitnn.synthesis.demands import Demands
-from circuitnn.synthesis.netlist import Netlist
+from circuitnn.synthesis.costs import Rules
+from circuitnn.synthesis.partial_functions import PartialFunction
 from circuitnn.synthesis.separability import Inseparable, separate
 from circuitnn.synthesis.tables import to_bits
 
@@ -26,9 +27,11 @@ _CONFLICTS = 30_000
 _PROPOSALS = 200
 
 
-def network_of(gates: int, demands: Demands, rules: Rules) -> Netlist | Literal["impossible", "unknown"]:
+def network_of(
+    gates: int, function: PartialFunction, rules: Rules
+) -> Netlist | Literal["impossible", "unknown"]:
     with Cadical195() as solver:
-        search = _Search(gates, demands, rules)
+        search = _Search(gates, function, rules)
         solver.append_formula(search.clauses())
         for _ in range(_PROPOSALS):
             solver.conf_budget(max(1, _CONFLICTS - solver.accum_stats()["conflicts"]))
@@ -36,22 +39,22 @@ def network_of(gates: int, demands: Demands, rules: Rules) -> Netlist | Literal[
             if not answer:
                 return "unknown" if answer is None else "impossible"
             chosen = set(solver.get_model())
-            cells, objections = search.review(chosen)
-            if not objections:
-                return search.netlist(cells, chosen) if all(map(rules.admit, cells)) else "unknown"
-            solver.append_formula(objections)
+            found, refutations = search.review(chosen)
+            if not refutations:
+                return search.netlist(found, chosen) if all(map(rules.admit, found)) else "unknown"
+            solver.append_formula(refutations)
     return "unknown"
 
 
 class _Search:
     """Signals are numbered from 0: the inputs, and then the gates. Each gate may read all before it."""
 
-    def __init__(self, gates: int, demands: Demands, rules: Rules) -> None:
-        self.demands, self.rules = demands, rules
-        self.width = len(demands.inputs)
+    def __init__(self, gates: int, function: PartialFunction, rules: Rules) -> None:
+        self.function, self.rules = function, rules
+        self.width = len(function.inputs)
         self.gates = range(self.width, self.width + gates)
-        self.rows = range(demands.rows)
-        self.bits: list[list[int]] = to_bits(demands.inputs, demands.rows).tolist()
+        self.rows = range(function.rows)
+        self.bits: list[list[int]] = to_bits(function.inputs, function.rows).tolist()
         self.pool = IDPool()
 
     def value(self, gate: int, row: int) -> int:
@@ -78,8 +81,8 @@ class _Search:
             yield from self._fanin_clauses(gate)
 
     def _output_clauses(self) -> Iterator[list[int]]:
-        for output, (on, off) in enumerate(self.demands.outputs):
-            wires = [at for at, table in enumerate(self.demands.inputs) if table & (on | off) == on]
+        for output, (on, off) in enumerate(self.function.outputs):
+            wires = [at for at, table in enumerate(self.function.inputs) if table & (on | off) == on]
             yield [self.drives(signal, output) for signal in [*wires, *self.gates]]
             yield from ([-self.drives(signal, output)] for signal in range(self.width) if signal not in wires)
             for gate, row in product(self.gates, self.rows):
@@ -87,7 +90,7 @@ class _Search:
                     yield [-self.drives(gate, output), *self._unless(gate, [row], [off >> row & 1])]
         # A hidden gate is as good inverted, so only one of the two is searched.
         for gate in self.gates:
-            yield [-self.value(gate, 0), *(self.drives(gate, at) for at in range(len(self.demands.outputs)))]
+            yield [-self.value(gate, 0), *(self.drives(gate, at) for at in range(len(self.function.outputs)))]
 
     def _balance_clauses(self) -> Iterator[list[int]]:
         """A gate cannot be 1 on two rows and 0 on two others if all it reads adds up alike on both."""
@@ -119,21 +122,21 @@ class _Search:
                 yield from ([-reasons[-1], *self._unless(earlier, rows, [same] * 2)] for same in (0, 1))
             yield from (self._unless(gate, rows, values) + reasons for values in ((0, 1), (1, 0)))
 
-    def review(self, chosen: set[int]) -> tuple[list[Cell], list[list[int]]]:
-        """The cells of a proposal, and clauses against those of its gates that have no weights."""
+    def review(self, chosen: set[int]) -> tuple[list[Inequality], list[list[int]]]:
+        """The gates of a proposal, and clauses against those of its gates that have no weights."""
         values = [[self.value(gate, row) in chosen for row in self.rows] for gate in self.gates]
         signals = np.array(self.bits + values, np.uint8)
-        cells, objections = [], list[list[int]]()
+        found, refutations = [], list[list[int]]()
         for gate in self.gates:
             read = [signal for signal in range(gate) if self.reads(gate, signal) in chosen]
             answer = separate(signals[read].T, signals[gate])
             if isinstance(answer, Perceptron):
-                cells.append(Cell.of(answer, [2 * signal + 2 for signal in read]))
+                found.append(Inequality.of(answer, [2 * signal + 2 for signal in read]))
             else:
-                objections += self._objections(gate, read, answer, signals.tolist())
-        return cells, objections
+                refutations += self._refutations(gate, read, answer, signals.tolist())
+        return found, refutations
 
-    def _objections(
+    def _refutations(
         self, gate: int, read: Sequence[int], certificate: Inseparable, signals: list[list[int]]
     ) -> Iterator[list[int]]:
         """The gate must differ on the certificate's rows, or read something that upsets their balance."""
@@ -149,15 +152,15 @@ class _Search:
         for flip in (0, 1):
             yield escapes + self._unless(gate, rows, [signals[gate][row] ^ flip for row in rows])
 
-    def netlist(self, cells: Sequence[Cell], chosen: set[int]) -> Netlist:
+    def netlist(self, found: Sequence[Inequality], chosen: set[int]) -> Netlist:
         netlist = Netlist(self.width)
         literals = list(range(0, 2 * self.width + 2, 2))
-        for cell in cells:
-            literals.append(netlist.add(cell.renamed(literals)))
+        for gate in found:
+            literals.append(netlist.add(gate.renamed(literals)))
         netlist.set_outputs(
             next(
                 literals[signal + 1] for signal in range(self.gates.stop) if self.drives(signal, at) in chosen
             )
-            for at in range(len(self.demands.outputs))
+            for at in range(len(self.function.outputs))
         )
         return netlist.rebuilt()

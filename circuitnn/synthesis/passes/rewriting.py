@@ -7,7 +7,7 @@ from itertools import permutations, product
 from circuitnn.logic.graph import AND, Logic
 from circuitnn.logic.literals import FALSE
 from circuitnn.logic.truth_tables import input_tables
-from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
+from circuitnn.synthesis.passes.cuts import Cut, merged_cuts, own_cut
 from circuitnn.synthesis.tables import all_ones
 
 _CUTS_KEPT = 8
@@ -15,7 +15,7 @@ _CUTS_KEPT = 8
 _WIRE, _MAJORITY, _EARLIER_AND, _SUM, _CHOICE, _XOR, _AND, _OTHER = range(8)
 
 
-def respelt(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
+def rewritten(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     """The same functions, with a node for each majority and XOR, and each choice as an OR of two ANDs."""
     logic, outputs = _with_xors(logic, outputs)
     cuts = [[own_cut(node)] for node in range(len(logic.nodes))]

@@ -7,7 +7,7 @@ from itertools import product
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE
 from circuitnn.logic.truth_tables import input_tables
-from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
+from circuitnn.synthesis.passes.cuts import Cut, merged_cuts, own_cut
 
 _CUTS_KEPT = 10
 # The table of an XOR of two or of three, and whether it is inverted.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.truth_tables import input_tables
-from circuitnn.synthesis.cells import Cell
-from circuitnn.synthesis.demands import Demands, Restriction
-from circuitnn.synthesis.netlist import Netlist
+from circuitnn.synthesis.partial_functions import CareSet, PartialFunction
 from circuitnn.synthesis.tables import fired
 
 _USUAL_LEAVES = 10
@@ -28,14 +28,14 @@ class Window:
         # The rows that the inputs can bring about.
         self.possible = self.ones
 
-    def table_of(self, cell: Cell, tables: dict[int, int]) -> int:
-        operands = [tables[x >> 1] ^ self.ones if x & 1 else tables[x >> 1] for x in cell.literals]
-        return fired(cell.weights, cell.threshold, operands, self.rows)
+    def table_of(self, gate: Inequality, tables: dict[int, int]) -> int:
+        operands = [tables[x >> 1] ^ self.ones if x & 1 else tables[x >> 1] for x in gate.literals]
+        return fired(gate.weights, gate.threshold, operands, self.rows)
 
     def include(self, nodes: Iterable[int]) -> None:
         """Work out the tables of these nodes, given in topological order."""
         for node in nodes:
-            self.tables[node] = self.table_of(self.netlist.cells[node], self.tables)
+            self.tables[node] = self.table_of(self.netlist.gates[node], self.tables)
 
     def watched(self, node: int) -> int:
         """The rows in which something outside the window needs the node to stay as it is."""
@@ -60,7 +60,7 @@ class Window:
         if care != self.possible:
             flipped = {**self.tables, node: self.tables[node] ^ self.ones}
             for reader in above:
-                flipped[reader] = self.table_of(self.netlist.cells[reader], flipped)
+                flipped[reader] = self.table_of(self.netlist.gates[reader], flipped)
                 care |= (flipped[reader] ^ self.tables[reader]) & self.watched(reader)
                 if care == self.possible:
                     break
@@ -75,12 +75,12 @@ class Window:
         return {other: table for other, table in self.tables.items() if other not in barred}
 
     def _may_depend(self, leaf: int, node: int) -> bool:
-        levels, cells = self.netlist.levels, self.netlist.cells
+        levels, gates = self.netlist.levels, self.netlist.gates
         if levels[leaf] <= levels[node]:
             return False
         seen, pending = {leaf}, [leaf]
         while pending:
-            for source in cells[pending.pop()].inputs:
+            for source in gates[pending.pop()].inputs:
                 if source == node or len(seen) > _LONGEST_SEARCH:
                     return True
                 if levels[source] > levels[node] and source not in seen:
@@ -92,10 +92,10 @@ class Window:
 class WholeWindow(Window):
     """The entire netlist, on every vector that matters. It sees every don't-care there is."""
 
-    def __init__(self, netlist: Netlist, demands: Demands) -> None:
-        super().__init__(netlist, dict(enumerate(demands.inputs, 1)), demands.rows)
-        self.cares = [on | off for on, off in demands.outputs]
-        self.include(netlist.cells)
+    def __init__(self, netlist: Netlist, function: PartialFunction) -> None:
+        super().__init__(netlist, dict(enumerate(function.inputs, 1)), function.rows)
+        self.cares = [on | off for on, off in function.outputs]
+        self.include(netlist.gates)
 
     def watched(self, node: int) -> int:
         care = 0
@@ -104,41 +104,39 @@ class WholeWindow(Window):
         return care
 
 
-def window_around(
-    netlist: Netlist, roots: Sequence[int], restrictions: Sequence[Restriction]
-) -> Window | None:
-    """A window that holds these cells, if they have few enough inputs between them."""
-    cells, readers = netlist.cells, netlist.readers
+def window_around(netlist: Netlist, roots: Sequence[int], care_sets: Sequence[CareSet]) -> Window | None:
+    """A window that holds these gates, if they have few enough inputs between them."""
+    gates, readers = netlist.gates, netlist.readers
     inside = set(roots)
-    leaves = {source for root in roots for source in cells[root].inputs} - inside
+    leaves = {source for root in roots for source in gates[root].inputs} - inside
     if len(leaves) > _MOST_LEAVES:
         return None
     seen = inside | leaves
     while len(inside) < _MOST_BELOW:
         # Grow where paths meet again, which adds the fewest leaves. A lone reader shows don't-cares.
-        options = [(leaf, -1) for leaf in leaves if leaf in cells]
+        options = [(leaf, -1) for leaf in leaves if leaf in gates]
         options += [(r, 0) for root in roots if len(readers[root]) == 1 for r in readers[root] - seen]
         growth, _, node = min(
-            ((extra + len(set(cells[n].inputs) - seen), -netlist.levels[n], n) for n, extra in options),
+            ((extra + len(set(gates[n].inputs) - seen), -netlist.levels[n], n) for n, extra in options),
             default=(_MOST_LEAVES, 0, 0),
         )
         if growth > 0 and len(leaves) + growth > _USUAL_LEAVES:
             break
         inside.add(node)
         leaves.discard(node)
-        leaves.update(source for source in cells[node].inputs if source not in seen)
-        seen.update([node], cells[node].inputs)
+        leaves.update(source for source in gates[node].inputs if source not in seen)
+        seen.update([node], gates[node].inputs)
     window = Window(
         netlist, dict(zip(sorted(leaves), input_tables(len(leaves)), strict=True)), 1 << len(leaves)
     )
-    for restriction in restrictions:
-        window.possible &= restriction.on(list(window.leaves))
+    for care_set in care_sets:
+        window.possible &= care_set.on(list(window.leaves))
     window.include(sorted(inside, key=netlist.levels.__getitem__))
     nodes = list(window.tables)
     for node in nodes:
         if len(readers[node]) <= _MOST_READERS:
             for reader in readers[node]:
-                if reader not in seen and seen.issuperset(cells[reader].inputs) and len(nodes) < _MOST_NODES:
+                if reader not in seen and seen.issuperset(gates[reader].inputs) and len(nodes) < _MOST_NODES:
                     seen.add(reader)
                     nodes.append(reader)
                     window.include([reader])

@@ -6,10 +6,11 @@ from operator import add
 from typing import NamedTuple
 
 from circuitnn.logic.graph import XOR, Logic
+from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE
-from circuitnn.synthesis.cells import Cell, Rules
-from circuitnn.synthesis.cuts import Cut, merged_cuts, own_cut
-from circuitnn.synthesis.netlist import Netlist
+from circuitnn.logic.netlist import Netlist
+from circuitnn.synthesis.costs import Rules
+from circuitnn.synthesis.passes.cuts import Cut, merged_cuts, own_cut
 from circuitnn.synthesis.templates import Template, templates
 
 WIDEST_CUT = 8
@@ -81,10 +82,10 @@ class _Mapper:
         for carry in carries:
             flips = [operand & 1 for operand in self.logic.nodes[carry][1 : width + 1]]
             literals = [2 * index + 2 + flip for index, flip in enumerate([*flips, 0])]
-            cell = Cell.at_least([*[1] * width, -2], literals, 1)
-            if self.rules.admit(cell):
-                cells = [cell.negated() if sum(flips) % 2 else cell]
-                yield _Match((*sources, carry), Template.of(cells, width + 1, self.rules))
+            gate = Inequality.at_least([*[1] * width, -2], literals, 1)
+            if self.rules.admit(gate):
+                gates = [gate.negated() if sum(flips) % 2 else gate]
+                yield _Match((*sources, carry), Template.of(gates, width + 1, self.rules))
 
     def choose_by_shared_cost(self) -> None:
         for node in self.operations:
@@ -115,7 +116,7 @@ class _Mapper:
         for node in self.operations:
             if self.uses[node]:
                 leaves, template = self.chosen[node]
-                literals[node] = netlist.add_all(template.cells, [literals[leaf] for leaf in leaves])
+                literals[node] = netlist.add_all(template.gates, [literals[leaf] for leaf in leaves])
         netlist.set_outputs(literals[output >> 1] ^ output & 1 for output in self.outputs)
         return netlist.rebuilt()
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.synthesis.cells import Cell
+from circuitnn.logic.inequality import Inequality
 from circuitnn.synthesis.identification import identify
 from circuitnn.synthesis.tables import assignments
 
@@ -32,7 +32,7 @@ class _Bands(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def two_gates(table: int, width: int) -> tuple[Cell, Cell] | None:
+def two_gates(table: int, width: int) -> tuple[Inequality, Inequality] | None:
     bands, wanted = _bands(width), np.uint16(table)
     fitting = np.flatnonzero((bands.strict & ~wanted | wanted & ~bands.loose) == 0)
     inside = bands.loose[fitting] & ~bands.strict[fitting]
@@ -44,7 +44,7 @@ def two_gates(table: int, width: int) -> tuple[Cell, Cell] | None:
     inner = identify(int(bands.inner[column]), width)
     assert inner is not None
     weights = [*bands.weights[fitting[row]].tolist(), low - high]
-    return inner, Cell.at_least(weights, range(2, 2 * width + 4, 2), low)
+    return inner, Inequality.at_least(weights, range(2, 2 * width + 4, 2), low)
 
 
 @cache

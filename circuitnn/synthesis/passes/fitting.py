@@ -1,4 +1,4 @@
-"""Looks for one cell that is 1 on some rows and 0 on others, reading signals whose tables are given."""
+"""Looks for one gate that is 1 on some rows and 0 on others, reading signals whose tables are given."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -7,8 +7,10 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.synthesis.cells import ALWAYS, NEVER, Cell, Rules
+from circuitnn.synthesis.costs import Rules
+from circuitnn.synthesis.identification import decision_list
 from circuitnn.synthesis.separability import separate_narrowly
 from circuitnn.synthesis.tables import to_bits
 
@@ -18,9 +20,9 @@ _SAMPLED_ROWS = 96
 _SPARE_GUARDS = 3
 
 
-def fit_guards(
+def fit_decision_list(
     on: int, off: int, signals: Mapping[int, int], rules: Rules, rng: Random | None
-) -> Cell | None:
+) -> Inequality | None:
     """A chain of ANDs and ORs. Each step takes a literal that is 1 only on rows that agree.
 
     The literal that settles the most rows is taken, or with `rng` one that settles many.
@@ -59,8 +61,8 @@ def fit_guards(
         fewer = [other for other in guards if other != guard]
         if _answers(fewer, otherwise, on, off, signals):
             guards = fewer
-    cell = (ALWAYS if otherwise else NEVER).guarded(guards)
-    return cell if rules.admit(cell) else None
+    gate = decision_list(guards, ALWAYS if otherwise else NEVER)
+    return gate if rules.admit(gate) else None
 
 
 def _answers(
@@ -73,15 +75,15 @@ def _answers(
     return table & on == on and not table & off
 
 
-def fit_weights(on: int, off: int, signals: Mapping[int, int], rows: int, rules: Rules) -> Cell | None:
+def fit_weights(on: int, off: int, signals: Mapping[int, int], rows: int, rules: Rules) -> Inequality | None:
     """Any weights, by linear programming, on at most MOST_COLUMNS signals."""
     bits = to_bits([on, off, *signals.values()], rows)
     # A row's key has one base-4 digit for each signal, so that adding two keys adds the rows.
     keys = (4.0 ** np.arange(len(signals)) @ bits[2:]).astype(np.int64)
     ones, zeros = (_distinct(keys[side]).tobytes() for side in bits[:2].view(bool))
     found = _fit_keys(ones, zeros, len(signals), rules.fanin)
-    cell = found and Cell.of(found, [2 * node for node in signals])
-    return cell if cell and rules.admit(cell) else None
+    gate = found and Inequality.of(found, [2 * node for node in signals])
+    return gate if gate and rules.admit(gate) else None
 
 
 @lru_cache(maxsize=1 << 13)

@@ -1,1 +1,0 @@
-"""Fewer neurons for the same function, pass-throughs included."""

@@ -1,0 +1,121 @@
+"""The integer form of a gate, in which all analysis and rewriting is done.
+
+`Inequality.of` makes one from the user's `Perceptron`, and `perceptron` goes back.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import gcd
+from typing import NamedTuple
+
+from circuitnn.logic.literals import ByNode, copied, is_inverted, literal_of, negate, node_of, nodes_of
+from circuitnn.model.perceptron import Perceptron
+
+
+class Inequality(NamedTuple):
+    """Fires when Σ weight * literal >= threshold.
+
+    Weights are positive and descending, and `inputs` holds the node of each literal. The class methods also
+    make the weights coprime and the nodes distinct, so that a gate is the same however it was ordered or
+    scaled. A gate without inputs is a constant.
+    """
+
+    weights: tuple[int, ...]
+    literals: tuple[int, ...]
+    threshold: int
+    inputs: tuple[int, ...]
+
+    @classmethod
+    def of(cls, perceptron: Perceptron, literals: Sequence[int]) -> "Inequality":
+        return cls.at_least(perceptron.weights, literals, 1 - perceptron.bias)
+
+    @classmethod
+    def at_least(cls, weights: Iterable[int], literals: Iterable[int], threshold: int) -> "Inequality":
+        """Weights may have either sign, and literals may repeat or be constant."""
+        weights, literals, threshold = normal_form(weights, literals, threshold)
+        if not 0 < threshold <= sum(weights):
+            return ALWAYS if threshold <= 0 else NEVER
+        return cls(weights, tuple(literals), threshold, tuple(nodes_of(literals)))
+
+    @classmethod
+    def on_nodes(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "Inequality":
+        """`at_least`, from (node, weight) pairs."""
+        pairs = list(terms)
+        return cls.at_least([weight for _, weight in pairs], [literal_of(x) for x, _ in pairs], threshold)
+
+    @property
+    def terms(self) -> list[tuple[int, int]]:
+        """(node, weight) pairs in the order of the nodes. An inverted literal has a negative weight."""
+        pairs = sorted(zip(self.literals, self.weights, strict=True))
+        return [(node_of(literal), -weight if is_inverted(literal) else weight) for literal, weight in pairs]
+
+    @property
+    def signed_threshold(self) -> int:
+        """What the sum of `terms` must reach."""
+        threshold = self.threshold
+        for weight, literal in zip(self.weights, self.literals, strict=True):
+            threshold -= weight * is_inverted(literal)
+        return threshold
+
+    @property
+    def perceptron(self) -> Perceptron:
+        """It reads `sorted(inputs)`."""
+        return Perceptron.at_least([weight for _, weight in self.terms], self.signed_threshold)
+
+    @property
+    def is_and(self) -> bool:
+        return bool(self.weights) and sum(self.weights) - self.weights[-1] < self.threshold
+
+    @property
+    def is_or(self) -> bool:
+        return bool(self.weights) and self.weights[-1] >= self.threshold
+
+    def negated(self) -> "Inequality":
+        literals = tuple(map(negate, self.literals))
+        return Inequality(self.weights, literals, sum(self.weights) + 1 - self.threshold, self.inputs)
+
+    def through(self, copies: ByNode) -> "Inequality":
+        """The same weights in the same order, with the literal `copies[node]` in place of each node."""
+        literals = copied(copies, self.literals)
+        return Inequality(self.weights, tuple(literals), self.threshold, tuple(nodes_of(literals)))
+
+    def renamed(self, copies: ByNode) -> "Inequality":
+        """`through`, in normal form again: the copies may repeat or be constant."""
+        return Inequality.at_least(self.weights, copied(copies, self.literals), self.threshold)
+
+
+ALWAYS = Inequality((), (), 0, ())
+NEVER = Inequality((), (), 1, ())
+
+
+def wire(literal: int) -> Inequality:
+    """The gate that equals a literal."""
+    return Inequality.at_least([1], [literal], 1)
+
+
+def normal_form(
+    weights: Iterable[int], literals: Iterable[int], threshold: int
+) -> tuple[tuple[int, ...], list[int], int]:
+    """The same inequality with positive, coprime, descending weights, on literals of different nodes.
+
+    This and `signed_weights` run for every gate, so they spell the arithmetic on literals out.
+    """
+    by_node, threshold = signed_weights(weights, literals, threshold)
+    threshold -= sum([weight for weight in by_node.values() if weight < 0])
+    terms = sorted([(-abs(weight), 2 * node + (weight < 0)) for node, weight in by_node.items() if weight])
+    factor = gcd(*by_node.values()) or 1
+    weights = tuple([-negated // factor for negated, _ in terms])
+    return weights, [literal for _, literal in terms], -(-threshold // factor)
+
+
+def signed_weights(
+    weights: Iterable[int], literals: Iterable[int], threshold: int
+) -> tuple[dict[int, int], int]:
+    """`Σ weight * literal >= threshold` over nodes instead: the weight of each, and the threshold."""
+    by_node: dict[int, int] = {}
+    for weight, literal in zip(weights, literals, strict=True):
+        if literal & 1:
+            threshold -= weight
+            weight = -weight
+        by_node[literal >> 1] = by_node.get(literal >> 1, 0) + weight
+    by_node.pop(0, None)
+    return by_node, threshold
