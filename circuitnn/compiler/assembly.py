@@ -49,7 +49,7 @@ class Rows:
         # Weights of ±1 skip no sum.
         for row in np.unique(wiring.readers[np.abs(weights) > 1]).tolist():
             own = tuple(weights[self.starts[row] : self.starts[row + 1]].tolist())
-            self.below[row], self.above[row] = nearest_sums(own, thresholds[row])
+            self.below[row], self.above[row] = nearest_sums(own, int(thresholds[row]))
 
     def entries(self, rows: Indices) -> tuple[Indices, Indices]:
         """Where the weights of some rows stand, and for each, the position of its row among those."""

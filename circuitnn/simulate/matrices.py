@@ -71,7 +71,8 @@ class MatrixEngine:
     def _layers(self, nodes: list[int]) -> list[_Layer]:
         groups: list[tuple[set[int], dict[int, _Row]]] = []
         for node in nodes:
-            weights, threshold = signed_weights(*self._view.gates[node])
+            gate = self._view.gates[node]
+            weights, threshold = signed_weights(gate.weights, gate.literals, gate.threshold)
             if not groups or len(groups[-1][0].union(weights)) > _SPARSITY * len(weights):
                 groups.append((set(), {}))
             groups[-1][0].update(weights)

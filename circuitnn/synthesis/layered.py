@@ -9,9 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from circuitnn.logic.netlist import Netlist
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.progress import Progress
-from circuitnn.model.spec import Reference, Spec
 from circuitnn.synthesis.costs import Goal
 from circuitnn.synthesis.passes.inverters import without_inverters
 from circuitnn.synthesis.passes.merging import Admit, add_merged

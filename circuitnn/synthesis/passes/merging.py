@@ -6,6 +6,7 @@ from functools import partial
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_inverted
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.subset_sums import subset_sums
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.passes.weights import lighter
 
@@ -118,8 +119,5 @@ def _only_tie(weights: list[int], low: int, high: int) -> int | None:
         return low
     if sum(weights) > _LARGEST_LISTED_SUM:
         return None
-    reachable = 1
-    for weight in weights:
-        reachable |= reachable << weight
-    ties = reachable & (2 << high) - (1 << low)
+    ties = subset_sums(weights) & (2 << high) - (1 << low)
     return ties.bit_length() - 1 if ties.bit_count() == 1 else None
