@@ -13,8 +13,7 @@ import numpy as np
 import circuitnn
 from benchmarks.measure import best_seconds, print_table
 from circuitnn.formats.registry import Context
-from circuitnn.formats.tables import text as table_text
-from circuitnn.formats.tables import text_file as tables
+from circuitnn.formats.tables import text_file, writing
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.synthesis.covers import table_circuit
@@ -97,23 +96,23 @@ def _vectors(folder: Path) -> Iterator[list[object]]:
     for label, widths in VECTORS.items():
         inputs = Ports(bit for index, width in enumerate(widths) for bit in bit_names(f"p{index}", width))
         bits = np.random.default_rng(0).integers(0, 2, (ROWS // 10, inputs.width), np.uint8)
-        rows = partial(table_text.csv_rows, inputs, no_ports, bits, bits[:, :0])
+        rows = partial(writing.csv_rows, inputs, no_ports, bits, bits[:, :0])
 
         def write(inputs: Ports = inputs, rows: partial[bytes] = rows) -> None:
             with path.open("wb") as stream:
-                stream.write(table_text.csv_header(inputs, no_ports))
+                stream.write(writing.csv_header(inputs, no_ports))
                 stream.writelines(rows() for _ in range(10))
 
         def read(inputs: Ports = inputs) -> None:
-            assert sum(map(len, tables.read_chunks(path, Context(path, inputs=inputs)))) == ROWS
+            assert sum(map(len, text_file.read_chunks(path, Context(path, inputs=inputs)))) == ROWS
 
         lines = rows().decode().splitlines()
         cells = list(csv.reader(lines))
-        writing = best_seconds(write)
+        write_seconds = best_seconds(write)
         yield [
             label,
             path.stat().st_size / 1e6,
-            writing,
+            write_seconds,
             10 * best_seconds(lambda cells=cells: csv.writer(io.StringIO()).writerows(cells)),
             best_seconds(read),
             10 * best_seconds(lambda lines=lines: sum(map(len, csv.reader(lines)))),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from circuitnn.cli.output import is_colourful, one_line, print_columns, say, styled
 from circuitnn.cli.traces import print_steps, steps_json
-from circuitnn.formats.tables.text import csv_header, csv_rows
+from circuitnn.formats.tables.writing import csv_header, csv_rows
 from circuitnn.model.evaluator import Step
 from circuitnn.model.ports import Port, Ports
 

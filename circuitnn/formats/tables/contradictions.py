@@ -63,9 +63,8 @@ class _Search:
         starts = np.flatnonzero(np.append(True, (keys[1:] != keys[:-1]).any(axis=1)))
         if len(starts) >= len(rows):
             return None
-        clashes = np.bitwise_or.reduceat(self.ones[rows], starts) & np.bitwise_or.reduceat(
-            self.zeros[rows], starts
-        )
+        ones, zeros = (np.bitwise_or.reduceat(marks[rows], starts) for marks in (self.ones, self.zeros))
+        clashes = ones & zeros
         if not clashes.any():
             return None
         group = int(clashes.any(axis=1).argmax())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from circuitnn.formats.netlists.text import excerpt
 from circuitnn.formats.tables import radix
+from circuitnn.formats.tables.cells import Cells
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.numbers import parse_bus_value
 from circuitnn.model.ports import Bits
@@ -19,13 +21,12 @@ from circuitnn.model.table import DONT_CARE
 # How a bus is written when it is not binary at full width. "hex" is Logisim's bare hex, "signed" is its
 # test vectors, and "cubes" is a column where `0x10` is four bits with a don't-care among them.
 Notation: TypeAlias = Literal["plain", "hex", "signed", "cubes"]
-Offsets: TypeAlias = NDArray[np.intp]
 
 _OPEN = ("-", "x", "<dc>", "–", "—")
 _WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)
 _PATTERN_BITS = bytes.maketrans(b"01x-", bytes([0, 1, DONT_CARE, DONT_CARE]))
 _NUMBER = re.compile(r"[-0-9][-x0-9a-f_]*|x[-01]*x[-01x]*|0o[0-7]+|[0-9]+[.,]0+|[0-9][.0-9]*e\+[0-9]+")
-_SCIENTIFIC = re.compile(r"([0-9])\.?([0-9]*)[eE]\+(0[0-9]|1[0-4])")
+_SCIENTIFIC = re.compile(r"[0-9]\.?[0-9]*[eE]\+(0[0-9]|1[0-4])")
 
 _DASH, _OTHER = 16, 255
 _DIGITS = bytes(
@@ -79,42 +80,48 @@ def _value(text: str, width: int, notation: Notation) -> int:
         return (1 << width) - size
     if notation == "signed" and re.fullmatch("0o[0-7]+", text):
         return parse_bus_value(hex(int(text, 8)), width)
-    if scientific := _SCIENTIFIC.fullmatch(text):
-        # As numpy.savetxt writes it. With fewer digits than that, a number may have been rounded.
-        digits, length = scientific[1] + scientific[2], int(scientific[3]) + 1
-        if len(digits) >= length and not digits[length:].strip("0"):
-            return parse_bus_value(hex(int(digits[:length])), width)
+    if _SCIENTIFIC.fullmatch(text) and (number := Decimal(text)) == int(number):
+        # As numpy.savetxt writes it. With no digit for the units, a number may have been rounded.
+        is_exact = number.adjusted() < len(number.as_tuple().digits)
+        return parse_bus_value(hex(int(number)) if is_exact else text, width)
     # A spreadsheet or data frame may print a whole number as 1.0 or 1,00. In a bus, 1.000 may be a thousand.
     whole = re.fullmatch(r"([0-9]+)[.,]00?" if width > 1 else r"([01])[.,]0+", text)
     return parse_bus_value(whole[1] if whole else text, width)
 
 
-def column_bits(text: bytes, starts: Offsets, ends: Offsets, width: int, notation: Notation) -> Bits:
-    """`cell_bits` of each `text[start:end]`, as (cells, width). The text begins with `width + 8` blanks."""
+class BadCell(Exception):
+    """Which of some cells could not be read, and why."""
+
+    def __init__(self, index: int, error: CircuitError) -> None:
+        self.index, self.error = index, error
+
+
+def column_bits(cells: Cells, width: int, notation: Notation) -> Bits:
+    """`cell_bits` of each cell, as (cells, width)."""
+    if (cells.ends - cells.starts == width).all():
+        bits = cells.characters(np.arange(width)[::-1]) - np.uint8(ord("0"))
+        if bits.max() <= 1:
+            return bits
 
     def one_cell(index: int) -> Bits:
-        return np.frombuffer(cell_bits(text[starts[index] : ends[index]].decode(), width, notation), np.uint8)
+        try:
+            return np.frombuffer(cell_bits(cells.string(index), width, notation), np.uint8)
+        except CircuitError as error:
+            raise BadCell(index, error) from None
 
-    if width == 1:
-        bits, done = _repeated_words(text, ends, ends - starts, one_cell)
-    else:
-        bits, done = _numbers(text, starts, ends, width, notation)
+    bits, done = _repeated_words(cells, one_cell) if width == 1 else _numbers(cells, width, notation)
     for index in np.flatnonzero(~done).tolist():
         bits[index] = one_cell(index)
     return bits
 
 
-def _repeated_words(
-    text: bytes, ends: Offsets, lengths: Offsets, one_cell: Callable[[int], Bits]
-) -> tuple[Bits, NDArray[np.bool_]]:
+def _repeated_words(cells: Cells, one_cell: Callable[[int], Bits]) -> tuple[Bits, NDArray[np.bool_]]:
     """A bit has few spellings, so each is read once and then found by comparison."""
-    if lengths.max() == 1:
-        keys: NDArray[np.integer] = np.frombuffer(text, np.uint8).take(ends - 1)
-    else:
-        words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))[ends - 8]
-        keys = words >> (64 - 8 * np.minimum(lengths, 8)).astype(np.uint64)
-    bits = np.zeros(len(keys), np.uint8)
-    done = np.zeros(len(keys), bool)
+    lengths = cells.lengths()
+    keys: NDArray[np.integer] = cells.characters(0)
+    if not lengths.min() == lengths.max() == 1:
+        keys = cells.tails(8).view("<u8")[:, 0] >> (64 - 8 * np.minimum(lengths, 8)).astype(np.uint64)
+    bits, done = np.zeros(len(keys), np.uint8), np.zeros(len(keys), bool)
     for _ in range(_MOST_SPELLINGS if lengths.max() <= 8 else 0):
         if done[index := int(done.argmin())]:
             break
@@ -124,26 +131,22 @@ def _repeated_words(
     return bits[:, None], done
 
 
-def _numbers(
-    text: bytes, starts: Offsets, ends: Offsets, width: int, notation: Notation
-) -> tuple[Bits, NDArray[np.bool_]]:
+def _numbers(cells: Cells, width: int, notation: Notation) -> tuple[Bits, NDArray[np.bool_]]:
     """Binary, hex and decimal cells, and which those are. What is rare or wrong is left to `cell_bits`."""
-    characters = np.frombuffer(text, np.uint8)
-    lengths = ends - starts
-    first = characters.take(starts)
-    prefix = (characters.take(starts + 1) | 32) * ((first == ord("0")) & (lengths > 2))
+    lengths, first = cells.lengths(), cells.characters(0)
+    prefix = (cells.characters(1) | 32) * ((first == ord("0")) & (lengths > 2))
     is_hex = (prefix == ord("x")) & (notation in ("plain", "signed"))
     is_binary = (prefix == ord("b")) & (notation != "hex")
     negative = (first == ord("-")) & (lengths > 1) & (notation == "signed")
     counts = lengths - 2 * (is_hex | is_binary) - negative
-    size = min(int(counts.max()), width)
-    digits = sliding_window_view(np.frombuffer(text.translate(_DIGITS), np.uint8), size)[ends - size]
+    size = max(1, min(int(counts.max()), width))
+    digits = np.frombuffer(bytearray(cells.tails(size).data).translate(_DIGITS), np.uint8).reshape(-1, size)
     if counts.min() < size:
         ramp = np.repeat(np.array([0, 1], np.uint8), size)
         digits *= sliding_window_view(ramp, size)[np.minimum(counts, size)]
 
-    bits = np.zeros((len(starts), width), np.uint8)
-    done = np.zeros(len(starts), bool)
+    bits = np.zeros((len(first), width), np.uint8)
+    done = np.zeros(len(first), bool)
     if size == width:
         # Shifted this way, a dash is DONT_CARE, and every other digit but 0 and 1 is past it.
         cube = np.where(digits == _DASH, DONT_CARE, digits | (digits > 1).view(np.uint8) << 2)
@@ -151,8 +154,8 @@ def _numbers(
         bits = np.ascontiguousarray(cube[:, ::-1])
     if width > radix.WIDEST:
         return bits, done
-    bare = ~done & ~is_hex & ~is_binary & (counts < width)
-    leading_zero = (characters.take(ends - counts) == ord("0")) & (lengths > 1)
+    bare = ~done & ~is_hex & ~is_binary & (counts < width) & (counts > 0)
+    leading_zero = (np.where(negative, cells.characters(1), first) == ord("0")) & (lengths > 1)
     decimal = bare & ~leading_zero & (notation != "hex")
     for base, chosen in ((10, decimal), (16, is_hex & (counts <= size) | bare & (notation == "hex"))):
         if chosen.any():

@@ -9,7 +9,7 @@ import pytest
 from format_checks import columns, read, refusal, written
 
 from circuitnn.formats.registry import Context
-from circuitnn.formats.tables import text_file as tables
+from circuitnn.formats.tables import text_file
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.table import Table
@@ -64,16 +64,16 @@ def test_dialects(name, text, known):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_encodings_whole_and_in_chunks(encoding, tmp_path):
     (path := tmp_path / "my table.CSV").write_bytes("é,|,y\r\n\r\n0,|,1\r\n1,|,0".encode(encoding))
-    for table in (read(path, path.read_bytes()), *tables.read_chunks(path, Context(path))):
+    for table in (read(path, path.read_bytes()), *text_file.read_chunks(path, Context(path))):
         assert (table.inputs.names, rows_of(table), table.lines.tolist()) == (("é",), ["0 1", "1 0"], [3, 4])
 
 
 def test_chunks_of_a_file_that_cannot_be_read(tmp_path):
     with pytest.raises(CircuitError, match="no such file"):
-        list(tables.read_chunks(tmp_path / "none.csv", Context()))
+        list(text_file.read_chunks(tmp_path / "none.csv", Context()))
     (tmp_path / "t.csv").write_bytes(b"a,b\n0,1\n\xe9,1\n")
     with pytest.raises(CircuitError, match=r"t\.csv:3: this is not UTF-8"):
-        list(tables.read_chunks(tmp_path / "t.csv", Context()))
+        list(text_file.read_chunks(tmp_path / "t.csv", Context()))
 
 
 def test_columns_match_by_name_and_the_others_are_named():
@@ -199,11 +199,11 @@ def test_errors(text, line, words):
 
 def test_blocks_and_lists_of_rows_carry_the_lines_of_their_file():
     context = Context(Path("c.yaml"), inputs=ports(a=2), outputs=ports(y=1))
-    assert tables.parse_text("a | y\n\n2 | 1\n", context, 10).lines.tolist() == [12]
-    assert rows_of(tables.from_rows([["2", "1"], ["0-", "x"]], [4, 5], context)) == ["10 1", "0- -"]
-    assert rows_of(tables.from_rows([["0", "1", "1"]], [4], context)) == ["10 1"]
+    assert text_file.parse_text("a | y\n\n2 | 1\n", context, 10).lines.tolist() == [12]
+    assert rows_of(text_file.from_rows([["2", "1"], ["0-", "x"]], [4, 5], context)) == ["10 1", "0- -"]
+    assert rows_of(text_file.from_rows([["0", "1", "1"]], [4], context)) == ["10 1"]
     with pytest.raises(CircuitError, match=r"c\.yaml:5: this row has 1 value"):
-        tables.from_rows([["2", "1"], ["0"]], [4, 5], context)
+        text_file.from_rows([["2", "1"], ["0"]], [4, 5], context)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -261,6 +261,7 @@ NAMES += [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.md", "t.txt", "block"])
 def test_round_trips_with_awkward_names(name):
     for seed in range(150):
@@ -274,7 +275,7 @@ def test_round_trips_with_awkward_names(name):
         )
         bits[:, inputs.width :] = bits[0, inputs.width :]
         table = Table(inputs, outputs, *np.hsplit(bits, [inputs.width]))
-        text = tables.block_text(table) if name == "block" else written(table, name)
+        text = text_file.block_text(table) if name == "block" else written(table, name)
         for known in ({}, {"inputs": inputs, "outputs": outputs}):
             back = read(name.replace("block", "t.txt"), text, **known)
             assert (back.inputs, back.outputs, rows_of(back)) == (inputs, outputs, rows_of(table)), text

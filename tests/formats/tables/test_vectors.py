@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 
 from circuitnn.formats.registry import Context
-from circuitnn.formats.tables import rows as table_rows
-from circuitnn.formats.tables import text as table_text
-from circuitnn.formats.tables import text_file as tables
-from circuitnn.formats.tables import values as table_values
+from circuitnn.formats.tables import text_file, writing
+from circuitnn.formats.tables.cells import Cells
+from circuitnn.formats.tables.values import BadCell, cell_bits, column_bits
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Ports, bit_names
 
@@ -24,7 +23,9 @@ def bits_of(values, width):
 
 
 def read_all(path, inputs):
-    return np.vstack([chunk.input_bits for chunk in tables.read_chunks(path, Context(path, inputs=inputs))])
+    return np.vstack(
+        [chunk.input_bits for chunk in text_file.read_chunks(path, Context(path, inputs=inputs))]
+    )
 
 
 def some_values(width, count):
@@ -42,7 +43,7 @@ def some_values(width, count):
 def test_decimal_out_and_every_notation_in(width, tmp_path):
     values = some_values(width, 200 if width < 1000 else 3)
     inputs, bits = Ports(bit_names("a", width)), bits_of(values, width)
-    assert table_text.csv_rows(inputs, NO_PORTS, bits, bits[:, :0]).decode().split() == [
+    assert writing.csv_rows(inputs, NO_PORTS, bits, bits[:, :0]).decode().split() == [
         str(Decimal(v)) for v in values
     ]
     spellings = [lambda v: str(Decimal(v)), hex, bin, lambda v: f"{v:0{width}b}"]
@@ -53,10 +54,10 @@ def test_decimal_out_and_every_notation_in(width, tmp_path):
 
 def test_csv_of_buses_whose_bits_are_scattered():
     inputs, outputs = Ports(["a[1]", "=c", "a[0]"]), Ports(["y,z"])
-    rows = table_text.csv_rows(
+    rows = writing.csv_rows(
         inputs, outputs, np.array([[1, 0, 0], [0, 1, 1]], np.uint8), np.eye(2, 1, dtype=np.uint8)
     )
-    assert table_text.csv_header(inputs, outputs) + rows == b'a,\'=c,"y,z"\n2,0,1\n1,1,0\n'
+    assert writing.csv_header(inputs, outputs) + rows == b'a,\'=c,"y,z"\n2,0,1\n1,1,0\n'
 
 
 @pytest.mark.parametrize("notation", ["plain", "hex", "signed", "cubes"])
@@ -69,21 +70,17 @@ def test_a_column_in_bulk_means_what_its_cells_mean(notation, width):
             rng.choices("000111-x29fB", k=rng.randint(1, width + 1))
         )
         try:
-            meanings[cell] = list(table_values.cell_bits(cell, width, notation))
+            meanings[cell] = list(cell_bits(cell, width, notation))
         except CircuitError:
             meanings[cell] = None
 
     def in_bulk(cells):
-        ends = 16 + np.cumsum([len(cell) + 1 for cell in cells]) - 1
-        text = " " * 16 + "".join(f"{cell}\n" for cell in cells)
-        return table_values.column_bits(
-            text.encode(), ends - [*map(len, cells)], ends, width, notation
-        ).tolist()
+        return column_bits(Cells.of([[cell] for cell in cells], [0] * len(cells)), width, notation).tolist()
 
     valid = [cell for cell in meanings if meanings[cell]]
     assert in_bulk(valid) == [meanings[cell] for cell in valid]
     for cell in [cell for cell in meanings if not meanings[cell]][:150]:
-        with pytest.raises(CircuitError):
+        with pytest.raises(BadCell):
             in_bulk(["0", cell])
 
 
@@ -107,11 +104,7 @@ def test_ordinary_files_take_no_python_step_for_each_row(header, row, tmp_path):
     )
     (tmp_path / "v.csv").write_bytes(f"{header}\n{''.join(lines)}".encode())
     calls = []
-    sys.setprofile(
-        lambda frame, *_: calls.append(
-            frame.f_globals is vars(table_rows) or frame.f_globals is vars(table_values)
-        )
-    )
+    sys.setprofile(lambda frame, *_: calls.append(frame.f_globals["__name__"].endswith(("cells", "values"))))
     try:
         bits = read_all(tmp_path / "v.csv", Ports([*bit_names("a", 12), "c"]))
     finally:
@@ -126,12 +119,13 @@ def test_an_error_far_down_has_its_line(tmp_path):
         read_all(tmp_path / "v.csv", Ports("ab"))
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path):
     (path := tmp_path / "v.csv").write_text("a,b\n" + "12345,0\n7,1\n" * 1_500_000)
     inputs = Ports([*bit_names("a", 64), "b"])
     tracemalloc.start()
     try:
-        assert sum(map(len, tables.read_chunks(path, Context(path, inputs=inputs)))) == 3_000_000
+        assert sum(map(len, text_file.read_chunks(path, Context(path, inputs=inputs)))) == 3_000_000
         assert tracemalloc.get_traced_memory()[1] < 32_000_000
     finally:
         tracemalloc.stop()

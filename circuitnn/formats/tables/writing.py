@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits, Port, Ports
 from circuitnn.model.table import DONT_CARE, Table
 
+Side: TypeAlias = tuple[Ports, Bits]
+
 # Rows are turned into text this many bits at a time, which fits the cache.
 _BLOCK_BITS = 1 << 19
 # Names that a reader would take for something else: a comment, a divider, a range or a bit.
 _MISREAD = r"^[\s#]|\s$|^\|(?=\|?$)|(?<=[0-9])[:.](?=\.?[0-9]+\]$)|:(?=[0-9]+$)"
-_LISTABLE_INPUTS = 24
 
 
 class Style(NamedTuple):
@@ -32,6 +33,8 @@ class Style(NamedTuple):
     aligned: bool = True
     ruler: str = ""
     binary: bool = False
+    # What stands before and after each line.
+    edges: tuple[str, str] = ("", "")
 
 
 BLOCK = Style(" ", "|", r"""[\s#|│,;"]|^'""")
@@ -39,7 +42,7 @@ _CSV = Style(",", "|", "", dont_care="x", aligned=False)
 STYLES = {
     ".csv": _CSV,
     ".tsv": _CSV._replace(separator="\t"),
-    ".md": Style(" | ", "", "^'", comment="<!-- {} -->\n", ruler="-"),
+    ".md": Style(" | ", "", "^'", comment="<!-- {} -->\n", ruler="-", edges=("| ", " |")),
     ".txt": BLOCK._replace(through="..", ruler="~", binary=True),
 }
 
@@ -50,7 +53,7 @@ def csv_header(inputs: Ports, outputs: Ports) -> bytes:
 
 def csv_rows(inputs: Ports, outputs: Ports, input_bits: Bits, output_bits: Bits) -> bytes:
     """A bus is one unsigned decimal column."""
-    return b"".join(_delimited_rows([(inputs, input_bits), (outputs, output_bits)], _CSV, divider=None))
+    return b"".join(_rows([(inputs, input_bits), (outputs, output_bits)], _CSV, divider=None))
 
 
 def _delimited(names: Sequence[str], separator: str) -> str:
@@ -68,7 +71,11 @@ def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
     if not table.inputs.width + table.outputs.width:
         raise CircuitError("there are no ports to make a table of", hint="Write a netlist instead.")
     if table.unlisted == "zero" and style.aligned:
-        table = _completed(table)
+        from circuitnn.prove.tabulation import truth_table
+        from circuitnn.synthesis.covers import table_circuit
+
+        # These styles cannot say that the rows left out are 0.
+        table = truth_table(table_circuit(table))
     sides = [(table.inputs, table.input_bits), (table.outputs, table.output_bits)]
     stems = [port.name for ports, _ in sides for port in ports]
     forbidden = "|".join(filter(None, [_MISREAD, style.forbidden]))
@@ -79,11 +86,21 @@ def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
     headers = [[_heading(ports, port, encode, style) for port in ports] for ports, _ in sides]
     divider = None if not table.outputs.width else "" if table.unlisted == "zero" else style.divider
     names = [*headers[0], *([] if divider is None else [divider]), *headers[1]]
-    if style.aligned:
-        yield from _aligned_lines(sides, names, divider, style)
-    else:
+    if not style.aligned:
         yield _delimited(names, style.separator).encode()
-        yield from _delimited_rows(sides, style, divider)
+        yield from _rows(sides, style, divider)
+        return
+    input_sizes, output_sizes = (
+        [max(len(name), _cell_size(bits, port, style)) for name, port in zip(header, ports, strict=True)]
+        for header, (ports, bits) in zip(headers, sides, strict=True)
+    )
+    sizes = [*input_sizes, *[1] * (divider is not None), *output_sizes]
+    header = style.separator.join(map(str.rjust, names, sizes)).join(style.edges)
+    yield f"{header}\n".encode()
+    if style.ruler:
+        dashes = "|".join(["", *(style.ruler * (size + 1) + ":" for size in sizes), ""])
+        yield f"{dashes if any(style.edges) else style.ruler * len(header)}\n".encode()
+    yield from _rows(sides, style, divider, input_sizes + output_sizes)
 
 
 def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: Style) -> str:
@@ -94,11 +111,6 @@ def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: Styl
         name += "[0]"
     is_markdown = "|" in style.separator
     return re.sub(r"[\\|*`<>&~$!(]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", name) if is_markdown else name
-
-
-def _blocks(sides: Sequence[tuple[Ports, Bits]]) -> Iterator[slice]:
-    step = max(64, _BLOCK_BITS // max(1, sum(ports.width for ports, _ in sides)))
-    return (slice(start, start + step) for start in range(0, len(sides[0][1]), step))
 
 
 def _cells(bits: Bits, ports: Sequence[Port], style: Style) -> Bits:
@@ -122,80 +134,42 @@ def _cells(bits: Bits, ports: Sequence[Port], style: Style) -> Bits:
     )
 
 
-def _delimited_rows(
-    sides: Sequence[tuple[Ports, Bits]], style: Style, divider: str | None
+def _rows(
+    sides: Sequence[Side], style: Style, divider: str | None, sizes: Sequence[int] = ()
 ) -> Iterator[bytes]:
-    runs = [[list(run) for _, run in groupby(ports, lambda port: port.width)] for ports, _ in sides]
-    for rows in _blocks(sides):
-        inputs, outputs = (
-            [_cells(bits[rows], run, style) for run in side]
-            for (_, bits), side in zip(sides, runs, strict=True)
-        )
-        count = len(sides[0][1][rows])
-        between = [] if divider is None else [_repeated(divider, count)[:, None]]
-        parts = [*inputs, *between, *outputs]
-        sizes = [part.shape[1] * (part.shape[2] + 1) for part in parts]
-        text = np.full((count, max(1, sum(sizes))), ord(style.separator), np.uint8)
-        for part, size, end in zip(parts, sizes, np.cumsum(sizes), strict=True):
-            text[:, end - size : end].reshape(count, part.shape[1], -1)[:, :, :-1] = part
-        text[:, -1] = ord("\n")
-        has_numbers = any(part.shape[2] > 1 for part in parts)
-        yield text.tobytes().translate(None, b"\0") if has_numbers else text.tobytes()
+    """With `sizes`, each port's cells are padded to that many characters."""
+    left, right = style.edges
+    padded = iter(sizes)
+    runs = [
+        [(size, list(run)) for (_, size), run in groupby(ports, lambda port: (port.width, next(padded, 0)))]
+        for ports, _ in sides
+    ]
+    step = max(64, _BLOCK_BITS // max(1, sum(ports.width for ports, _ in sides)))
+    for start in range(0, len(sides[0][1]), step):
+        parts, count = [], len(sides[0][1][start : start + step])
+        for side, (_, bits) in enumerate(sides):
+            if side and divider is not None:
+                parts.append((int(style.aligned), _repeated(divider, count)[:, None]))
+            parts += [(size, _cells(bits[start : start + step], run, style)) for size, run in runs[side]]
+        slots = [[" " * max(size, part.shape[2])] * part.shape[1] for size, part in parts]
+        blank = left + style.separator.join(slot for run in slots for slot in run) + right + "\n"
+        # The slack at the end of a line gives its last cell the shape of the others.
+        text = _repeated(blank.ljust(len(blank) + len(style.separator) - 1, "\0"), count).copy()
+        end = len(left)
+        for (_, part), run in zip(parts, slots, strict=True):
+            size = len(run[0])
+            begin, end = end, end + len(run) * (size + len(style.separator))
+            text[:, begin:end].reshape(count, len(run), -1)[:, :, size - part.shape[2] : size] = part
+        lines = text[:, : len(blank)].tobytes()
+        if any(part.shape[2] > 1 for _, part in parts):
+            lines = lines.replace(b"\0", b" ") if style.aligned else lines.translate(None, b"\0")
+        yield lines
 
 
 def _repeated(text: str, count: int) -> Bits:
     return np.broadcast_to(np.frombuffer(text.encode(), np.uint8), (count, len(text)))
 
 
-def _aligned_lines(
-    sides: Sequence[tuple[Ports, Bits]], names: list[str], divider: str | None, style: Style
-) -> Iterator[bytes]:
-    columns: list[tuple[Bits, Port] | None] = [(bits, port) for ports, bits in sides for port in ports]
-    if divider is not None:
-        columns.insert(len(sides[0][0].by_name), None)
-    sizes = [
-        max(len(name), _cell_size(*column, style) if column else 1)
-        for name, column in zip(names, columns, strict=True)
-    ]
-    left, right = ("| ", " |") if "|" in style.separator else ("", "")
-    header = left + style.separator.join(map(str.rjust, names, sizes)) + right
-    yield f"{header}\n".encode()
-    if style.ruler:
-        dashes = "|".join(["", *(style.ruler * (size + 1) + ":" for size in sizes), ""])
-        yield f"{dashes if left else style.ruler * len(header)}\n".encode()
-    for rows in _blocks(sides):
-        count = len(sides[0][1][rows])
-        parts = []
-        for index, (column, size) in enumerate(zip(columns, sizes, strict=True)):
-            cell = (
-                _cells(column[0][rows], [column[1]], style)[:, 0]
-                if column
-                else _repeated(divider or "", count)
-            )
-            parts += [
-                _repeated((style.separator if index else left) + " " * (size - cell.shape[1]), count),
-                cell,
-            ]
-        yield np.hstack([*parts, _repeated(right + "\n", count)]).tobytes().replace(b"\0", b" ")
-
-
 def _cell_size(bits: Bits, port: Port, style: Style) -> int:
     """The most characters that a cell of this column takes."""
     return int(_cells(bits.max(axis=0, keepdims=True, initial=0), [port], style).shape[2])
-
-
-def _completed(table: Table) -> Table:
-    """A row for every input, for the styles that cannot say that what is left out is 0."""
-    width = table.inputs.width
-    if width > _LISTABLE_INPUTS:
-        cause = f"this table leaves out its zeros, and {width} inputs are too many to list them"
-        raise CircuitError(cause, table.place(), "Write .csv or .pla instead.")
-    # A 1 outranks a don't-care, which outranks a 0.
-    ranks = np.array([0, 2, 1], np.uint8)
-    highest = np.zeros((2,) * width + (table.outputs.width,), np.uint8)
-    order = [position for port in table.inputs for position in reversed(port.positions)]
-    for cube, outputs in zip(table.input_bits[:, order].tolist(), ranks[table.output_bits], strict=True):
-        covered = highest[tuple([slice(None) if bit == DONT_CARE else bit for bit in cube])]
-        np.maximum(covered, outputs, out=covered)
-    output_bits = ranks[highest.reshape(1 << width, -1)]
-    return Table(table.inputs, table.outputs, table.inputs.counting_rows(), output_bits)
