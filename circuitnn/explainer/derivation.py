@@ -52,7 +52,7 @@ def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
     effects = sparse.csr_array(network.layers[-1].weights @ effects)
     names, from_table, drivers = reading.outputs(network).names, [], []
     for name, table, weights in zip(
-        names, survey.outputs, _output_rows(effects, network, reading), strict=False
+        names, survey.outputs, _output_rows(effects, network, reading), strict=True
     ):
         driver = gates.add(name, table, signals, weights)
         if driver is None:
@@ -69,13 +69,16 @@ def _rows(matrix: sparse.csr_array) -> Iterator[Floats]:
 
 def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) -> Iterator[Floats]:
     """The weights worth trying for each output bit. Of two classes, only their difference matters."""
-    if reading.read != "argmax" and network.layers[-1].activation != Activation.SOFTMAX:
+    class_bits = reading.class_bits(network)
+    if class_bits is None and network.layers[-1].activation != Activation.SOFTMAX:
         yield from _rows(effects)
-    elif effects.shape[0] == 2:
-        first, second = _rows(effects)
-        yield from [second - first] if reading.read == "argmax" else [first - second, second - first]
+    elif effects.shape[0] > 2 or (class_bits is None and effects.shape[0] == 1):
+        yield from [np.zeros(effects.shape[1])] * reading.outputs(network).width
     else:
-        yield from [np.zeros(effects.shape[1])] * effects.shape[0]
+        *first, last = _rows(effects)
+        lead = last - sum(first)
+        signs = (-1, 1) if class_bits is None else class_bits[1].astype(int) - class_bits[0]
+        yield from (sign * lead for sign in signs)
 
 
 def _swings(layer: Layer, behaviour: Behaviour) -> Floats:

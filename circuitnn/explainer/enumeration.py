@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.explainer.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain
+from circuitnn.explainer.rounding import CURVE_ERROR, Bounded, BoundedLayer, Floats, Mask, is_certain
 from circuitnn.model.activations import Activation
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.network import Layer, Network, Reading
@@ -36,33 +36,26 @@ class Survey(NamedTuple):
     outputs: list[int]
 
 
-class _Bounded(NamedTuple):
-    """Arrays shaped (rows, neurons). Every run of the network is within `error` of `values`."""
-
-    values: Floats
-    error: Floats
-
-
 def can_enumerate(network: Network) -> bool:
     work = sum(network.sizes) + network.weight_count // 100
     return network.inputs.width <= MOST_INPUTS and work << network.inputs.width <= _MOST_VALUES
 
 
-def read_bits(values: Floats, read: str | None) -> Bits:
-    """The bits that real outputs stand for."""
-    if read == "argmax":
-        places = np.arange((values.shape[-1] - 1).bit_length())
-        return np.asarray(values.argmax(axis=-1)[..., None] >> places & 1, np.uint8)
-    return (values > (0.5 if read == "probability" else 0)).view(np.uint8)
+def read_bits(values: Floats, read: str | None, class_bits: Bits | None) -> Bits:
+    """The bits that real outputs stand for. `class_bits` are those of the Reading."""
+    bits = (values > (0.5 if read == "probability" else 0)).view(np.uint8)
+    if class_bits is None:
+        return bits
+    return np.asarray(class_bits[values.argmax(axis=-1) if read == "argmax" else bits[..., 0]])
 
 
 def survey(network: Network, reading: Reading, progress: Progress = silent) -> Survey:
     """For a resolved reading. Raises Undecided if rounding could change an output."""
     steps = [_Step(layer) for layer in network.layers]
     levels = np.array(reading.levels, network.layers[0].bias.dtype).astype(np.float64)
-    outputs = []
+    outputs, class_bits = [], reading.class_bits(network)
     for bits in _blocks(network, progress):
-        signals = _Bounded(levels[bits], np.zeros(bits.shape))
+        signals = Bounded(levels[bits], np.zeros(bits.shape))
         for step in steps:
             sums, signals = step.run(signals)
         # A softmax keeps the order of its sums, which are known more closely.
@@ -71,7 +64,8 @@ def survey(network: Network, reading: Reading, progress: Progress = silent) -> S
         certain = _is_clear(scores, reading.read, 8 * CURVE_ERROR * by_sums)
         if not certain.all():
             raise _too_close(network, bits[np.argmin(certain)], signals.values[np.argmin(certain)])
-        outputs.append(np.packbits(read_bits(scores.values, reading.read), axis=0, bitorder="little"))
+        results = read_bits(scores.values, reading.read, class_bits)
+        outputs.append(np.packbits(results, axis=0, bitorder="little"))
     return Survey([step.behaviour() for step in steps], _tables(outputs))
 
 
@@ -91,48 +85,27 @@ class _Step:
     """Runs one layer on block after block, and keeps what its neurons did."""
 
     def __init__(self, layer: Layer) -> None:
-        self._layer = layer
-        self._weights = layer.matrix.T.astype(np.float64)
-        self._sizes = abs(self._weights)
-        self._rounding = Rounding(layer)
+        self._layer = BoundedLayer(layer)
         self._fired: list[Bits] = []
         # The least value while off and while on, and the same for the negated values.
         self._least = np.full((4, len(layer.bias)), np.inf)
 
-    def run(self, before: _Bounded) -> tuple[_Bounded, _Bounded]:
+    def run(self, before: Bounded) -> tuple[Bounded, Bounded]:
         """The sums and the values."""
-        with np.errstate(all="ignore"):
-            sums = before.values @ self._weights + self._layer.bias
-            grain = grains(np.unique(before.values[before.error == 0])).min(initial=1)
-            products, inherited = np.abs(before.values) @ self._sizes, before.error @ self._sizes
-            bounded = _Bounded(sums, self._rounding.error(products, inherited, grain, sums))
-            after = _activated(bounded, self._layer.activation)
-        fired = sums > 0
+        sums, after = self._layer.run(before)
+        fired = sums.values > 0
         self._fired.append(np.packbits(fired, axis=0, bitorder="little"))
         for index, least in enumerate(self._least):
             signed = -after.values if index >> 1 else after.values
             np.minimum(least, np.where(fired == index & 1, signed, np.inf).min(axis=0), out=least)
-        return bounded, after
+        return sums, after
 
     def behaviour(self) -> Behaviour:
         least = self._least
         return Behaviour(_tables(self._fired), (least[0], -least[2]), (least[1], -least[3]))
 
 
-def _activated(sums: _Bounded, activation: Activation) -> _Bounded:
-    values = activation(sums.values)
-    if activation == Activation.SOFTMAX:
-        error = values * np.expm1(2 * sums.error.max(axis=1, keepdims=True)) + CURVE_ERROR * values.shape[1]
-    else:
-        # All the others only ever rise.
-        highest, lowest = activation(sums.values + sums.error), activation(sums.values - sums.error)
-        error = np.maximum(highest - values, values - lowest)
-        if activation.is_curved:
-            error += CURVE_ERROR * ((sums.values != 0) | (sums.error != 0))
-    return _Bounded(values.astype(np.float64, copy=False), error)
-
-
-def _is_clear(scores: _Bounded, read: str | None, slack: float) -> Mask:
+def _is_clear(scores: Bounded, read: str | None, slack: float) -> Mask:
     """For each row, whether every run reads the same bits."""
     values, error = scores
     if read == "argmax":

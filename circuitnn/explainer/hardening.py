@@ -1,5 +1,7 @@
 """From a network to the circuit with its exact function."""
 
+from dataclasses import replace
+
 from numpy.typing import ArrayLike
 
 from circuitnn.explainer.enumeration import MOST_INPUTS, can_enumerate, read_bits, survey
@@ -14,7 +16,9 @@ from circuitnn.model.progress import Progress, silent
 
 def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:
     """Rows of input bits to the bits of `reading.outputs(network)`, by running the network."""
-    return read_bits(reading.values(network, bits), reading.resolved(network).read)
+    return read_bits(
+        reading.values(network, bits), reading.resolved(network).read, reading.class_bits(network)
+    )
 
 
 def exact_circuit(network: Network, reading: Reading, progress: Progress = silent) -> Circuit:
@@ -27,7 +31,9 @@ def exact_circuit(network: Network, reading: Reading, progress: Progress = silen
 
         check_enumerable(network, obstacle)
         netlist = derive(network, reading, survey(network, reading, progress)).netlist
-    return netlist.circuit(reading.outputs(network), network.name, network.source)
+    outputs = reading.outputs(network)
+    # These ports carry the labels of the classes.
+    return replace(netlist.circuit(outputs, network.name, network.source), outputs=outputs)
 
 
 def check_enumerable(network: Network, obstacle: NotAGate) -> None:

@@ -3,11 +3,12 @@
 They hold in whatever order a runtime adds, and with or without fused multiply-adds.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.model.activations import Activation
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
 
 Floats: TypeAlias = NDArray[np.floating]
@@ -15,8 +16,21 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 # How far a runtime's sigmoid, tanh or softmax may be from the true one: eight float32 steps at 1.
 CURVE_ERROR = 2.0**-20
-# Runtimes may flush anything smaller to zero.
-_TINY = 2.0**-126
+
+
+class _FloatType(NamedTuple):
+    digits: int
+    # Runtimes may flush anything smaller than this to zero, and a sum past `huge` may overflow.
+    tiny: float
+    huge: float
+
+
+_FLOAT_TYPES = {
+    "float64": _FloatType(53, 2.0**-126, 2.0**1023),
+    "float32": _FloatType(24, 2.0**-126, 2.0**127),
+    "float16": _FloatType(11, 2.0**-14, 2.0**15),
+    "bfloat16": _FloatType(8, 2.0**-126, 2.0**127),
+}
 
 
 def grains(values: NDArray[np.floating]) -> Floats:
@@ -41,10 +55,14 @@ class Rounding:
 
     def __init__(self, layer: Layer) -> None:
         indptr = layer.weights.indptr
-        self._digits = 53 if layer.bias.dtype == np.float64 else 24
+        self._type = _FLOAT_TYPES[layer.half_type or layer.bias.dtype.name]
         # A float64 network is run here in the same precision, so both runs may err.
-        unit = 2.0**-self._digits * (2.01 if self._digits == 53 else 1)
-        steps = (np.diff(indptr) + (1 if layer.gross_bias is None else FOLDED_ROUNDINGS)) * unit
+        unit = 2.0**-self._type.digits * (2.01 if self._type.digits == 53 else 1)
+        extra = 1 if layer.gross_bias is None else FOLDED_ROUNDINGS
+        # CURVE_ERROR does not cover half precision. There a curve's value is rounded once more
+        # for the next layer, and sums that are a few steps apart can give the same value.
+        steps = (np.diff(indptr) + extra + 2 * bool(layer.half_type)) * unit
+        self._blur = 16 * unit if layer.half_type and layer.activation.is_curved else 0
         self._share = np.where(steps < 0.5, steps / (1 - np.minimum(steps, 0.5)) * (1 + 1e-6), 1e30)
         self._bias = np.abs(layer.bias if layer.gross_bias is None else layer.gross_bias).astype(np.float64)
         self._weight_grain = reduce_rows(np.minimum, grains(layer.weights.data), indptr, np.inf)
@@ -60,11 +78,50 @@ class Rounding:
         size = products + self._bias
         reach = size if sums is None else (size + np.abs(sums)) / 2
         step = np.minimum(self._weight_grain * grain, self._bias_grain)
-        whole = (reach <= step * 2.0**self._digits) & (step >= _TINY) | (products == 0)
+        digits, tiny, huge = self._type
+        whole = (reach <= step * 2.0**digits) & (step >= tiny) | (products == 0)
         exact = whole & (inherited == 0) & (not self._folded)
-        error: Floats = np.where(exact, 0, inherited + self._share * (size + inherited) + _TINY)
-        # Near the end of the range, a sum may overflow.
-        return np.where(size < 2.0 ** (127 if self._digits == 24 else 1023), error, np.inf)
+        error: Floats = np.where(exact, 0, inherited + self._share * (size + inherited) + tiny)
+        return np.where(size < huge, error + self._blur, np.inf)
+
+
+class Bounded(NamedTuple):
+    """Arrays shaped (rows, neurons). Every run of the network is within `error` of `values`."""
+
+    values: Floats
+    error: Floats
+
+
+class BoundedLayer:
+    """Runs a layer in float64, and bounds how far any other run may be from that."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer = layer
+        self._weights = layer.matrix.T.astype(np.float64)
+        self._sizes = abs(self._weights)
+        self._rounding = Rounding(layer)
+
+    def run(self, before: Bounded) -> tuple[Bounded, Bounded]:
+        """The sums and the values."""
+        with np.errstate(all="ignore"):
+            sums = before.values @ self._weights + self._layer.bias
+            grain = grains(np.unique(before.values[before.error == 0])).min(initial=1)
+            products, inherited = np.abs(before.values) @ self._sizes, before.error @ self._sizes
+            bounded = Bounded(sums, self._rounding.error(products, inherited, grain, sums))
+            return bounded, _activated(bounded, self._layer.activation)
+
+
+def _activated(sums: Bounded, activation: Activation) -> Bounded:
+    values = activation(sums.values)
+    if activation == Activation.SOFTMAX:
+        error = values * np.expm1(2 * sums.error.max(axis=1, keepdims=True)) + CURVE_ERROR * values.shape[1]
+    else:
+        # All the others only ever rise.
+        highest, lowest = activation(sums.values + sums.error), activation(sums.values - sums.error)
+        error = np.maximum(highest - values, values - lowest)
+        if activation.is_curved:
+            error += CURVE_ERROR * ((sums.values != 0) | (sums.error != 0))
+    return Bounded(values.astype(np.float64, copy=False), error)
 
 
 def is_certain(sums: Floats, error: Floats, slack: float = 0) -> Mask:

@@ -13,6 +13,7 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.ports import Bits
 
 _MOST_CLASSES = 256
 
@@ -23,10 +24,13 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
     netlist, signals, levels = _add_layers(network, hidden, reading.levels)
     sums = Sums.of(last, levels)
     if reading.read == "argmax":
-        netlist.set_drivers(_add_argmax(netlist, sums, last, signals, reading.outputs(network).names))
+        signals = _add_argmax(netlist, sums, last, signals)
     else:
         gates = decide(_from_boundary(sums, last, reading), last.labels, _blur(last)).gates
-        netlist.set_drivers(_add_layer(netlist, gates, signals, last.labels).tolist())
+        signals = _add_layer(netlist, gates, signals, last.labels)
+    drivers, class_bits = signals.tolist(), reading.class_bits(network)
+    if class_bits is not None and (reading.read == "argmax" or class_bits.tolist() != [[0], [1]]):
+        netlist.drivers = _add_class(netlist, drivers, class_bits, reading.outputs(network).names)
     return netlist
 
 
@@ -91,21 +95,25 @@ def _add_layer(
     return signals
 
 
-def _add_argmax(
-    netlist: Netlist, sums: Sums, layer: Layer, before: Indices, names: Sequence[str]
-) -> list[int]:
-    """Compare each pair of classes. A tie goes to the earlier one."""
+def _add_argmax(netlist: Netlist, sums: Sums, layer: Layer, before: Indices) -> Indices:
+    """For each class but the first, the signal that it wins. A tie goes to the earlier class."""
     if layer.activation not in (Activation.LINEAR, Activation.SOFTMAX) or len(layer.bias) > _MOST_CLASSES:
         raise NotAGate(layer.labels[0], f"is one of {len(layer.bias)} {layer.activation} scores")
     pairs = [(later, earlier) for earlier, later in combinations(range(len(layer.bias)), 2)]
     labels = tuple(f"{layer.labels[later]}_over_{layer.labels[earlier]}" for later, earlier in pairs)
     gates = decide(sums.differences(np.array(pairs)), labels, _blur(layer)).gates
     ahead = dict(zip(pairs, _add_layer(netlist, gates, before, labels).tolist(), strict=True))
-    wins = {}
+    wins = []
     for winner in range(1, len(layer.bias)):
         terms = [(signal, 1 if pair[0] == winner else -1) for pair, signal in ahead.items() if winner in pair]
-        wins[winner] = netlist.append(Inequality.on_nodes(terms, winner), f"{layer.labels[winner]}_wins")
-    return [
-        netlist.append(Inequality.on_nodes([(wins[x], 1) for x in wins if x >> bit & 1], 1), name)
-        for bit, name in enumerate(names)
-    ]
+        wins.append(netlist.append(Inequality.on_nodes(terms, winner), f"{layer.labels[winner]}_wins"))
+    return np.array(wins)
+
+
+def _add_class(netlist: Netlist, wins: Sequence[int], class_bits: Bits, names: Sequence[str]) -> list[int]:
+    """Each bit is that of the first class, unless a class wins whose bit differs."""
+    drivers = []
+    for name, (first, *others) in zip(names, class_bits.T.tolist(), strict=True):
+        terms = [(win, bit - first) for win, bit in zip(wins, others, strict=True) if bit != first]
+        drivers.append(netlist.append(Inequality.on_nodes(terms, 1 - first), name))
+    return drivers

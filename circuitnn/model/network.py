@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,8 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.display import Displayable
-from circuitnn.model.errors import CircuitError, NeedsOption, Place, counted
-from circuitnn.model.ports import Ports, bit_names
+from circuitnn.model.errors import CircuitError, NeedsOption, Place, counted, listing
+from circuitnn.model.ports import Bits, Ports, bit_names
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -29,6 +30,8 @@ _LEAST_BLOCK = 128
 # From this share of nonzero weights, BLAS beats a sparse product.
 _DENSE_SHARE = 0.06
 _LARGEST_LEVEL = 1e30
+_CLASS_PORT = "class"
+_WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,19}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,8 @@ class Layer:
     # Set if several operations of a file were folded into this layer: the size that the bias would
     # have had if nothing had cancelled. The file's rounding errors grow with that.
     gross_bias: Reals | None = None
+    # "float16" or "bfloat16", if the file holds the weights so: a runtime may then compute in that type.
+    half_type: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.activation, Activation):
@@ -66,6 +71,10 @@ class Network(Displayable):
     source: str | None = None
     # One of READINGS, if the file itself goes on to decide that way, as with an ArgMax.
     read: str | None = None
+    # A classifier's label for each output. One with a single output has two: for reading 0, and for 1.
+    classes: tuple[str, ...] | None = None
+    # The NumPy type in which the file takes its inputs. The input levels must be values of it.
+    input_type: str = "float64"
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.layers), 'layer')}, {counted(sum(self.sizes[1:]), 'neuron')}"
@@ -169,7 +178,7 @@ class Reading:
         rule = {
             "probability": "as probabilities (1 above 0.5)",
             "logit": "as logits (1 above 0)",
-            "argmax": "by argmax (the number of the largest)",
+            "argmax": "by argmax (the class of the largest)",
             None: "as the last activation suggests",
         }[self.read]
         given = f"; activations {', '.join(self.activations)}" if self.activations else ""
@@ -222,22 +231,61 @@ class Reading:
                 Place(network.source),
                 "Read them with --read probability or argmax.",
             )
-        return replace(self, input_levels=self.levels, read=read)
+        return replace(self, input_levels=self._typed_levels(network), read=read)
+
+    def _typed_levels(self, network: Network) -> tuple[float, float]:
+        """The levels as they reach the first layer."""
+        dtype = np.dtype(network.input_type)
+        if dtype.kind == "f":
+            low, high = np.array(self.levels, dtype).tolist()
+            return low, high
+        # Readers rule out integer overflow for inputs of at most this size.
+        allowed = (-1, 0, 1) if dtype.kind == "i" else (0, 1)
+        if not set(self.levels) <= set(allowed):
+            raise CircuitError(
+                f"the model's inputs are {dtype}, so its levels must be among {', '.join(map(str, allowed))}",
+                Place(network.source),
+                "Give such --input-levels, or export the model with float32 inputs.",
+            )
+        return self.levels
 
     def remark(self, network: Network) -> str:
         """The choice in force, as every command states it."""
-        return f"the network is read with {self.resolved(network)}"
+        labels = self.outputs(network).labels.get(_CLASS_PORT, ())
+        numbering = listing(f"{number} = {label}" for number, label in enumerate(labels))
+        classes = f"; {_CLASS_PORT} {numbering}" if labels else ""
+        if not labels and network.classes and self.class_bits(network) is not None:
+            classes = f"; {_CLASS_PORT} holds the label: {listing(dict.fromkeys(network.classes))}"
+        return f"the network is read with {self.resolved(network)}{classes}"
+
+    def class_bits(self, network: Network) -> Bits | None:
+        """For each class, the bits of the port `class` when it wins. None if each output is read as a bit."""
+        has_one_score = network.classes is not None and network.outputs.width == 1
+        if self.resolved(network).read != "argmax" and not has_one_score:
+            return None
+        classes = network.classes or tuple(map(str, range(network.outputs.width)))
+        numbered = {label: number for number, label in enumerate(_numbered_labels(classes))}
+        values = [numbered[label] if numbered else int(label) for label in classes]
+        places = range(max(1, max(values).bit_length()))
+        return np.array([[value >> place & 1 for place in places] for value in values], np.uint8)
 
     def outputs(self, network: Network) -> Ports:
-        """The bits that are read. Argmax gives the number of the winning class."""
-        if self.resolved(network).read != "argmax":
+        """The bits that are read: a bit for each output, or the winning class."""
+        bits = self.class_bits(network)
+        if bits is None:
             return network.outputs
-        return Ports(bit_names("class", (network.outputs.width - 1).bit_length()))
+        labels = _numbered_labels(network.classes or ())
+        return Ports(bit_names(_CLASS_PORT, bits.shape[1]), {_CLASS_PORT: labels} if labels else None)
 
     def values(self, network: Network, bits: ArrayLike) -> Reals:
         """The real outputs for rows of input bits."""
         low, high = self.levels
         return self.completed(network)(bits if (low, high) == (0, 1) else np.where(bits, high, low))
+
+
+def _numbered_labels(classes: tuple[str, ...]) -> tuple[str, ...]:
+    """The labels in the order of their numbers. Whole numbers from 0 up need none: a port holds them."""
+    return () if all(map(_WHOLE_NUMBER.fullmatch, classes)) else tuple(dict.fromkeys(classes))
 
 
 def _listed(given: Iterable[Any]) -> Iterable[Any]:

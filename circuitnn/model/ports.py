@@ -45,10 +45,12 @@ class Ports:
     """The inputs or the outputs of something. Iterating gives ports; `names` gives flat bits.
 
     Bits named `a[0]` to `a[n-1]`, in any order and with none missing, form the bus `a`.
+    `labels` has, for a port whose values stand for a classifier's labels, the label of each value.
     """
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], labels: Mapping[str, tuple[str, ...]] | None = None) -> None:
         self.names = tuple(names)
+        self.labels = dict(labels or {})
 
     def __iter__(self) -> Iterator[Port]:
         return iter(self.by_name.values())
@@ -128,6 +130,11 @@ class Ports:
             port.name: sum(int(bits[position]) << index for index, position in enumerate(port.positions))
             for port in self
         }
+
+    def format_value(self, name: str, value: int) -> str:
+        """A value of this port, by its label if it has one."""
+        labels = self.labels.get(name, ())
+        return labels[value] if value < len(labels) else format_value(value)
 
     def counting_rows(self, start: int = 0, stop: int | None = None) -> Bits:
         """Rows of the truth table as (rows, bits). They count upward, the first port most significant."""

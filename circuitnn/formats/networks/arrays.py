@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -21,8 +21,9 @@ from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.network import READINGS, Layer, Network
 from circuitnn.model.ports import Ports
 
-# Marks text metadata as ours, and numbers its layout.
-_LAYOUT_KEY, _LAYOUT = "circuitnn", "1"
+# Marks text metadata as ours, and numbers its layout. Only a file with class labels has the second
+# layout, so that a release that would drop them refuses it.
+_LAYOUT_KEY, _PLAIN_LAYOUT, _CLASSES_LAYOUT = "circuitnn", "1", "2"
 _PARAMETER = re.compile(r"(?P<kind>[WwBb])_?(?P<number>\d*)|(?P<module>.*?)[._/]?(?P<word>weights?|bias)")
 _EXPECTED = "Store each layer as W0, b0, W1, b1, ... or as NAME.weight and NAME.bias."
 
@@ -37,6 +38,7 @@ class Description:
     activations: Sequence[str] | None = None
     labels: Sequence[Sequence[str]] | None = None
     read: str | None = None
+    classes: Sequence[str] | None = None
 
     @classmethod
     def of(cls, network: Network) -> Description:
@@ -48,20 +50,29 @@ class Description:
             [layer.activation for layer in network.layers] if stated else None,
             [layer.labels for layer in network.layers],
             network.read,
+            network.classes,
         )
 
     def metadata(self) -> dict[str, str]:
         """Each field as JSON text."""
         fields = {key: json.dumps(value) for key, value in vars(self).items() if value is not None}
-        return {_LAYOUT_KEY: _LAYOUT, **fields}
+        return {_LAYOUT_KEY: _CLASSES_LAYOUT if self.classes else _PLAIN_LAYOUT, **fields}
 
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, str]) -> Description:
         if _LAYOUT_KEY not in metadata:
             return cls()
-        if metadata[_LAYOUT_KEY] != _LAYOUT:
+        if metadata[_LAYOUT_KEY] not in (_PLAIN_LAYOUT, _CLASSES_LAYOUT):
             raise CircuitError("this file comes from a later release", hint="Upgrade circuitnn.")
-        nesting = {"name": 0, "read": 0, "inputs": 1, "outputs": 1, "activations": 1, "labels": 2}
+        nesting = {
+            "name": 0,
+            "read": 0,
+            "inputs": 1,
+            "outputs": 1,
+            "activations": 1,
+            "classes": 1,
+            "labels": 2,
+        }
         return cls(**{key: _texts(metadata[key], key, nesting[key]) for key in nesting if key in metadata})
 
 
@@ -94,8 +105,11 @@ def dense_layers(network: Network) -> Iterator[tuple[Reals, Reals]]:
     return ((layer.weights.toarray(), layer.bias) for layer in network.layers)
 
 
-def named_layers(arrays: Mapping[str, Any]) -> list[Layer]:
-    """From `W0, b0, ...`, or from the names that PyTorch gives. Weights are shaped (out, in)."""
+def named_layers(arrays: Mapping[str, Any], bfloats: Container[str] = ()) -> list[Layer]:
+    """From `W0, b0, ...`, or from the names that PyTorch gives. Weights are shaped (out, in).
+
+    `bfloats` are the keys that were stored as bfloat16, which NumPy lacks.
+    """
     weights: dict[str, str] = {}
     biases: dict[str, str] = {}
     for key in arrays:
@@ -109,10 +123,11 @@ def named_layers(arrays: Mapping[str, Any]) -> list[Layer]:
         raise CircuitError(f"there are no weights for {listing(alone)}", hint=_EXPECTED)
     if not weights:
         raise CircuitError("this file holds no weights", hint=_EXPECTED)
-    layers = {
-        module: make_layer(arrays[key], arrays[biases[module]] if module in biases else None, key)
-        for module, key in weights.items()
-    }
+    layers = {}
+    for module, key in weights.items():
+        layer = make_layer(arrays[key], arrays[biases[module]] if module in biases else None, key)
+        half_type = "bfloat16" if key in bfloats else "float16" if arrays[key].dtype == np.float16 else None
+        layers[module] = replace(layer, half_type=half_type)
     return [layers[module] for module in _in_order(layers)]
 
 
@@ -149,6 +164,8 @@ def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
         raise CircuitError(
             f"layer {name} holds integers past 2^53", hint="Write it as a circuit, which is exact."
         )
+    if any(each.dtype.itemsize > 8 for each in (weights, bias)):
+        raise CircuitError(f"layer {name} holds extended precision", hint="Store float64 or float32.")
     is_wide = max(weights.dtype.itemsize, bias.dtype.itemsize) > 4 or largest > 2**24
     dtype: Any = np.float64 if is_wide else np.float32
     matrix = csr_array(weights.astype(dtype, copy=False))
@@ -189,7 +206,13 @@ def described_network(layers: Sequence[Layer], description: Description, context
     named = description.inputs is not None and description.outputs is not None
     read = description.read if description.read in READINGS else None
     name = description.name or context.stem
-    return AcceleratedNetwork(inputs, outputs, finished, named, name, context.source, read)
+    classes = tuple(description.classes) if description.classes else None
+    if classes and len(classes) != max(2, outputs.width):
+        raise CircuitError(
+            f"there are {counted(len(classes), 'class label')} for {counted(outputs.width, 'output')}",
+            hint="Store one for each output, or two for a single output.",
+        )
+    return AcceleratedNetwork(inputs, outputs, finished, named, name, context.source, read, classes)
 
 
 def _numbered(stem: str, count: int) -> list[str]:

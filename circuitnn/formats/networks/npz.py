@@ -6,7 +6,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +50,7 @@ def read(data: bytes, context: Context) -> Network:
     arrays: dict[str, Any] = {}
     texts: dict[str, list[str]] = {}
     for key, array in _members(data):
-        if re.fullmatch(r"name|read|inputs|outputs|activations|labels\d+", key):
+        if re.fullmatch(r"name|read|inputs|outputs|activations|classes|labels\d+", key):
             if array.size and array.dtype.kind not in "SU":
                 raise CircuitError(f"'{key}' does not hold text", hint="Store names as strings.")
             # A deep network repeats each label hundreds of times.
@@ -66,6 +66,7 @@ def read(data: bytes, context: Context) -> Network:
         texts.get("activations"),
         [texts.get(f"labels{index}", ()) for index in range(len(layers))],
         "".join(texts.get("read", ())),
+        texts.get("classes"),
     )
     return described_network(layers, description, context)
 
@@ -78,17 +79,26 @@ def _members(data: bytes) -> Iterator[tuple[str, NDArray[Any]]]:
                 raise CircuitError(cause, hint="Store the weights as CSR.")
             for member in archive.infolist():
                 with archive.open(member) as stream:
+                    _refuse_objects(stream)
                     array = np.lib.format.read_array(stream, allow_pickle=False)
                 yield member.filename.removesuffix(".npy"), array
     except _DAMAGE as error:
-        if "allow_pickle" in str(error):
-            raise CircuitError(
-                "this holds pickled Python objects, which are never loaded",
-                hint="Store plain arrays, one for each weight matrix: numpy.savez(path, W0=..., b0=...).",
-            ) from None
         raise CircuitError(
             f"this is not a whole .npz archive: {error}", hint="It may be cut short; copy or write it again."
         ) from None
+
+
+def _refuse_objects(stream: IO[bytes]) -> None:
+    """Reads the array's header, and rewinds."""
+    npy = np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
+    _, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise CircuitError(
+            "this holds pickled Python objects, which are never loaded",
+            hint="Store plain arrays, one for each weight matrix: numpy.savez(path, W0=..., b0=...).",
+        )
+    stream.seek(0)
 
 
 def _join_sparse(arrays: dict[str, Any], width: int) -> None:

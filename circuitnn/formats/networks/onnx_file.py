@@ -1,4 +1,4 @@
-"""ONNX: one float32 `[batch, inputs]` to `[batch, outputs]`, with names and labels in the metadata."""
+"""ONNX: one tensor `[batch, inputs]` to `[batch, outputs]`, with names and labels in the metadata."""
 
 from __future__ import annotations
 
@@ -28,7 +28,9 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
     network.check_activations()
     if not network.inputs.width:
         raise CircuitError("an ONNX model needs at least one input", hint="Write .npz or .safetensors.")
-    helper, real = onnx.helper, onnx.TensorProto.FLOAT
+    # Rounding float64 weights to float32 could change the function.
+    helper, dtype = onnx.helper, np.result_type(*{layer.bias.dtype for layer in network.layers})
+    real = helper.np_dtype_to_tensor_dtype(dtype)
     graph = helper.make_graph(
         [],
         network.name or "network",
@@ -43,12 +45,12 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
     )
     nodes, constants = model.graph.node, model.graph.initializer
     if any(layer.activation == Activation.STEP for layer in network.layers):
-        constants.append(onnx.numpy_helper.from_array(np.zeros((), np.float32), "zero"))
+        constants.append(onnx.numpy_helper.from_array(np.zeros((), dtype), "zero"))
     signal = "inputs"
     for index, (layer, arrays) in enumerate(zip(network.layers, dense_layers(network), strict=True)):
         weights, bias, sums, fired = f"W{index}", f"b{index}", f"sums{index}", f"fired{index}"
         for name, array in zip((weights, bias), arrays, strict=True):
-            constants.append(onnx.numpy_helper.from_array(array.astype(np.float32, copy=False), name))
+            constants.append(onnx.numpy_helper.from_array(array.astype(dtype, copy=False), name))
         nodes.append(helper.make_node("Gemm", [signal, weights, bias], [sums], transB=1))
         signal = "outputs" if layer is network.layers[-1] else f"layer{index}"
         if layer.activation == Activation.STEP:
@@ -62,14 +64,21 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
 
 
 def read(data: bytes, context: Context) -> Network:
+    from circuitnn.formats.networks.onnx_graph import Graph
+    from circuitnn.formats.networks.onnx_guard import check_against_reference
     from circuitnn.formats.networks.onnx_tracing import trace
 
     model = _parsed(data, context)
-    layers, stated_reading = trace(model)
+    graph = Graph.of(model)
+    traced = trace(graph)
     description = Description.from_metadata({entry.key: entry.value for entry in model.metadata_props})
     # The graph is what runs, so it overrules the metadata.
-    description = replace(description, activations=None, read=stated_reading or description.read)
-    return described_network(layers, description, context)
+    description = replace(description, activations=None)
+    if traced.read:
+        description = replace(description, read=traced.read, classes=traced.classes)
+    network = replace(described_network(traced.layers, description, context), input_type=traced.input_type)
+    check_against_reference(network, graph, traced)
+    return network
 
 
 def _parsed(data: bytes, context: Context) -> onnx.ModelProto:

@@ -1,163 +1,174 @@
-"""A tensor on its way through a dense network: the layers so far, and which neuron each element is."""
+"""What a tensor that depends on the model's input stands for, as the graph is followed node by node."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from circuitnn.explainer.rounding import Floats
-from circuitnn.formats.networks.arrays import make_layer
-from circuitnn.model.activations import Activation
-from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
+from circuitnn.formats.networks.onnx_stage import Stage
 
-# The most that one operation adds: a batch normalisation.
-_MOST_ROUNDINGS = 7
+Array: TypeAlias = NDArray[Any]
+DType: TypeAlias = np.dtype[Any]
 
 
-class ShapeMismatch(ValueError):
-    """An operation mixes different vectors of the batch, or treats them differently."""
+class Unsupported(ValueError):
+    """A node's meaning cannot be kept. The text is a clause that says why."""
 
 
-@dataclass(frozen=True, eq=False)
-class Stage:
-    """Finished layers, and then `weights @ x + bias`, which gathers operations until an activation."""
-
-    layers: tuple[Layer, ...]
-    weights: sparse.csr_array
-    bias: Floats
-    gross_bias: Floats
-    dtype: np.dtype[Any]
-    # Whether a matrix or any operation at all has been gathered, and how many roundings besides.
-    dense: bool = False
-    begun: bool = False
-    roundings: int = 0
-
-    @classmethod
-    def after(cls, layers: tuple[Layer, ...], width: int, dtype: np.dtype[Any]) -> "Stage":
-        return cls(layers, sparse.eye_array(width, format="csr"), np.zeros(width), np.zeros(width), dtype)
-
-    @property
-    def width(self) -> int:
-        return len(self.bias)
-
-    @property
-    def activation(self) -> Activation | None:
-        """The activation that these values come straight from."""
-        return self.layers[-1].activation if self.layers and not self.begun else None
-
-    def activated(self, activation: Activation) -> "Stage":
-        if (self.activation, activation) in (
-            (Activation.SIGN, Activation.RELU),
-            (Activation.SIGN, Activation.STEP),
-        ):
-            return replace(
-                self, layers=(*self.layers[:-1], replace(self.layers[-1], activation=Activation.STEP))
-            )
-        with np.errstate(over="ignore"):
-            weights, bias = self.weights.astype(self.dtype), self.bias.astype(self.dtype)
-        layer = replace(
-            make_layer(weights, bias, str(len(self.layers))),
-            activation=activation,
-            gross_bias=self.gross_bias if self.roundings else None,
-        )
-        return Stage.after((*self.layers, layer), self.width, self.dtype)
-
-    def times(self, matrix: sparse.csr_array, dtype: np.dtype[Any]) -> "Stage":
-        stage = self.activated(Activation.LINEAR) if self.dense else self
-        return replace(
-            stage,
-            weights=sparse.csr_array(matrix @ stage.weights),
-            bias=matrix @ stage.bias,
-            gross_bias=abs(matrix) @ stage.gross_bias,
-            dtype=dtype,
-            dense=True,
-            begun=True,
-            roundings=stage.roundings + int(stage.bias.any()),
-        )
-
-    def scaled(self, factors: Floats, roundings: int = 1) -> "Stage":
-        stage = self._with_room()
-        exact = roundings == 1 and (np.abs(np.frexp(factors)[0]) == 0.5).all()
-        return replace(
-            stage,
-            weights=sparse.csr_array(sparse.diags_array(factors) @ stage.weights),
-            bias=factors * stage.bias,
-            gross_bias=np.abs(factors) * stage.gross_bias,
-            begun=True,
-            roundings=stage.roundings + (0 if exact else roundings),
-        )
-
-    def shifted(self, terms: Floats) -> "Stage":
-        stage = self._with_room()
-        return replace(
-            stage,
-            bias=stage.bias + terms,
-            gross_bias=stage.gross_bias + np.abs(terms),
-            begun=True,
-            # The first term added is the layer's own bias.
-            roundings=stage.roundings + int(stage.gross_bias.any() and terms.any()),
-        )
-
-    def _with_room(self) -> "Stage":
-        return (
-            self.activated(Activation.LINEAR)
-            if self.roundings + _MOST_ROUNDINGS >= FOLDED_ROUNDINGS
-            else self
-        )
-
-    def finished(self) -> tuple[Layer, ...]:
-        return self.layers if self.activation else self.activated(Activation.LINEAR).layers
+class MixesBatch(Unsupported):
+    """A node combines different vectors of the batch, or treats them differently."""
 
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """Each element of `codes` is `vector * width + neuron`, so reshaping the tensor is reshaping those."""
+    """The values of a stage, in a tensor of this element type.
+
+    Each element of `codes` is `vector * width + neuron`, so reshaping the tensor is reshaping the codes.
+    Each neuron of each vector occurs exactly once.
+    """
 
     stage: Stage
     codes: NDArray[np.intp]
-    # Set on `1 - p` and `-z`, with which scikit-learn spells the first of two classes.
-    opposite_of: Stage | None = None
+    dtype: DType
 
-    def then(self, stage: Stage) -> "Flow":
-        return Flow(stage, self.codes)
+    def then(self, stage: Stage) -> Flow:
+        return replace(self, stage=stage)
 
-    def per_neuron(self, constant: NDArray[Any]) -> tuple["Flow", Floats]:
+    def per_neuron(self, constant: Array) -> tuple[Flow, Floats]:
         """A constant that is broadcast against this tensor, as one value for each neuron."""
         codes, spread = np.broadcast_arrays(self.codes, constant.astype(np.float64))
+        if codes.size != self.codes.size:
+            raise Unsupported("its constant is larger than the layer")
         neurons, values = codes % self.stage.width, np.zeros(self.stage.width)
         values[neurons] = spread
-        if codes.size != self.codes.size or not np.array_equal(values[neurons], spread, equal_nan=True):
-            raise ShapeMismatch("its constant is not one number for each neuron")
-        return Flow(self.stage, codes), values
+        if not np.array_equal(values[neurons], spread, equal_nan=True):
+            raise MixesBatch("its constant is not one number for each neuron")
+        return replace(self, codes=codes), values
 
-    def matmul(self, matrix: NDArray[Any]) -> "Flow":
+    def scaled(self, factor: Array, roundings: int = 1) -> Flow:
+        flow, factors = self.per_neuron(factor)
+        return flow.then(flow.stage.scaled(factors, roundings))
+
+    def shifted(self, term: Array, roundings: int = 0) -> Flow:
+        flow, terms = self.per_neuron(term)
+        return flow.then(flow.stage.shifted(terms, roundings))
+
+    def matmul(self, matrix: Array) -> Flow:
         """This tensor times a matrix shaped (in, out), or times a vector."""
         if matrix.ndim == 1:
             column = self.matmul(matrix[:, None])
-            return Flow(column.stage, column.codes[..., 0])
-        if matrix.ndim != 2 or self.codes.shape[-1:] != matrix.shape[:1]:
-            raise ShapeMismatch(f"it multiplies shapes {self.codes.shape} and {matrix.shape}")
+            return replace(column, codes=column.codes[..., 0])
+        if matrix.ndim != 2 or self.codes.shape[-1:] != matrix.shape[:1] or not matrix.size:
+            raise Unsupported(f"it multiplies shapes {self.codes.shape} and {matrix.shape}")
         vectors, neurons = np.divmod(self.codes.reshape(-1, len(matrix)), self.stage.width)
         order = np.argsort(vectors[:, 0], kind="stable")
         own = neurons[vectors[:, 0] == 0]
         if (vectors != vectors[:, :1]).any() or (neurons[order].reshape(-1, *own.shape) != own).any():
-            raise ShapeMismatch("it mixes the vectors of a batch")
-        # A vector may span several rows of the tensor, each of which meets the whole matrix.
-        blocks = sparse.kron(sparse.eye_array(len(own)), sparse.csr_array(matrix.T.astype(np.float64)), "csr")
-        dtype = np.dtype(np.float64 if matrix.dtype == np.float64 else np.float32)
-        stage = self.stage.times(blocks[:, np.argsort(own.reshape(-1))], dtype)
+            raise MixesBatch("it mixes the vectors of a batch")
+        weights = sparse.csr_array(matrix.T).astype(np.float64)
+        if len(own) > 1:
+            # A vector spans several rows of the tensor, each of which meets the whole matrix.
+            weights = sparse.kron(sparse.eye_array(len(own)), weights, "csr")
+        if (np.diff(own.reshape(-1)) != 1).any():
+            weights = weights[:, np.argsort(own.reshape(-1))]
         codes = np.argsort(order)[:, None] * matrix.shape[1] + np.arange(matrix.shape[1])
-        return Flow(stage, codes.reshape(*self.codes.shape[:-1], -1))
+        return Flow(self.stage.times(weights), codes.reshape(*self.codes.shape[:-1], -1), self.dtype)
 
-    def transposed(self) -> "Flow":
-        return Flow(self.stage, self.codes.swapaxes(-1, -2) if self.codes.ndim > 1 else self.codes)
+    def transposed(self) -> Flow:
+        return replace(self, codes=self.codes.swapaxes(-1, -2)) if self.codes.ndim > 1 else self
 
     def check_spans_layer(self, axis: int) -> None:
         """This axis must run over all the neurons of one vector, in order."""
-        lines = np.moveaxis(self.codes, axis, -1)
-        if not np.array_equal(
-            lines, lines[..., :1] // self.stage.width * self.stage.width + np.arange(self.stage.width)
-        ):
-            raise ShapeMismatch("its axis does not run over the neurons of a layer")
+        vectors, neurons = np.divmod(np.moveaxis(self.codes, axis, -1), self.stage.width)
+        if (vectors != vectors[..., :1]).any():
+            raise MixesBatch("its axis runs over the vectors of a batch")
+        if neurons.shape[-1] != self.stage.width or (neurons != np.arange(self.stage.width)).any():
+            raise Unsupported("its axis does not run over the neurons of a layer")
+
+    @staticmethod
+    def joined(flows: Sequence[Flow], axis: int) -> Flow:
+        """Concatenate tensors that are computed from the same layer."""
+        if any(flow.stage.layers is not flows[0].stage.layers for flow in flows):
+            raise Unsupported("it joins tensors of different layers")
+        stage, start, parts = Stage.stacked([flow.stage for flow in flows]), 0, []
+        for flow in flows:
+            vectors, neurons = np.divmod(flow.codes, flow.stage.width)
+            parts.append(vectors * stage.width + start + neurons)
+            start += flow.stage.width
+        return Flow(stage, np.concatenate(parts, axis), flows[0].dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped:
+    """A function of each sum that is no activation, such as a rounding. It is odd, and never falls.
+
+    Comparing it with a constant is therefore comparing the sum with another: `f(sum) > t` exactly when
+    `sum > boundary(t)`, for a `t` of each neuron.
+    """
+
+    sums: Flow
+    dtype: DType
+    boundary: Callable[[Floats], Floats]
+    # What other operators take in its place, if that is within the bound on rounding errors.
+    nearly: Flow | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """What the graph itself makes of a stage's values, in one of the READINGS."""
+
+    stage: Stage
+    # As in a Flow. With `labels` there is one element for each vector, and its code is the vector's number.
+    codes: NDArray[np.intp]
+    dtype: DType
+    read: str
+    labels: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A classifier's scores, in a form that serves only as an output beside its labels."""
+
+    stage: Stage
+    dtype: DType
+    # If the scores are keyed by label: the label of the largest.
+    best: Decision | None = None
+
+
+Value: TypeAlias = Array | Flow | Mapped | Decision | Scores
+
+
+def as_flow(value: Value | None) -> Flow:
+    if isinstance(value, Mapped):
+        if value.nearly is None:
+            raise Unsupported("it reads an integer quotient, which only a comparison may")
+        return value.nearly
+    if not isinstance(value, Flow):
+        raise Unsupported("it does not act on the values of a layer")
+    return value
+
+
+def as_constant(value: Value | None) -> Array:
+    if not isinstance(value, np.ndarray):
+        raise Unsupported("it joins two computed tensors, and only a plain chain of layers is supported")
+    return value
+
+
+def codes_of(value: Value) -> NDArray[np.intp]:
+    if isinstance(value, Mapped):
+        return value.sums.codes
+    return (value if isinstance(value, Decision) else as_flow(value)).codes
+
+
+def rearranged(value: Value, codes: NDArray[np.intp]) -> Value:
+    """The same elements, in the places that the codes give them."""
+    if isinstance(value, Mapped):
+        nearly = value.nearly and replace(value.nearly, codes=codes)
+        return replace(value, sums=replace(value.sums, codes=codes), nearly=nearly)
+    return replace(value if isinstance(value, Decision) else as_flow(value), codes=codes)

@@ -1,77 +1,102 @@
 """Follows an ONNX graph from its input to its outputs, and gathers the dense layers on the way."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper
 
-from circuitnn.formats.networks.onnx_flow import Flow, ShapeMismatch, Stage
-from circuitnn.formats.networks.onnx_operators import OPERATORS, Decision, Value
-from circuitnn.model.errors import CircuitError, counted, listing
+from circuitnn.formats.networks import onnx_arithmetic as arithmetic
+from circuitnn.formats.networks.onnx_flow import (
+    Array,
+    Decision,
+    DType,
+    Flow,
+    Mapped,
+    MixesBatch,
+    Scores,
+    Unsupported,
+    Value,
+    as_flow,
+)
+from circuitnn.formats.networks.onnx_graph import MALFORMED, SUPPORTED, Graph, Node, refusal
+from circuitnn.formats.networks.onnx_operators import ELEMENT_TYPES
+from circuitnn.formats.networks.onnx_reference import evaluator
+from circuitnn.formats.networks.onnx_stage import Stage
+from circuitnn.model import limits
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Layer
-from circuitnn.model.ordering import dependency_order
 
 _MOST_INPUT_ELEMENTS = 1 << 24
-_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
-_HALF_PRECISION = (TensorProto.FLOAT16, TensorProto.BFLOAT16)
-_DENSE_ONLY = "A network is a chain of Gemm or MatMul, with Relu, Sigmoid, Tanh, Sign or Softmax between."
-_MALFORMED = (ValueError, TypeError, KeyError, IndexError, OverflowError, ZeroDivisionError)
+_INPUT_TYPES = ELEMENT_TYPES - {"float16", "bfloat16", "object"}
+
+
+class InputLayout(NamedTuple):
+    """Where the vectors of a batch lie in the input tensor."""
+
+    vector_shape: tuple[int, ...]
+    dtype: DType
+    batch_axis: int | None
+    # None if the model takes any number of vectors.
+    batch_size: int | None
+
+    def tensor(self, vectors: Array) -> Array:
+        """From (vectors, inputs)."""
+        stacked = vectors.reshape(-1, *self.vector_shape)
+        return stacked[0] if self.batch_axis is None else np.moveaxis(stacked, 0, self.batch_axis)
+
+    def flow(self, count: int) -> Flow:
+        width = math.prod(self.vector_shape)
+        return Flow(Stage.of_input(width, self.dtype), self.tensor(np.arange(count * width)), self.dtype)
 
 
 class Traced(NamedTuple):
     layers: tuple[Layer, ...]
-    # How the graph itself reads the last layer, if it does.
+    input_type: str
+    # How the graph itself reads the last layer, if it does, and with which labels.
     read: str | None
+    classes: tuple[str, ...] | None
+    layout: InputLayout
+    # The output that the network stands for, and whether each vector's values are adjacent in it.
+    output: str
+    is_row_major: bool
+    constants: Mapping[str, Array]
 
 
-def trace(model: onnx.ModelProto) -> Traced:
-    graph = model.graph
-    nodes = _ordered(graph.node)
-    constants = {tensor.name: _array(tensor) for tensor in graph.initializer}
-    inputs = [value for value in graph.input if value.name not in constants]
-    if len(inputs) != 1:
-        raise CircuitError(
-            f"the model has {counted(len(inputs), 'input tensor')}",
-            hint="Export it with one, [batch, inputs].",
-        )
-    opset = max((each.version for each in model.opset_import if each.domain in _DOMAINS[:2]), default=13)
-    # Nothing says which axis is the batch, so each is tried until the operations agree with it.
-    failures = []
-    for flow in _input_flows(inputs[0]):
+def trace(graph: Graph) -> Traced:
+    """Nothing says which axis is the batch, so each is tried until the operations agree with it."""
+    failures: list[Unsupported] = []
+    constants = dict(graph.initializers)
+    layouts = list(_layouts(graph.input))
+    for layout in layouts:
+        # If the batch is open and its vectors affect each other, one vector alone does not show the function.
+        if layouts[0].batch_size is None and any(isinstance(each, MixesBatch) for each in failures):
+            break
         try:
-            values = _evaluate(nodes, {**constants, inputs[0].name: flow}, opset)
-            return _result([values.get(output.name) for output in graph.output])
-        except ShapeMismatch as error:
+            with np.errstate(all="ignore"):
+                values = _follow(graph, constants, layout.flow(layout.batch_size or 2))
+                return _result({name: values.get(name) for name in graph.outputs}, layout, constants)
+        except Unsupported as error:
             failures.append(error)
-    raise CircuitError(str(failures[0]), hint=_DENSE_ONLY)
+    raise CircuitError(str(failures[0]), hint=SUPPORTED)
 
 
-def _ordered(nodes: Sequence[onnx.NodeProto]) -> list[onnx.NodeProto]:
-    unknown = [node.op_type for node in nodes if node.op_type not in OPERATORS or node.domain not in _DOMAINS]
-    if unknown:
-        names = listing(map(str, dict.fromkeys(unknown)))
-        raise CircuitError(f"unsupported ONNX operator: {names}", hint=_DENSE_ONLY)
-    makers = {name: index for index, node in enumerate(nodes) for name in node.output if name}
-    needs = {index: [makers.get(name, -1) for name in node.input] for index, node in enumerate(nodes)}
-    order = dependency_order(needs, lambda _: CircuitError("the graph has a cycle", hint=_DENSE_ONLY))
-    return [nodes[index] for index in order]
+def label_texts(labels: Array) -> list[str]:
+    """A whole number reads the same in every element type."""
+    if labels.dtype == object:
+        return [str(label) for label in labels.flat]
+    return [str(int(label)) if float(label).is_integer() else str(label) for label in labels.flat]
 
 
-def _array(tensor: TensorProto) -> Any:
-    try:
-        array = numpy_helper.to_array(tensor)
-    except _MALFORMED as error:
-        raise CircuitError(f"tensor '{tensor.name}' is damaged: {error}", hint="Export it again.") from None
-    return array.astype(np.float32) if tensor.data_type in _HALF_PRECISION else array
-
-
-def _input_flows(declared: onnx.ValueInfoProto) -> Iterator[Flow]:
+def _layouts(declared: onnx.ValueInfoProto) -> Iterator[InputLayout]:
     tensor = declared.type.tensor_type
-    if tensor.elem_type in _HALF_PRECISION:
-        raise CircuitError("the model computes in half precision", hint="Export it as float32.")
+    is_known = tensor.elem_type in helper.get_all_tensor_dtypes()
+    dtype = np.dtype(helper.tensor_dtype_to_np_dtype(tensor.elem_type) if is_known else object)
+    if dtype.name not in _INPUT_TYPES:
+        kind = "no numbers" if dtype.kind == "O" else dtype.name
+        raise CircuitError(f"input '{declared.name}' holds {kind}", hint="Export the model in float32.")
     sizes = [
         dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else None
         for dim in tensor.shape.dim
@@ -83,48 +108,135 @@ def _input_flows(declared: onnx.ValueInfoProto) -> Iterator[Flow]:
             f"input '{declared.name}' has the shape {sizes}, which does not give a usable number of inputs",
             hint="Export the model with the shape [batch, inputs].",
         )
-    for axis in [*(open_axes or ([0, len(sizes) - 1] if len(sizes) > 1 else [])), None]:
-        shape = [size or (1 if axis is None else 2) for size in sizes]
-        batch = [] if axis is None else [shape.pop(axis)]
-        codes = np.arange(math.prod([*batch, *shape])).reshape(*batch, *shape)
-        stage = Stage.after((), math.prod(shape), np.dtype(np.float32))
-        yield Flow(stage, codes if axis is None else np.moveaxis(codes, 0, axis))
+    shape = tuple(size or 1 for size in sizes)
+    for axis in open_axes or ([0, len(sizes) - 1] if len(sizes) > 1 else []):
+        yield InputLayout(shape[:axis] + shape[axis + 1 :], dtype, axis, sizes[axis])
+    yield InputLayout(shape, dtype, None, 1)
 
 
-def _evaluate(nodes: Sequence[onnx.NodeProto], values: dict[str, Value], opset: int) -> dict[str, Value]:
-    for node in nodes:
-        if missing := [name for name in node.input if name and name not in values]:
-            raise CircuitError(f"nothing gives the tensor '{missing[0]}'", hint="Export the model again.")
-        which = f"{node.op_type} node '{node.name or ''.join(map(str, node.output[:1]))}'"
+def _follow(graph: Graph, constants: dict[str, Array], flow: Flow) -> dict[str, Value]:
+    """What each tensor stands for. Tensors that do not depend on the input are added to `constants`."""
+    values: dict[str, Value] = {**constants, graph.input.name: flow}
+    for node in graph.nodes:
+        names = [name for name in node.proto.input if name]
+        if node.proto.output[0] in constants:
+            continue
         try:
-            attributes = {each.name: _attribute(each) for each in node.attribute} | {"opset": opset}
-            with np.errstate(all="ignore"):
-                result = OPERATORS[node.op_type](attributes, *(values.get(name) for name in node.input))
-        except _MALFORMED as error:
-            # It may only be that the batch was sought on the wrong axis.
-            raise ShapeMismatch(f"{which} is not supported here: {error}") from None
-        results: Any = result if type(result) is tuple else (result,)
-        values.update(zip(node.output, results, strict=False))
+            results = _apply(node, values, constants)
+        except MALFORMED as error:
+            kind = MixesBatch if isinstance(error, MixesBatch) else Unsupported
+            raise kind(refusal(node.proto, str(error).partition("\n")[0])) from None
+        values.update(results)
+        if all(name in constants for name in names):
+            constants.update((name, each) for name, each in results.items() if isinstance(each, np.ndarray))
     return values
 
 
-def _attribute(attribute: onnx.AttributeProto) -> Any:
-    value = helper.get_attribute_value(attribute)
-    return _array(value) if isinstance(value, TensorProto) else value
+def _apply(node: Node, values: Mapping[str, Value], constants: Mapping[str, Array]) -> Mapping[str, Value]:
+    if masks := [name for name in node.proto.input if name and name not in values]:
+        raise Unsupported(f"it reads the dropout mask '{masks[0]}'")
+    inputs = [values[name] if name else None for name in node.proto.input]
+    _check_types(node, inputs)
+    arrays = {name: each for name in node.proto.input if isinstance(each := values.get(name), np.ndarray)}
+    if all(name in arrays for name in node.proto.input if name):
+        return _fold(node, arrays)
+    if node.operator.follow is None:
+        raise Unsupported("it is accepted on constants only")
+    # An array that is no constant comes from Shape, and may hold the size of the batch.
+    if node.proto.op_type != "Reshape" and not arrays.keys() <= constants.keys():
+        raise MixesBatch("it computes with the shape of a tensor")
+    result = node.operator.follow(node.attributes, *inputs)
+    results = result if isinstance(result, tuple) else (result,)
+    if isinstance(result, Flow):
+        arithmetic.check_range(result)
+    return dict(zip(node.proto.output, results, strict=False))
 
 
-def _result(outputs: Sequence[Value | None]) -> Traced:
-    """A classifier may give both its labels and the scores behind them."""
-    stages = {output.stage if isinstance(output, Flow | Decision) else None for output in outputs}
-    stage = stages.pop()
-    if stage is None or stages:
-        raise CircuitError(
-            "the model's outputs are not those of one last layer", hint="Export it with one output tensor."
+def _check_types(node: Node, inputs: Sequence[Value | None]) -> None:
+    types = sorted({each.dtype.name for each in inputs[node.operator.operands] if each is not None})
+    if len(types) > 1:
+        raise Unsupported(f"its operands are of different types: {', '.join(types)}")
+    if types and types[0] not in node.operator.types:
+        raise Unsupported(f"it computes in {types[0].replace('object', 'text')}")
+    if "to" in node.attributes and (target := _cast_target(node)).name not in ELEMENT_TYPES:
+        raise Unsupported(f"it casts to {target}")
+
+
+def _cast_target(node: Node) -> DType:
+    return np.dtype(helper.tensor_dtype_to_np_dtype(node.attributes["to"]))
+
+
+def _fold(node: Node, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    if not node.operator.folds:
+        raise Unsupported("it acts on constants alone, and runtimes may round the result differently")
+    operands = [arrays[name] for name in node.proto.input[node.operator.operands] if name]
+    if node.proto.op_type == "Cast":
+        arithmetic.check_castable(operands[0], _cast_target(node))
+    if node.proto.op_type == "Div" and operands[1].dtype.kind != "f" and not operands[1].all():
+        raise Unsupported("it divides by zero")
+    if _most_elements(node, list(arrays.values())) * 4 > limits.DENSE_BYTES:
+        raise Unsupported(f"its result may be past the limit of {limits.DENSE_BYTES >> 30} GB")
+    return evaluator(node)(arrays)
+
+
+def _most_elements(node: Node, arrays: Sequence[Array]) -> int:
+    """A bound on the size of a node's result, without computing it."""
+    if node.proto.op_type == "Concat":
+        return len(node.proto.input) * max(each.size for each in arrays)
+    if node.proto.op_type == "Gather":
+        return arrays[0].size // max(1, arrays[0].shape[node.attributes.get("axis", 0)]) * arrays[-1].size
+    if node.operator.operands == slice(1):
+        return arrays[0].size
+    return math.prod(np.broadcast_shapes(*(each.shape for each in arrays)))
+
+
+def _result(
+    outputs: Mapping[str, Value | None], layout: InputLayout, constants: Mapping[str, Array]
+) -> Traced:
+    name, value = _chosen_output(outputs)
+    classes = (
+        tuple(label_texts(value.labels)) if isinstance(value, Decision) and value.labels is not None else None
+    )
+    width = 1 if classes else value.stage.width
+    in_order = np.arange(value.codes.size)
+    is_row_major = np.array_equal(value.codes.reshape(-1), in_order)
+    if not is_row_major and not np.array_equal(value.codes.reshape(width, -1).T.reshape(-1), in_order):
+        raise Unsupported("the model reorders the values of its last layer")
+    read = value.read if isinstance(value, Decision) else None
+    input_type = value.stage.input_type.name
+    return Traced(value.stage.finished(), input_type, read, classes, layout, name, is_row_major, constants)
+
+
+def _chosen_output(outputs: Mapping[str, Value | None]) -> tuple[str, Flow | Decision]:
+    """A classifier may give the scores behind its labels too, and the list of its classes."""
+    computed = {
+        name: _as_output(name, value) for name, value in outputs.items() if not isinstance(value, np.ndarray)
+    }
+    decisions = [(name, value) for name, value in computed.items() if isinstance(value, Decision)]
+    decisions = decisions or [
+        (name, value.best) for name, value in computed.items() if isinstance(value, Scores) and value.best
+    ]
+    flows = [(name, value) for name, value in computed.items() if isinstance(value, Flow)]
+    if len(decisions) == 1 and len({id(value.stage.last_matrix) for value in computed.values()}) == 1:
+        return decisions[0]
+    if len(flows) == len(outputs) and len({value.stage for _, value in flows}) == 1:
+        return flows[0]
+    if len(outputs) == len(computed) == 1:
+        raise Unsupported(
+            f"output '{next(iter(outputs))}' holds normalised or selected scores, and no labels"
         )
-    for output in outputs:
-        if isinstance(output, Flow):
-            first_vector = output.codes[output.codes < stage.width]
-            if not np.array_equal(first_vector, np.arange(stage.width)):
-                raise ShapeMismatch("the model reorders the values of its last layer")
-    reads = [output.read for output in outputs if isinstance(output, Decision)]
-    return Traced(stage.finished(), reads[0] if reads else None)
+    raise Unsupported("the model's outputs are not those of one last layer")
+
+
+def _as_output(name: str, value: Value | None) -> Flow | Decision | Scores:
+    if isinstance(value, Decision | Scores):
+        return value
+    if isinstance(value, Mapped) and value.nearly is None:
+        if value.sums.stage.width > 1:
+            raise Unsupported(f"output '{name}' holds several quotients of an integer Div")
+        # As a probability or as a logit, an integer is read as 1 exactly when it is above 0.
+        bit = arithmetic.greater({}, value, np.array(0))
+        return Decision(bit.stage, bit.codes, value.dtype, "logit")
+    if value is None:
+        raise Unsupported(f"nothing gives the output '{name}'")
+    return as_flow(value)

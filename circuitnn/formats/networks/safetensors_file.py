@@ -36,7 +36,8 @@ def read(data: bytes, context: Context) -> Network:
         ) from None
     # The library gives metadata only for a path. It has just checked this header.
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-    layers = named_layers({key: _array(key, tensor) for key, tensor in sorted(tensors)})
+    bfloats = {key for key, tensor in tensors if tensor["dtype"] == "BF16"}
+    layers = named_layers({key: _array(key, tensor) for key, tensor in sorted(tensors)}, bfloats)
     return described_network(layers, Description.from_metadata(header.get("__metadata__") or {}), context)
 
 
