@@ -30,7 +30,8 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
         signals = _add_layer(netlist, gates, signals, last.labels)
     drivers, class_bits = signals.tolist(), reading.class_bits(network)
     if class_bits is not None and (reading.read == "argmax" or class_bits.tolist() != [[0], [1]]):
-        netlist.drivers = _add_class(netlist, drivers, class_bits, reading.outputs(network).names)
+        drivers = _add_class(netlist, drivers, class_bits, reading.outputs(network).names)
+    netlist.set_drivers(drivers)
     return netlist
 
 
