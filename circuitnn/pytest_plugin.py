@@ -1,10 +1,13 @@
 """Collects circuit files as tests, when asked to. Until then it imports nothing of the package."""
 
+import glob
+import os
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
+
+_NAMED_FILES = pytest.StashKey[set[Path]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -14,13 +17,32 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("circuit_files", "patterns of circuit files to verify, relative to rootdir", type="args")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.stash[_NAMED_FILES] = named = set[Path]()
+    for pattern in config.getini("circuit_files"):
+        files = _matching_files(config.rootpath, pattern)
+        if not files:
+            raise pytest.UsageError(f"circuit_files: no file under {config.rootpath} matches '{pattern}'")
+        named.update(files)
+    # A plain run looks only in `testpaths`, which need not hold these files.
+    if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
+        searched = [config.rootpath / argument for argument in config.args]
+        config.args += [str(file) for file in sorted(named) if not any(map(file.is_relative_to, searched))]
+
+
+def _matching_files(root: Path, pattern: str) -> set[Path]:
+    """As in a shell, `**` matches any number of folders, or none. Unlike there, `*` may span folders too."""
+    found = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    folder, name = os.path.split(pattern)
+    if name.startswith("*"):
+        found += glob.glob(os.path.join(folder, "**", name), root_dir=root, recursive=True)  # noqa: PTH118, PTH207
+    return {path for each in found if (path := Path(os.path.normpath(root / each))).is_file()}
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     config = parent.config
-    if patterns := config.getini("circuit_files"):
-        wanted = any(fnmatch(str(file_path), str(config.rootpath / pattern)) for pattern in patterns)
-    else:
-        is_yaml = file_path.suffix.lower() in (".yaml", ".yml") and not file_path.name.startswith(".")
-        wanted = is_yaml and config.getoption("circuits")
+    is_yaml = file_path.suffix.lower() in (".yaml", ".yml") and not file_path.name.startswith(".")
+    wanted = file_path in config.stash[_NAMED_FILES] or (is_yaml and config.getoption("circuits"))
     return CircuitFile.from_parent(parent, path=file_path) if wanted else None
 
 

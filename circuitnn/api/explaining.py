@@ -41,7 +41,7 @@ def explain(
             found = explain_table(thing, progress)
         else:
             found = _explain_circuit(circuit_of(thing), progress)
-    return replace(found, circuit=replace(found.circuit, files=files_of(thing)))
+    return replace(found, circuit=replace(found.circuit, source=None, files=files_of(thing)))
 
 
 def _explain_circuit(circuit: Circuit, progress: Progress) -> Explanation:

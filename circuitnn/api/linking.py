@@ -1,17 +1,20 @@
 """Follows the paths in a design: its sub-circuits, its table and its reference."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from circuitnn.api.reading import circuit_of, no_gates, read_file
 from circuitnn.formats.access import announce_read, observing_reads, protect, real_path
 from circuitnn.formats.registry import Context, format_of
 from circuitnn.language.design import Design, Link
 from circuitnn.language.elaboration import elaborate
-from circuitnn.language.entries import Census, Entry, check_primitive, parse_entries, take_census
+from circuitnn.language.entries import Entry, check_primitive, parse_entries
 from circuitnn.language.parser import parse_expression
+from circuitnn.language.sizes import Size, own_size
 from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Reference, Spec, Untrained
@@ -23,6 +26,12 @@ from circuitnn.model.table import Table
 _PRIMITIVE_SUFFIXES = (".yaml", ".yml", ".th")
 
 
+class _Parsed(NamedTuple):
+    entries: list[Entry]
+    size: Size
+    copies: Counter[str]
+
+
 class Linker:
     """Serves one load. Each file is read and built once, however often it is used."""
 
@@ -30,8 +39,10 @@ class Linker:
         self._progress = progress
         self._primitive = primitive
         self._contents: dict[Path, Design | Circuit | Table | Network] = {}
-        self._parsed: dict[Design, tuple[list[Entry], Census]] = {}
-        self._built: dict[Design, Circuit] = {}
+        self._parsed: dict[Design, _Parsed] = {}
+        # The circuit of each linked file that has been built, and its size, by real path.
+        self.parts: dict[Path, Circuit] = {}
+        self._sizes: dict[Path, Size] = {}
         self._open: list[Design] = []
         # The real path of each file that was read or named so far, in order.
         self._files: dict[Path, None] = {}
@@ -60,14 +71,14 @@ class Linker:
         if design.definitions is None:
             raise no_gates(design.source)
         self._protect_links(design)
-        self._least_gates(design, {})
+        self._least_size(design, {})
         with self._visiting(design):
             uses = {}
             for name, link in design.uses.items():
                 uses[name] = self._linked_circuit(design, link)
                 # The size of what was just built may show that the whole is past the limit.
                 self._check_outermost_size()
-            untrained = elaborate(design, self._entries(design)[0], uses)
+            untrained = elaborate(design, self._parse(design).entries, uses)
         spec = self.spec(design) if with_spec or untrained.learners else None
         spec = spec if spec and (spec.has_checks or spec.assume) else None
         return untrained._replace(circuit=replace(untrained.circuit, spec=spec, files=self.files))
@@ -151,42 +162,56 @@ class Linker:
 
     def _linked_circuit(self, design: Design, link: Link) -> Circuit:
         content = self._content(design, link)
-        if not isinstance(content, Design):
-            with _without_options():
-                return circuit_of(content)
-        if content not in self._built:
-            self._built[content] = self.circuit(content, with_spec=False)
-        return self._built[content]
+        if isinstance(link.target, Circuit):
+            return link.target
+        key = real_path(named_path(design, link))
+        if key not in self.parts:
+            if isinstance(content, Design):
+                self.parts[key] = self.circuit(content, with_spec=False)
+            else:
+                with _without_options():
+                    self.parts[key] = circuit_of(content)
+        return self.parts[key]
 
-    def _entries(self, design: Design) -> tuple[list[Entry], Census]:
+    def _parse(self, design: Design) -> _Parsed:
         if design not in self._parsed:
             entries = parse_entries(design)
             if self._primitive:
                 check_primitive(design, entries)
-            self._parsed[design] = entries, take_census(design, entries)
+            with self._visiting(design):
+                outputs = {name: self._content(design, link).outputs for name, link in design.uses.items()}
+            self._parsed[design] = _Parsed(entries, *own_size(design, entries, outputs))
         return self._parsed[design]
 
     def _check_outermost_size(self) -> None:
         chain, self._open = self._open, []
-        self._least_gates(chain[0], {})
+        self._least_size(chain[0], {})
         self._open = chain
 
-    def _least_gates(self, design: Design, known: dict[Design, int]) -> int:
-        """Refuses a design past the limit before it is expanded. A copy counts as a gate itself."""
-        if design in self._built:
-            return len(self._built[design].gates) + len(self._built[design].instances)
+    def _least_size(self, design: Design, known: dict[Design, Size]) -> Size:
+        """Refuses a design past the limits before it is expanded."""
         if design not in known:
-            gates, copies = self._entries(design)[1]
-            limits.check_gate_count(gates, design.place())
+            _, size, copies = self._parse(design)
             with self._visiting(design):
                 for name, count in copies.items():
-                    content = self._content(design, design.uses[name])
-                    size = len(content.gates) if isinstance(content, Circuit) else 0
-                    size = self._least_gates(content, known) if isinstance(content, Design) else size
-                    gates += count * (1 + size)
-                    limits.check_gate_count(gates, design.place(design.uses[name].line))
-            known[design] = gates
+                    link = design.uses[name]
+                    size = size.with_copies(
+                        self._part_size(design, link, known), count, design.place(link.line)
+                    )
+            known[design] = size
         return known[design]
+
+    def _part_size(self, design: Design, link: Link, known: dict[Design, Size]) -> Size:
+        """Exact once the part is built, and a lower bound until then."""
+        if isinstance(link.target, Circuit):
+            return Size.of(link.target)
+        key, content = real_path(named_path(design, link)), self._content(design, link)
+        built = self.parts.get(key, content)
+        if not isinstance(built, Circuit):
+            return self._least_size(built, known) if isinstance(built, Design) else Size()
+        if key not in self._sizes:
+            self._sizes[key] = Size.of(built)
+        return self._sizes[key]
 
     @contextmanager
     def _visiting(self, design: Design) -> Iterator[None]:

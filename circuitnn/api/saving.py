@@ -9,7 +9,7 @@ from circuitnn.api.loading import PathLike, as_path
 from circuitnn.api.reading import Thing, circuit_of, collector_paused, files_of
 from circuitnn.formats.access import protect, same_file, writing_job
 from circuitnn.formats.files import atomic_file
-from circuitnn.formats.registry import FORMATS, YAML, Context, Format, format_of
+from circuitnn.formats.registry import YAML, Context, Format, format_of, is_yaml
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network
@@ -45,10 +45,8 @@ def writing(source: object, *outputs: PathLike | None, may_rewrite: bool = False
     """
     paths = [as_path(output) for output in outputs if output is not None]
     own = source if isinstance(source, str | os.PathLike) else getattr(source, "source", None)
-    in_place = [path for path in paths if may_rewrite and own and same_file(path, own)]
-    with writing_job(
-        paths, next((path for path in in_place if FORMATS.get(path.suffix.lower()) is YAML), None)
-    ):
+    in_place = (path for path in paths if may_rewrite and own and is_yaml(path) and same_file(path, own))
+    with writing_job(paths, next(in_place, None)):
         protect(files_of(source))
         yield
 

@@ -2,18 +2,21 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from os.path import realpath
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import Source, as_path, load, resolve
-from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, read_file
-from circuitnn.formats.registry import Context, format_of
+from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, files_of, read_file
+from circuitnn.api.submissions import Submissions, is_wrapper, self_check_error
+from circuitnn.formats.access import observing_reads, real_path, same_file
+from circuitnn.formats.registry import Context, format_of, is_yaml
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Reference, Spec
-from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided
+from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
@@ -42,6 +45,8 @@ def verify(
     """
     reading = Reading.of(input_levels, read, activations)
     check_reading(reading, [circuit, against])
+    if circuit is against and isinstance(circuit, Table | Network):
+        raise self_check_error(Place(circuit.source))
     return Checker.prepare(against, match, timeout, reading).check(circuit, progress, executor)
 
 
@@ -58,6 +63,10 @@ class Checker:
     primitive: bool
     top: str | None
     outputs: tuple[str, ...]
+    # The real paths of the key's own file, its reference and its table.
+    key_files: tuple[Path, ...] = ()
+    # With a key: all the files of the run. None stands for a file that is checked alone.
+    submissions: Submissions | None = None
 
     @classmethod
     def prepare(
@@ -79,12 +88,18 @@ class Checker:
         if isinstance(against, Thing | Mapping):
             key = resolve(against)
         elif format_of(as_path(against)).holds == "table" and match == "name" and as_path(against).is_file():
-            return replace(checker, key=as_path(against))
+            return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
         else:
             key = load(against, top=top, outputs=outputs)
         match = "position" if _has_unnamed_ports(key) else match
+        spec = _as_spec(key, reading)
+        files = [key.source if files_of(key) else None, _reference_file(spec), _table_file(spec)]
         return replace(
-            checker, key=_as_spec(key, reading), key_notes=_reading_notes(key, reading), match=match
+            checker,
+            key=spec,
+            key_notes=_reading_notes(key, reading),
+            key_files=tuple(path for file in files if file for path in _both_paths(Path(file))),
+            match=match,
         )
 
     def check(self, source: Source, progress: Progress = silent, executor: Any = None) -> Verdict:
@@ -96,7 +111,7 @@ class Checker:
             progress(activity, finished)
 
         try:
-            thing = self._load(source, in_time)
+            thing, parts = self._load(source, in_time)
             if self.key is None and not isinstance(thing, Circuit | Spec):
                 hint = "Name a circuit, spec or table to check it against, with --against."
                 raise CircuitError("this carries no checks of its own", Place(thing.source), hint)
@@ -110,29 +125,62 @@ class Checker:
 
             executor = as_executor(executor)
         match: Match = "position" if _has_unnamed_ports(thing) else self.match
+        spec = self._spec_for(circuit, match)
+        if self._is_self_check(source, circuit, spec):
+            raise self_check_error(circuit.place())
         verdict = verification.verify(
             circuit,
-            self._spec_for(circuit, match),
+            spec,
             match=match,
             timeout=deadline - time.monotonic(),
             progress=progress,
             executor=executor,
         )
         notes = (*_reading_notes(thing, self.reading), *self.key_notes)
+        if parts:
+            notes += (f"it uses {listing(path.name for path in parts)}",)
         return replace(verdict, notes=(*notes, *verdict.notes)) if notes else verdict
 
-    def _load(self, source: Source, progress: Progress) -> Thing:
+    def _load(self, source: Source, progress: Progress) -> tuple[Thing, Sequence[Path]]:
+        """The thing, and for a submission the other files that it is built from."""
         if isinstance(source, Thing | Mapping):
-            return resolve(source)
+            return resolve(source), ()
         path, linker = as_path(source), Linker(progress, self.primitive)
-        with collector_paused():
-            content = linker.read(path, Context(path, self.top, output_names=self.outputs))
-            thing = linker.circuit(content, self.key is None) if isinstance(content, Design) else content
-        key_source = self.key.source if isinstance(self.key, Spec) else None
-        if self.primitive and key_source and Path(realpath(key_source)) in linker.files[1:]:
-            cause = "this uses the very file that it is checked against"
-            raise CircuitError(cause, Place(str(path)), "Write out its gates.")
-        return thing
+        submissions = self.submissions or Submissions.of([path], [path])
+        check_read = partial(submissions.check_read, path, self.key_files)
+        try:
+            with collector_paused(), observing_reads(check_read) if self.key else nullcontext():
+                content = linker.read(path, Context(path, self.top, output_names=self.outputs))
+                thing = linker.circuit(content, self.key is None) if isinstance(content, Design) else content
+        except CircuitError as error:
+            raise error.at(Place(str(path))) from None
+        if self.key is None or not isinstance(thing, Circuit):
+            return thing, ()
+        submissions.check_parts(path, thing, linker.parts)
+        # The key may be built from the same part, as when it only wraps the solution.
+        shared = (part for file, part in linker.parts.items() if file in files_of(self.key))
+        if any(is_wrapper(thing, part) for part in shared):
+            raise self_check_error(Place(str(path)))
+        return thing, list(linker.parts)
+
+    def _is_self_check(self, source: Source, circuit: Circuit, spec: Spec) -> bool:
+        reference = spec.reference and spec.reference.circuit
+        checks = [file for file in (_reference_file(spec), _table_file(spec)) if file]
+        if not isinstance(source, Thing | Mapping):
+            if any(same_file(source, file) for file in checks):
+                return True
+            if self.key:
+                return bool(
+                    reference and real_path(source) in reference.files and is_wrapper(reference, circuit)
+                )
+        elif isinstance(source, Circuit) and source == reference:
+            # An equal circuit from another file is a check like any other.
+            own = source.files and source.source
+            return source is reference or any(own and same_file(own, file) for file in checks)
+        if reference and is_wrapper(circuit, reference):
+            return True
+        table = spec.table if _table_file(spec) and len(circuit.instances) == 1 else None
+        return table is not None and is_wrapper(circuit, circuit_of(table))
 
     def _spec_for(self, circuit: Circuit, match: Match) -> Spec:
         if isinstance(self.key, Path):
@@ -155,7 +203,24 @@ def _as_spec(key: Thing, reading: Reading) -> Spec:
         return Spec.of_table(key)
     circuit = circuit_of(key, reading)
     spec = circuit.spec or Spec(circuit.inputs, circuit.outputs, source=circuit.source)
-    return spec if spec.has_checks else replace(spec, reference=Reference(circuit))
+    spec = replace(spec, files=files_of(key))
+    own_file = real_path(key.source) if key.source and files_of(key) else None
+    return spec if spec.has_checks else replace(spec, reference=Reference(circuit, path=own_file))
+
+
+def _both_paths(file: Path) -> tuple[Path, Path]:
+    """Where a file lies and, if it is a link, where that leads."""
+    return real_path(file.parent) / file.name, real_path(file)
+
+
+def _reference_file(spec: Spec) -> Path | None:
+    return spec.reference.path if spec.reference else None
+
+
+def _table_file(spec: Spec) -> Path | None:
+    """None for a table that is written inside a circuit file."""
+    source = None if spec.table is None else spec.table.source
+    return Path(source) if source and not is_yaml(Path(source)) else None
 
 
 def _lines(text: str) -> tuple[str, ...]:

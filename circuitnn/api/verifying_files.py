@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from circuitnn.api.loading import PathLike, Source, as_path
+from circuitnn.api.submissions import Submissions, location
 from circuitnn.api.verifying import Checker
 from circuitnn.formats.access import protect
 from circuitnn.formats.registry import FORMATS
@@ -49,27 +50,29 @@ def verify_files(
 ) -> list[FileResult]:
     """A verdict or an error for each file, and each circuit file under a folder, in order."""
     checker = Checker.prepare(against, match, timeout, Reading(), primitive)
-    files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, checker)
+    files, checker = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, checker)
     return list(check_files(files, checker, progress, executor))
 
 
-def find_files(paths: Iterable[PathLike], checker: Checker) -> list[Path]:
-    """Under a folder, hidden entries and the file that is checked against are passed over."""
-    key = checker.key if isinstance(checker.key, Path | None) else checker.key.source
-    suffixes = _suffixes(checker)
+def find_files(paths: Iterable[PathLike], checker: Checker) -> tuple[list[Path], Checker]:
+    """The files, and a checker that knows them all. Under a folder, the key's files are left out."""
+    named, suffixes = list(map(as_path, paths)), _suffixes(checker)
     files: list[Path] = []
-    for path in map(as_path, paths):
+    for path in named:
         if not path.is_dir():
             files.append(path)
             continue
-        found = [file for file in _walk(path) if file.suffix.lower() in suffixes]
-        found = [file for file in found if not key or os.path.realpath(file) != os.path.realpath(key)]
+        found = [file for file in files_under(path) if file.suffix.lower() in suffixes]
+        if checker.key:
+            folders = frozenset([path.absolute()])
+            found = [file for file in found if location(file, folders) not in checker.key_files]
         # A folder with none stands for itself, to be reported in its turn.
         files += sorted(found) or [path]
     if not files:
         raise CircuitError("there are no files to check", hint="Name some files or folders.")
-    protect([*files, *([Path(key)] if key else [])])
-    return list(dict.fromkeys(files))
+    protect([*files, *checker.key_files])
+    submissions = Submissions.of(named, files) if checker.key else None
+    return list(dict.fromkeys(files)), replace(checker, submissions=submissions)
 
 
 def _suffixes(checker: Checker) -> set[str]:
@@ -127,7 +130,9 @@ def _check_batch(checker: Checker, folder: Path, files: Sequence[Path]) -> list[
     return [check_file(checker, folder / file)._replace(file=str(file)) for file in files]
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
+    """All that are not hidden, through links too."""
+
     def refuse(error: OSError) -> None:
         raise CircuitError(
             f"cannot list this: {error.strerror}", Place(error.filename), "Check its permissions."

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from circuitnn.api.changes import affected_files
 from circuitnn.api.reading import check_reading, is_network
 from circuitnn.api.verifying import Checker
 from circuitnn.api.verifying_files import FileResult, check_files, find_files
@@ -33,9 +34,9 @@ class Pairing(StrEnum):
 
 def command(
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(metavar="PATH...", help="Circuit files, or folders of them.", show_default=False),
-    ],
+    ] = None,
     against: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Check against its spec, or else its gates, instead.")
     ] = None,
@@ -44,6 +45,9 @@ def command(
     ] = Pairing.by_name,
     primitive: Annotated[
         bool, typer.Option("--primitive", help="Admit only gates with explicit weights.")
+    ] = False,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="The paths have changed: check the circuits that they affect.")
     ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     format: options.Format = options.Report.text,
@@ -63,7 +67,8 @@ def command(
         raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
     reading, columns = options.reading_of(input_levels, read, activations), options.column_names(outputs)
     checker = Checker.prepare(against, match.value, timeout, reading, primitive, top, columns)
-    files = find_files(paths, checker)
+    paths = affected_files(paths or ()) if changed else paths or []
+    files, checker = find_files(paths, checker) if paths or not changed else ([], checker)
     check_reading(reading, [against, *files])
 
     def replay_options(result: FileResult) -> list[str]:
@@ -88,10 +93,10 @@ def command(
         tally = ", ".join(
             f"{statuses[status]:,} {status}" for status in _WORST_FIRST[::-1] if statuses[status]
         )
-        say("\n", styled(f"{counted(len(results), 'file')}: {tally}", "bold"))
+        say("\n", styled(f"{counted(len(results), 'file')}: {tally or 'nothing to check'}", "bold"))
     if junit:
         write_junit(results, junit)
-    return EXIT_STATUS[min(statuses, key=_WORST_FIRST.index)]
+    return EXIT_STATUS[min(statuses, key=_WORST_FIRST.index, default="proved")]
 
 
 def _results(files: Sequence[Path], checker: Checker, scheduler: str | None) -> Iterator[FileResult]:

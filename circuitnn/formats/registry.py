@@ -72,6 +72,10 @@ FORMATS = {
 }
 
 
+def is_yaml(path: Path) -> bool:
+    return FORMATS.get(path.suffix.lower()) is YAML
+
+
 def format_of(path: Path) -> Format:
     if path.suffix.lower() not in FORMATS:
         cause = f"'{path.suffix}' is not a known format" if path.suffix else "the name has no extension"

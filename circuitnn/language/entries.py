@@ -1,6 +1,5 @@
 """A design's definitions, parsed, and what can be told about them before any gate is built."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -19,13 +18,6 @@ class Entry(NamedTuple):
     target: Target
     # A gate with weights, given or to be learned, is held as a nameless call of its inputs.
     root: Node
-
-
-class Census(NamedTuple):
-    """A lower bound on a design's size: its own gates, and its copies of each sub-circuit."""
-
-    gates: int
-    copies: Counter[str]
 
 
 def parse_entries(design: Design) -> list[Entry]:
@@ -52,13 +44,6 @@ def parse_entries(design: Design) -> list[Entry]:
         except CircuitError as error:
             raise error.at(design.place(definition.line)) from None
     return entries
-
-
-def take_census(design: Design, entries: Sequence[Entry]) -> Census:
-    layers = (entry.definition.width or 1 for entry in entries if isinstance(entry.definition, TrainedGate))
-    nodes = (node for entry in entries for node in entry.root.walk()) if design.uses else ()
-    copies = Counter(node.text for node in nodes if node.op == "call" and node.text in design.uses)
-    return Census(sum(layers), copies)
 
 
 def check_primitive(design: Design, entries: Sequence[Entry]) -> None:

@@ -9,7 +9,7 @@ from circuitnn.language.pasting import pasting_hint
 from circuitnn.language.printing import NAME, QUOTED_NAME, unquote_name
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
-from circuitnn.model.expression import Node
+from circuitnn.model.expression import COMPARISONS, Node
 from circuitnn.model.numbers import parse_number
 
 # Keywords are only looked for where an operator fits, so a gate may be named `or` or `nand`.
@@ -53,7 +53,6 @@ TILDE: "~"
 %ignore /\s+/
 """
 
-COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 _BITWISE = {"&", "^", "|"}
 _CHAINED = {"+", "*", "and", "xor", "or", *_BITWISE}
 _HABITS = {

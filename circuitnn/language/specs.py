@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from circuitnn.language.drafts import Drafts
 from circuitnn.language.scope import Scope
+from circuitnn.language.sizes import check_expression_sizes
 from circuitnn.language.targets import Target, resolve_target
 from circuitnn.language.translation import Translator, fitted
 from circuitnn.model.builder import CircuitBuilder
@@ -17,6 +18,7 @@ from circuitnn.model.ports import Ports
 
 def formula_circuit(inputs: Ports, formulas: Sequence[tuple[Target, Expression]], hint: str) -> Circuit:
     """Expressions over the inputs alone. The outputs are the targets' bits; `hint` is for unknown names."""
+    check_expression_sizes(inputs, (expression for _, expression in formulas))
     builder, scope = CircuitBuilder(), Scope(hint)
     scope.declare(inputs.names)
     for name in inputs.names:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from circuitnn.model.errors import NOWHERE, Place
 
 Result = TypeVar("Result")
+COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 
 
 @dataclass(slots=True, eq=False, repr=False)

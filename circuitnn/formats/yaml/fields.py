@@ -7,6 +7,20 @@ from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.numbers import parse_number
 
+_NOT_CHECKS = ("assume", "name", "description", "training")
+_CHECK_WORDS = (
+    "asser",
+    "assur",
+    "ensur",
+    "check",
+    "expect",
+    "test",
+    "verif",
+    "propert",
+    "invariant",
+    "require",
+)
+
 
 class Fields:
     def __init__(self, source: str | None) -> None:
@@ -33,9 +47,7 @@ class Fields:
         for spelling, (line, value) in self.entries(tree, what, example).items():
             key = spelling.lower()
             if key not in known:
-                hint = did_you_mean(key, known, f"The keys are {', '.join(known)}.")
-                hint = "Put a space after the colon." if ":" in key else hint
-                raise self.error(line, f"unknown key '{spelling[:60]}' in {what}", hint)
+                raise self.error(line, f"unknown key '{spelling[:60]}' in {what}", _key_hint(key, known))
             if key in found:
                 raise repeated_key(key, found[key].line, self.place(line))
             found[key] = value
@@ -45,7 +57,7 @@ class Fields:
         if not isinstance(tree, Scalar):
             raise self.error(tree.line, f"{what} must be one value, not {_kind(tree)}", "Put it in quotes.")
         if not tree.text.strip():
-            raise self.error(line or tree.line, f"{what} is empty", "Give it a value, or remove it.")
+            raise self.error(line or tree.line, f"{what} is empty", "Give it a value.")
         return tree.text.strip() if tree.style in ("|", ">") else tree.text
 
     def items(self, tree: Tree, what: str) -> list[Tree]:
@@ -76,6 +88,19 @@ class Fields:
         if chosen not in choices:
             raise self.error(tree.line, f"unknown {what} '{text[:60]}'", f"Choose from {', '.join(choices)}.")
         return chosen
+
+
+def _key_hint(key: str, known: Collection[str]) -> str:
+    if ":" in key:
+        return "Put a space after the colon."
+    if "spec" in known and key.startswith(_CHECK_WORDS):
+        return "A check goes under 'spec', as an expression for each output, or under 'truth_table'."
+    # Renaming a check to one of these keys would switch it off, so only a slip of the hand leads there.
+    slips = [each for each in known if each in _NOT_CHECKS]
+    others = did_you_mean(
+        key, (each for each in known if each not in _NOT_CHECKS), f"The keys are {', '.join(known)}."
+    )
+    return did_you_mean(key, slips, others, cutoff=0.75)
 
 
 def is_empty(tree: Tree) -> bool:

@@ -153,4 +153,4 @@ def _pairs(mapping: _Open, source: str | None) -> Pairs:
 
 def repeated_key(key: str, first_line: int, place: Place) -> CircuitError:
     first = f" (first on line {first_line})" if first_line else ""
-    return CircuitError(f"the key '{key}' is repeated{first}", place, "Rename or remove one of the two.")
+    return CircuitError(f"the key '{key}' is repeated{first}", place, "Merge the two, or rename one.")

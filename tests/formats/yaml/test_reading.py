@@ -146,3 +146,23 @@ def test_an_alias_bomb_is_refused():
     levels = [f"k{level + 1}: &a{level + 1} [{', '.join([f'*a{level}'] * 9)}]" for level in range(12)]
     with pytest.raises(CircuitError, match="aliases repeat"):
         circuitnn.loads("\n".join(["k0: &a0 [x]", *levels]))
+
+
+def hint_for_key(key):
+    with pytest.raises(circuitnn.CircuitError) as caught:
+        circuitnn.loads(f"inputs: [a]\noutputs: [y]\ngates: {{y: a}}\n{key}: a")
+    return caught.value.hint
+
+
+@pytest.mark.parametrize(
+    "key", ["assert", "Asserts", "assertion", "assure", "ensure", "specification", "table"]
+)
+def test_no_hint_turns_a_check_into_something_weaker(key):
+    assert not any(f"mean '{weaker}'" in hint_for_key(key) for weaker in ("assume", "name", "description"))
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"), [("asume", "assume"), ("descripton", "description"), ("specs", "spec")]
+)
+def test_a_slip_of_the_hand_is_still_named(key, meant):
+    assert hint_for_key(key) == f"Did you mean '{meant}'?"

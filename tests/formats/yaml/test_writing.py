@@ -105,3 +105,17 @@ def test_dont_cares_are_kept_as_a_truth_table(tmp_path):
     copy = round_trip(original, tmp_path / "copy.yaml")
     choices = [f"inputs: [a, b]\noutputs: [y]\ngates: {{y: {text}}}" for text in ("a", "a & b", "b")]
     assert [bool(circuitnn.verify(circuitnn.loads(text), copy)) for text in choices] == [True, True, False]
+
+
+def test_gates_keep_the_form_that_the_user_gave_them(cli, tmp_path):
+    ports = "inputs: [a, b, c]\noutputs: [y]\ngates:\n"
+    majority = "{inputs: [a, b, c], weights: [1, 1, 1], bias: -1.5}"
+    (tmp_path / "part.yaml").write_text(f"{ports}  y: {majority}")
+    buffer = "{inputs: [m.y], weights: [1], threshold: 0.5}"
+    top = f"uses: {{p: part.yaml}}\n{ports}  m: p(a, b, c)\n  y: {buffer}\nspec: {{y: 'MAJ(a, b, c)'}}"
+    (tmp_path / "top.yaml").write_text(top)
+    assert cli("convert", tmp_path / "top.yaml", "-o", copy := tmp_path / "copy.yaml")[0] == 0
+    assert majority in copy.read_text() and buffer in copy.read_text()
+    assert cli("verify", copy, "--primitive")[0] == 0
+    circuitnn.save(circuitnn.loads(f"{ports}  y: MAJ(a, b, c)"), copy)
+    assert "MAJ(a, b, c)" in copy.read_text()

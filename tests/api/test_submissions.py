@@ -1,0 +1,140 @@
+"""What a submission may read, and checks of a circuit against itself."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import circuitnn
+from circuitnn import CircuitError
+
+PORTS = "inputs: [a, b]\noutputs: [y]\n"
+SOLUTION = PORTS + "gates: {y: a ^ b}\n"
+
+
+def wrapper(path, call="x(a, b)"):
+    return f"{PORTS}uses: {{x: '{path}'}}\ngates:\n  y: {call}\n"
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def statuses(paths, key="key.yaml", **options):
+    return {each.file: each.status for each in circuitnn.verify_files(paths, key, **options)}
+
+
+@pytest.fixture(autouse=True)
+def course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write({"key.yaml": PORTS + "spec: {y: a ^ b}", "staff/solution.yaml": SOLUTION, "s/ann/x.yaml": SOLUTION})
+
+
+@pytest.mark.parametrize(
+    "paths", [["s"], ["s/ann", "s/bob"], ["s/ann/x.yaml", "s/bob/x.yaml"], ["s/bob/x.yaml"]]
+)
+@pytest.mark.parametrize(
+    "target",
+    [
+        "../ann/x.yaml",
+        "..\\ann\\x.yaml",
+        "../../staff/solution.yaml",
+        "{}/s/ann/x.yaml",
+        ".link.yaml",
+        ".dir/x.yaml",
+    ],
+)
+def test_nothing_outside_its_own_folder(paths, target, tmp_path):
+    write({"s/bob/x.yaml": wrapper(target.format(tmp_path), "x(b, a)")})
+    os.symlink("../ann/x.yaml", "s/bob/.link.yaml")
+    os.symlink("../ann", "s/bob/.dir")
+    results = {each.file: each for each in circuitnn.verify_files(paths, "key.yaml")}
+    assert "own folder" in results.pop("s/bob/x.yaml").outcome.cause
+    assert all(each.status == "proved" for each in results.values())
+
+
+def test_nor_through_a_part_a_trained_gate_or_an_include():
+    trained = PORTS + "gates: {y: {inputs: [a, b], train: true}}\nreference: ../ann/x.yaml"
+    include = 'module m(input a, b, output y);\n`include "../../staff/body.vh"\nendmodule\n'
+    write(
+        {
+            "s/bob/x.yaml": wrapper(".p.yaml"),
+            "s/bob/.p.yaml": wrapper("../ann/x.yaml"),
+            "s/cy/x.yaml": trained,
+        }
+    )
+    write({"s/di/x.v": include, "staff/body.vh": "assign y = a ^ b;\n"})
+    with ThreadPoolExecutor(1) as pool:
+        ann, *others = circuitnn.verify_files("s", "key.yaml", executor=pool)
+    assert ann.status == "proved" and ["own folder" in each.outcome.cause for each in others] == [True] * 3
+
+
+def test_a_submission_that_is_a_link():
+    write({"flat/ann.yaml": SOLUTION})
+    for name, target in {"bob": "ann.yaml", "cy": "../staff/solution.yaml", "di": "../key.yaml"}.items():
+        os.symlink(target, f"flat/{name}.yaml")
+    assert list(statuses("flat").values()) == ["proved", "error", "error", "error"]
+
+
+@pytest.mark.parametrize("paths", [["flat"], ["flat/ann.yaml", "flat/bob.yaml"], ["flat", "s"]])
+def test_never_another_submission_in_a_flat_folder(paths):
+    write({"flat/ann.yaml": SOLUTION, "flat/bob.yaml": wrapper("ann.yaml")})
+    found = statuses(paths)
+    assert (found["flat/ann.yaml"], found["flat/bob.yaml"]) == ("proved", "error")
+
+
+@pytest.mark.parametrize("paths", [["s"], ["s/ann", "s/bob"], ["s/bob/x.yaml"]])
+def test_its_own_parts_are_admitted_and_named(paths):
+    own = wrapper("parts/or.yaml", "x(a, b) & NAND(a, b)") + "reference: ../../staff/solution.yaml"
+    write({"s/bob/x.yaml": own, "s/bob/parts/or.yaml": PORTS + "gates: {y: a | b}"})
+    [bob] = (
+        each.outcome for each in circuitnn.verify_files(paths, "key.yaml") if each.file == "s/bob/x.yaml"
+    )
+    assert (bob.status, bob.notes) == ("proved", ("it uses or.yaml",))
+
+
+@pytest.mark.parametrize(
+    "key",
+    [PORTS + "reference: solution.yaml", wrapper("solution.yaml"), SOLUTION + "reference: solution.yaml"],
+)
+def test_nor_the_solution_beside_it(key):
+    write(
+        {
+            "staff/key.yaml": key,
+            "staff/bob.yaml": wrapper("solution.yaml"),
+            "staff/cy.yaml": wrapper("key.yaml"),
+        }
+    )
+    for name in ("bob", "cy", "solution"):
+        assert statuses(f"staff/{name}.yaml", "staff/key.yaml") == {f"staff/{name}.yaml": "error"}
+
+
+@pytest.mark.parametrize("suffix", ["yaml", "blif", "csv", "pla", "npz"])
+def test_a_file_against_itself_is_no_proof(suffix):
+    circuitnn.save(circuitnn.loads(SOLUTION), name := f"self.{suffix}")
+    os.link(name, f"same.{suffix}")
+    loaded = circuitnn.load(name)
+    for pair in ((name, name), (name, f"same.{suffix}"), (loaded, loaded)):
+        with pytest.raises(CircuitError, match="against itself"):
+            circuitnn.verify(*pair)
+
+
+@pytest.mark.parametrize(("check", "file"), [("reference", "staff/solution.yaml"), ("truth_table", "t.csv")])
+def test_nor_is_a_wrapper_of_its_own_check(check, file):
+    circuitnn.save(circuitnn.loads(SOLUTION), "t.csv")
+    write(
+        {
+            "w.yaml": f"{wrapper(file)}{check}: {file}",
+            "swapped.yaml": f"{wrapper(file, 'x(b, a)')}{check}: {file}",
+        }
+    )
+    with pytest.raises(CircuitError, match="against itself"):
+        circuitnn.verify("w.yaml")
+    assert circuitnn.verify("swapped.yaml").status == "proved"
+
+
+def test_a_file_against_its_own_spec_is_a_check(circuits):
+    assert circuitnn.verify(circuits / "xor.yaml", circuits / "xor.yaml").status == "proved"
