@@ -1,7 +1,7 @@
 """Parsed expressions, and the one way to walk them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -12,7 +12,6 @@ Result = TypeVar("Result")
 COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Node:
     """`op` is one of:
 
@@ -21,16 +20,26 @@ class Node:
     - `call` of `text`, where `keywords` has a name or None for each operand;
     - `if` (then, condition, else), `neg`, `~`, `not`, `<<`, `>>`, `%`, or a comparison;
     - `+`, `*`, `&`, `^`, `|`, `and`, `xor` or `or`, over any number of operands.
+
+    It is not a dataclass, since Dask and others recurse through those.
     """
 
-    op: str
-    operands: list["Node"]
-    text: str = ""
-    value: Fraction | int = 0
-    span: tuple[int, int] = (0, 0)
-    keywords: tuple[str | None, ...] = ()
-    bracketed: bool = False
-    nesting: int = 0
+    __slots__ = ("bracketed", "keywords", "nesting", "op", "operands", "span", "text", "value")
+
+    def __init__(
+        self,
+        op: str,
+        operands: list["Node"],
+        text: str = "",
+        value: Fraction | int = 0,
+        span: tuple[int, int] = (0, 0),
+        keywords: tuple[str | None, ...] = (),
+        bracketed: bool = False,
+        nesting: int = 0,
+    ) -> None:
+        self.op, self.operands = op, operands
+        self.text, self.value, self.span, self.keywords = text, value, span, keywords
+        self.bracketed, self.nesting = bracketed, nesting
 
     def walk(self) -> Iterator["Node"]:
         """Every node, operands before what uses them, left to right."""
@@ -53,7 +62,7 @@ class Node:
         return _unflatten, ([(len(node.operands), *_NODE_FIELDS(node)) for node in self.walk()],)
 
 
-_NODE_FIELDS = attrgetter(*(each.name for each in fields(Node) if each.name != "operands"))
+_NODE_FIELDS = attrgetter("op", "text", "value", "span", "keywords", "bracketed", "nesting")
 
 
 def _unflatten(rows: list[tuple[Any, ...]]) -> Node:

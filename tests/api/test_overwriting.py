@@ -73,7 +73,7 @@ def test_python_spares_them_too(target):
     for thing in (circuit, circuitnn.synthesize(circuit), circuitnn.explain(circuit).circuit):
         with pytest.raises(CircuitError, match="is an input"):
             circuitnn.save(thing, target)
-    os.symlink(target, "picture.dot")
+    Path("picture.dot").symlink_to(target)
     for source in (circuit, "top.yaml"):
         with pytest.raises(CircuitError, match="is an input"):
             circuitnn.draw(source, "picture.dot")

@@ -49,8 +49,8 @@ def course(tmp_path, monkeypatch):
 )
 def test_nothing_outside_its_own_folder(paths, target, tmp_path):
     write({"s/bob/x.yaml": wrapper(target.format(tmp_path), "x(b, a)")})
-    os.symlink("../ann/x.yaml", "s/bob/.link.yaml")
-    os.symlink("../ann", "s/bob/.dir")
+    Path("s/bob/.link.yaml").symlink_to("../ann/x.yaml")
+    Path("s/bob/.dir").symlink_to("../ann")
     results = {each.file: each for each in circuitnn.verify_files(paths, "key.yaml")}
     assert "own folder" in results.pop("s/bob/x.yaml").outcome.cause
     assert all(each.status == "proved" for each in results.values())
@@ -75,7 +75,7 @@ def test_nor_through_a_part_a_trained_gate_or_an_include():
 def test_a_submission_that_is_a_link():
     write({"flat/ann.yaml": SOLUTION})
     for name, target in {"bob": "ann.yaml", "cy": "../staff/solution.yaml", "di": "../key.yaml"}.items():
-        os.symlink(target, f"flat/{name}.yaml")
+        Path(f"flat/{name}.yaml").symlink_to(target)
     assert list(statuses("flat").values()) == ["proved", "error", "error", "error"]
 
 

@@ -128,7 +128,7 @@ def test_outputs_may_be_inputs_constants_and_slices():
         ("inputs: {a: 0}\noutputs: [y]", 1, "1 or more"),
         ("inputs: {a: 65537}\noutputs: [y]", 1, "65,536"),
         ("inputs: " + "[" * 100_000, 1, "limit of 32"),
-        (HEAD + "  h: {inputs: [a], width: 6000000, train: true}\n  y: a", None, "5,000,000"),
+        (HEAD + "  h: {inputs: [a], width: 6000000, train: true}\n  y: a", 4, "5,000,000"),
     ],
     ids=lambda value: str(value)[-24:],
 )

@@ -114,7 +114,8 @@ def test_gates_keep_the_form_that_the_user_gave_them(cli, tmp_path):
     buffer = "{inputs: [m.y], weights: [1], threshold: 0.5}"
     top = f"uses: {{p: part.yaml}}\n{ports}  m: p(a, b, c)\n  y: {buffer}\nspec: {{y: 'MAJ(a, b, c)'}}"
     (tmp_path / "top.yaml").write_text(top)
-    assert cli("convert", tmp_path / "top.yaml", "-o", copy := tmp_path / "copy.yaml")[0] == 0
+    copy = tmp_path / "copy.yaml"
+    assert cli("convert", tmp_path / "top.yaml", "-o", copy)[0] == 0
     assert majority in copy.read_text() and buffer in copy.read_text()
     assert cli("verify", copy, "--primitive")[0] == 0
     circuitnn.save(circuitnn.loads(f"{ports}  y: MAJ(a, b, c)"), copy)
