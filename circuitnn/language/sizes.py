@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from circuitnn.language.design import Design, TrainedGate
+from circuitnn.language.design import Design
 from circuitnn.language.entries import Entry
 from circuitnn.language.translation import GATE_FUNCTIONS
 from circuitnn.model import limits
@@ -12,6 +12,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.expression import COMPARISONS, Expression, Node
 from circuitnn.model.ports import Ports
+from circuitnn.model.training import TrainedGate
 
 
 class Size(NamedTuple):
