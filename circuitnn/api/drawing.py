@@ -8,11 +8,10 @@ from circuitnn.api.reading import check_reading
 from circuitnn.api.saving import writing
 from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.formats.files import atomic_file
-from circuitnn.learn.history import Frame
 from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra
+from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.render.page import draw_page
 from circuitnn.render.picture import FORMATS, Picture
@@ -46,23 +45,25 @@ def draw(
     given = source.circuit if isinstance(source, TrainingResult) else source
     with writing(given, path):
         thing = resolve(given)
+    training = source if isinstance(source, TrainingResult) else None
+    warning = _warning(training)
     if kind == "html":
         circuit = as_circuit(thing, reading)
         if isinstance(thing, Network):
             description = f"The exact circuit of a network, with {reading.resolved(thing)}"
             circuit = replace(circuit, description=description)
-        history = source.history if isinstance(source, TrainingResult) else _history(circuit)
-        picture = draw_page(circuit, values, names, depth, history, network)
+        training = _retrained(circuit) if training is None else training
+        picture = draw_page(circuit, values, names, depth, training, network)
     elif not (network or isinstance(thing, Network)):
-        picture = draw_circuit(as_circuit(thing), kind, values, names, depth)
+        picture = draw_circuit(as_circuit(thing), kind, values, names, depth, warning)
     elif names or depth is not None:
         raise CircuitError("a network is drawn whole, so it takes no cone or depth", hint="Leave them out.")
     elif isinstance(thing, Network):
         picture = draw_network(
-            reading.completed(thing) if activations else thing, kind, values, reading.levels
+            reading.completed(thing) if activations else thing, kind, values, reading.levels, warning
         )
     else:
-        picture = draw_network(compile_circuit(as_circuit(thing)), kind, values)
+        picture = draw_network(compile_circuit(as_circuit(thing)), kind, values, warning=warning)
     if path is not None:
         with atomic_file(as_path(path)) as stream:
             stream.write(picture.data)
@@ -85,9 +86,16 @@ def picture_format(path: PathLike | None, format: str | None = None) -> str:
     return kind
 
 
-def _history(circuit: Circuit) -> Sequence[Frame]:
+def _warning(training: TrainingResult | None) -> str:
+    if training is None or training.succeeded:
+        return ""
+    left = f"; left untrained: {listing(training.untrained_gates, 4)}" if training.untrained_gates else ""
+    return f"training {training.status}{left}"
+
+
+def _retrained(circuit: Circuit) -> TrainingResult | None:
     """Training is repeatable, so running it again shows how a circuit came by its weights."""
     if circuit.untrained is None:
-        return ()
+        return None
     result = train_circuit(circuit.untrained)
-    return result.history if result.circuit == circuit else ()
+    return result if result.circuit == circuit else None

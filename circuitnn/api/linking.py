@@ -18,7 +18,7 @@ from circuitnn.language.sizes import Size, own_size
 from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Reference, Spec, Untrained
-from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, did_you_mean
+from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided, did_you_mean
 from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
@@ -92,7 +92,8 @@ class Linker:
         result = train_circuit(untrained, self._progress)
         if not result.succeeded:
             cause, _, hint = result.message.partition("\n")
-            raise TrainingFailed(cause, result.place, hint.strip())
+            error = Undecided if result.status == "undecided" else TrainingFailed
+            raise error(cause, result.place, hint.strip())
         return result.circuit
 
     def spec(self, design: Design) -> Spec:

@@ -7,6 +7,8 @@ from typing import Any
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import PathLike, Source, as_path, load_untrained
 from circuitnn.api.saving import save, writing
+from circuitnn.api.verifying import verify
+from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.formats.access import same_file
 from circuitnn.formats.files import atomic_file, read_bytes
 from circuitnn.formats.registry import YAML, Context, format_of
@@ -16,12 +18,16 @@ from circuitnn.formats.yaml.gates import read_training
 from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.trainer import train_circuit
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.training import Training
-from circuitnn.prove.verification import verify
+
+# Far enough below one half that float32 rounding cannot matter.
+_SAFE_ERROR = 0.45
+_NETWORK_SECONDS = 20
 
 
 def train(
@@ -29,21 +35,26 @@ def train(
     output: PathLike | None = None,
     *,
     plot: PathLike | None = None,
+    keep_best: bool = False,
     progress: Progress = silent,
     **options: Any,
 ) -> TrainingResult:
     """Learn the trained gates of a file, of its structure as Python data, or of a circuit loaded from either.
 
     `options` are the keys of a `training` section, and override the file's. A failure to learn gives a
-    falsy result that says why. `output` is then left alone, but `plot` is still drawn.
+    falsy result that says why. `plot` is still drawn, but `output` is left alone, unless `keep_best` asks
+    for the best weights that were found.
     """
     if output is not None:
         format_of(as_path(output))
+    elif keep_best:
+        raise CircuitError("there is no file to keep the best weights in", hint="Name an output, with -o.")
     if plot is not None:
         from circuitnn.render import training_plot
 
         training_plot.check_path(as_path(plot))
-    with writing(source, output, plot, may_rewrite=True):
+    # Wrong weights must never replace the gates that say what is to be learned.
+    with writing(source, output, plot, may_rewrite=not keep_best):
         untrained = load_untrained(source)
     if not untrained.learners:
         raise CircuitError(
@@ -54,12 +65,14 @@ def train(
     result = train_circuit(untrained._replace(training=_overridden(untrained.training, options)), progress)
     spec = result.circuit.spec
     if result.succeeded and spec is not None and spec.has_checks:
-        result = replace(result, verdict=verify(result.circuit, spec, progress=progress))
+        result = replace(result, verdict=verify(result.circuit, progress=progress))
     if plot is not None:
         training_plot.write_plot(result, as_path(plot))
-    if output is not None and result.succeeded:
-        _write(result, as_path(output))
-    return result
+    if output is None or not (result or keep_best):
+        return result
+    if result.untrained_gates:
+        return replace(result, notes=("There are no best weights to keep while gates are left untrained.",))
+    return replace(result, output=as_path(output), notes=tuple(_write(result, as_path(output))))
 
 
 def _overridden(training: Training, options: dict[str, Any]) -> Training:
@@ -68,17 +81,47 @@ def _overridden(training: Training, options: dict[str, Any]) -> Training:
     return replace(training, **{key: getattr(checked, key) for key in given})
 
 
-def _write(result: TrainingResult, path: Path) -> None:
-    if format_of(path).holds == "network":
+def _write(result: TrainingResult, path: Path) -> list[str]:
+    """Gives what the user should know about the file."""
+    circuit, format = result.circuit, format_of(path)
+    notes = [] if result else [f"{path} has the best weights that were found. They are not proved."]
+    if format.holds == "network" and result and not _network_is_right(result):
+        save(compile_circuit(circuit, Activation.SIGMOID), path)
+        notes.append(
+            f"The smooth network could not be proved, so {path} has the circuit compiled to sigmoids."
+        )
+    elif format.holds == "network":
         save(result.network, path)
-    elif format_of(path) is YAML and (data := _filled_source(result.circuit, path)):
+    elif format is YAML and result.status == "failed" and not _fails_own_checks(circuit):
+        from circuitnn.render.page_check import page_check
+
+        # Weights take the place of `train`, so a table has to say what was taught.
+        save(replace(circuit, spec=page_check(circuit).spec), path)
+    elif format is YAML and (data := _filled_source(circuit, path)):
         with atomic_file(path) as stream:
             stream.write(data)
-    elif result.circuit.source and same_file(path, result.circuit.source):
+    elif circuit.source and same_file(path, circuit.source):
         cause = "the weights cannot be filled into this file as it is written"
         raise CircuitError(cause, Place(str(path)), "Write to another file.")
     else:
-        save(result.circuit, path)
+        save(circuit, path)
+    return notes
+
+
+def _fails_own_checks(circuit: Circuit) -> bool:
+    return bool(circuit.spec and circuit.spec.has_checks) and verify(circuit).status == "failed"
+
+
+def _network_is_right(result: TrainingResult) -> bool:
+    """The proof was of hard steps. Smooth outputs can still fall on the wrong side of one half."""
+    learners = result.circuit.untrained.learners if result.circuit.untrained else ()
+    # The error of a taught gate says nothing of the gates that read it.
+    saw_everything = all(each.examples.is_complete for each in result.lessons) and not any(
+        learner.target for learner in learners
+    )
+    if saw_everything and result.largest_error < _SAFE_ERROR:
+        return True
+    return bool(verify(result.network, result.circuit, timeout=_NETWORK_SECONDS))
 
 
 def _filled_source(circuit: Circuit, path: Path) -> bytes | None:

@@ -37,14 +37,12 @@ def command(
     activations: options.Activations = None,
 ) -> int | None:
     """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page."""
-    is_page = picture_format(output) == "html"
+    picture_format(output)
     reading = asdict(options.reading_of(input_levels, read, activations))
     try:
         source = options.load_file(file, top, outputs)
     except TrainingFailed:
-        if not is_page:
-            raise
-        # Watching training fail is a lesson too.
+        # A picture of the failure helps to mend it.
         source = train(file)
     inputs = (source.circuit if isinstance(source, TrainingResult) else source).inputs
     values = options.input_values(assignments or (), inputs)

@@ -33,6 +33,9 @@ def command(
         Path | None,
         typer.Option("--plot", metavar="PNG", help="Draw loss, accuracy and decision boundaries."),
     ] = None,
+    keep_best: Annotated[
+        bool, typer.Option("--keep-best", help="If training fails, write the best weights found to -o.")
+    ] = False,
     format: options.Format = options.Report.text,
     optimizer: Annotated[str | None, _setting("--optimizer", "NAME", "perceptron, sgd or adam.")] = None,
     loss: Annotated[str | None, _setting("--loss", "NAME", "cross-entropy or mse.")] = None,
@@ -53,6 +56,7 @@ def command(
             file,
             output,
             plot=plot,
+            keep_best=keep_best,
             progress=progress,
             optimizer=optimizer,
             loss=loss,
@@ -64,15 +68,20 @@ def command(
             seed=seed,
             restarts=restarts,
         )
-    written = {"output": output if result else None, "plot": plot}
+    written = {"output": result.output, "plot": plot}
     if format is options.Report.json:
         print_json(_report(result, str(file)) | {key: path and str(path) for key, path in written.items()})
     else:
         _print_report(result, str(file))
         for path in filter(None, written.values()):
             say(f"Wrote {path}")
-    if output and not result:
-        note(f"{output} was not written.")
+    for text in result.notes:
+        note(text)
+    if output and not result.output:
+        way_out = (
+            "" if result.untrained_gates else " Add --keep-best to write the best weights that were found."
+        )
+        note(f"{output} was not written.{way_out}")
     return EXIT_STATUS[result.status]
 
 
@@ -94,8 +103,9 @@ def _print_report(result: TrainingResult, file: str) -> None:
     ]
     print_columns([[styled(title, "dim") for title in titles], *figures], "  ")
     say()
-    gates = _learned_gates(result)
-    print_columns([[gate.name, f"= {_inequality(gate)}"] for gate in gates[:_MOST_ROWS]], "  ")
+    gates = [[gate.name, f"= {_inequality(gate)}"] for gate in _learned_gates(result)]
+    gates += [[name, "untrained"] for name in result.untrained_gates]
+    print_columns(gates[:_MOST_ROWS], "  ")
     if len(gates) > _MOST_ROWS:
         say(f"  and {len(gates) - _MOST_ROWS:,} more; --format json lists them all")
     say()
@@ -110,7 +120,7 @@ def _print_report(result: TrainingResult, file: str) -> None:
     elif result:
         say(styled("proved", "proved"), " ", one_line(f"{file}: each trained gate computes its function"))
     else:
-        say(styled("failed", "failed"), " ", one_line(f"{result.place}: "), result.message)
+        say(styled(result.status, result.status), " ", one_line(f"{result.place}: "), result.message)
 
 
 def _method(lesson: LessonResult) -> str:
@@ -170,6 +180,7 @@ def _report(result: TrainingResult, file: str) -> dict[str, Any]:
             }
             for gate in _learned_gates(result)
         },
+        "untrained": result.untrained_gates,
         "lessons": [
             {
                 "gates": list(each.perceptrons),

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from circuitnn.learn.lessons import Lesson
+from circuitnn.learn.lessons import Demand, Lesson
 from circuitnn.learn.witnesses import find_row
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE
 from circuitnn.logic.lowering import lower_into, lower_signals
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.ports import Bits, match_ports
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.table import DONT_CARE
+from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.simulate.engine import Engine
 
 # Up to this many inputs, training sees every row.
-_LISTED_INPUTS = 12
+LISTED_INPUTS = 12
 _FIRST_SAMPLE = 2048
 _TABLE_SAMPLE = 4096
 _SEARCH_INPUTS = 14
@@ -33,14 +34,20 @@ class Examples:
         self._lesson = lesson
         self._rng = rng
         inputs = lesson.circuit.inputs
-        self.is_complete = inputs.width <= _LISTED_INPUTS
-        _check_size(lesson, 1 << min(inputs.width, _LISTED_INPUTS))
+        is_narrow, vectors = inputs.width <= LISTED_INPUTS, lesson.vectors
+        holds_table = lesson.table is not None and len(lesson.table) <= _TABLE_SAMPLE
+        self._only_vectors = vectors is not None and all(
+            demand == (FALSE, FALSE) for demand in lesson.other_demands
+        )
+        # Whether the examples hold every row on which something is asked.
+        self.is_complete = is_narrow or (self._only_vectors and holds_table)
+        _check_size(lesson, 1 << min(inputs.width, LISTED_INPUTS))
         self.counterexamples = 0
         self.rows = np.zeros((0, inputs.width), np.uint8)
-        self._logic, demands = self._demands()
+        self._logic, demands = self._demands(lesson.demands)
         signals = lower_signals(self._logic, lesson.circuit, self._logic.inputs)
         self._columns = [*demands[::2], *demands[1::2], *(signals[name] for name in lesson.features)]
-        self._add(inputs.counting_rows() if self.is_complete else self._first_sample())
+        self._add(inputs.counting_rows() if is_narrow else self._first_sample())
         if not len(self.rows) and not self.is_complete:
             self._add(self._rows_where(self._logic, demands))
         if not len(self.rows):
@@ -50,30 +57,42 @@ class Examples:
                 "Check 'assume' and the don't-cares: training needs at least one row.",
             )
 
-    def fit(self, candidate: Circuit) -> bool:
-        """Whether the candidate is exactly right on every example."""
-        return not _evaluate(*self._miter(candidate), self.rows).any()
+    def accuracy(self, candidate: Circuit) -> float:
+        """The share of the examples on which the candidate is exactly right."""
+        return float(
+            np.mean(~_evaluate(*self._miter(candidate, self._lesson.demands), self.rows).any(axis=1))
+        )
 
     def refute(self, candidate: Circuit) -> bool:
         """Add rows that a fitting candidate gets wrong. False means a proof that there are none."""
-        if self.is_complete or not len(mistakes := self._rows_where(*self._miter(candidate))):
+        if self.is_complete or not len(mistakes := self._mistakes(candidate)):
             return False
         self.counterexamples += self._add(mistakes)
         return True
 
-    def _miter(self, candidate: Circuit) -> tuple[Logic, list[int]]:
+    def _mistakes(self, candidate: Circuit) -> Bits:
+        lesson = self._lesson
+        if lesson.vectors is None:
+            return self._rows_where(*self._miter(candidate, lesson.demands))
+        rows = self._table_rows(lesson.vectors, len(lesson.vectors))
+        wrong = rows[_evaluate(*self._miter(candidate, lesson.demands), rows).any(axis=1)]
+        if len(wrong) or self._only_vectors:
+            return wrong[:_TABLE_SAMPLE]
+        return self._rows_where(*self._miter(candidate, lesson.other_demands))
+
+    def _miter(self, candidate: Circuit, wanted: Sequence[Demand]) -> tuple[Logic, list[int]]:
         """For each output, the literal that is 1 where it is wrong."""
-        logic, demands = self._demands()
+        logic, demands = self._demands(wanted)
         outputs = lower_into(logic, candidate, logic.inputs)
         return logic, [
             logic.or_(logic.and_(one, output ^ 1), logic.and_(zero, output))
             for output, one, zero in zip(outputs, demands[::2], demands[1::2], strict=True)
         ]
 
-    def _demands(self) -> tuple[Logic, list[int]]:
+    def _demands(self, demands: Sequence[Demand]) -> tuple[Logic, list[int]]:
         """A fresh graph, with the two literals of each demand."""
         logic = Logic(self._lesson.logic.input_count)
-        literals = [literal for demand in self._lesson.demands for literal in demand]
+        literals = [literal for demand in demands for literal in demand]
         return logic, logic.include(self._lesson.logic, logic.inputs, literals)
 
     def _add(self, rows: Bits) -> int:
@@ -95,12 +114,17 @@ class Examples:
         sample = np.concatenate([corner, corner ^ 1, self._random_rows(_FIRST_SAMPLE)], dtype=np.uint8)
         if table is None:
             return sample
-        cells = table.input_bits[self._rng.permutation(len(table))[:_TABLE_SAMPLE]]
-        listed = self._random_rows(len(cells))
-        for column, position in zip(cells.T, match_ports(inputs, table.inputs, "name", "input"), strict=True):
+        return np.concatenate([self._table_rows(table, _TABLE_SAMPLE), sample], dtype=np.uint8)
+
+    def _table_rows(self, table: Table, most: int) -> Bits:
+        """Rows of a table in random order, with a random bit for each don't-care."""
+        cells = table.input_bits[self._rng.permutation(len(table))[:most]]
+        rows = self._random_rows(len(cells))
+        positions = match_ports(self._lesson.circuit.inputs, table.inputs, "name", "input")
+        for column, position in zip(cells.T, positions, strict=True):
             if position is not None:
-                listed[:, position] = np.where(column == DONT_CARE, listed[:, position], column)
-        return np.concatenate([listed, sample], dtype=np.uint8)
+                rows[:, position] = np.where(column == DONT_CARE, rows[:, position], column)
+        return rows
 
     def _random_rows(self, count: int) -> Bits:
         """Half are uniform. The others lean to 0 or to 1, which is where wide ANDs and ORs change."""

@@ -14,6 +14,10 @@ MOST_FRAMES = 120
 _LARGEST_WEIGHT = 1e30
 
 
+def finite(parameters: Reals) -> Reals:
+    return np.nan_to_num(parameters).clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+
+
 class Frame(NamedTuple):
     """After an epoch: the smooth circuit's loss, and the hard circuit's accuracy, from 0 to 1."""
 
@@ -40,14 +44,9 @@ class Snapshots:
     def close(self, epoch: int, parameters: Reals, lane: int) -> None:
         """Take the last snapshot, and keep only one attempt of the batch."""
         batches = {**self._by_epoch, epoch: parameters}
-        kept = np.nan_to_num([batch[lane] for batch in batches.values()]).clip(
-            -_LARGEST_WEIGHT, _LARGEST_WEIGHT
+        self._by_epoch = dict(
+            zip(batches, finite(np.array([batch[lane] for batch in batches.values()])), strict=True)
         )
-        self._by_epoch = dict(zip(batches, kept, strict=True))
-
-    @property
-    def last(self) -> Reals:
-        return next(reversed(self._by_epoch.values()))
 
     def frames(self, objective: Objective, gates: Sequence[str]) -> list[Frame]:
         frames = []

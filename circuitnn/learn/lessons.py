@@ -8,12 +8,12 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE
 from circuitnn.logic.lowering import lower
 from circuitnn.model.activations import Activation
-from circuitnn.model.circuit import Circuit, Learner
+from circuitnn.model.circuit import Circuit, Learner, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import Table
-from circuitnn.prove.constraints import required
+from circuitnn.prove.constraints import required, split_off_vectors
 
 
 class Demand(NamedTuple):
@@ -37,6 +37,10 @@ class Lesson:
     place: Place
     # The spec's own rows, which random samples would miss.
     table: Table | None = None
+    # Those of its rows that give every input. They are checked by simulation, which no solver can match.
+    vectors: Table | None = None
+    # The demands of all the other checks, if there are vectors.
+    other_demands: tuple[Demand, ...] = ()
 
     @property
     def is_one_gate(self) -> bool:
@@ -74,11 +78,9 @@ def joint_lessons(circuit: Circuit, learners: Sequence[Learner]) -> list[Lesson]
             "Add a spec, truth_table or reference, or name a function, as in 'train: AND'.",
         )
     logic = Logic(circuit.inputs.width)
-    demands: dict[str, Demand] = {}
-    for driver, (one, zero) in zip(circuit.drivers, required(logic, circuit.spec, logic.inputs), strict=True):
-        if one != FALSE or zero != FALSE:
-            earlier = demands.get(driver, Demand(FALSE, FALSE))
-            demands[driver] = Demand(logic.or_(earlier.one, one), logic.or_(earlier.zero, zero))
+    demands = _demands(logic, circuit, circuit.spec)
+    vectors, rest = split_off_vectors(circuit.spec)
+    others = {} if vectors is None else _demands(logic, circuit, rest)
     activations = {learner.gate: learner.definition.activation for learner in learners}
     checked = circuit.cone(tuple(demands))
     if idle := activations.keys() - {gate.name for gate in checked}:
@@ -88,7 +90,19 @@ def joint_lessons(circuit: Circuit, learners: Sequence[Learner]) -> list[Lesson]
             circuit.place(name),
             "Check an output that it reaches, or remove it.",
         )
-    return [_lesson(circuit, group, activations, logic, demands) for group in _groups(checked, activations)]
+    return [
+        _lesson(circuit, group, activations, logic, demands, others, vectors)
+        for group in _groups(checked, activations)
+    ]
+
+
+def _demands(logic: Logic, circuit: Circuit, spec: Spec) -> dict[str, Demand]:
+    demands: dict[str, Demand] = {}
+    for driver, (one, zero) in zip(circuit.drivers, required(logic, spec, logic.inputs), strict=True):
+        if one != FALSE or zero != FALSE:
+            earlier = demands.get(driver, Demand(FALSE, FALSE))
+            demands[driver] = Demand(logic.or_(earlier.one, one), logic.or_(earlier.zero, zero))
+    return demands
 
 
 def _groups(gates: Sequence[Gate], learners: Mapping[str, Activation]) -> Iterator[tuple[Gate, ...]]:
@@ -116,6 +130,8 @@ def _lesson(
     activations: Mapping[str, Activation],
     logic: Logic,
     demands: Mapping[str, Demand],
+    others: Mapping[str, Demand],
+    vectors: Table | None,
 ) -> Lesson:
     outputs = tuple(gate.name for gate in group if gate.name in demands)
     gates = circuit.cone(outputs)
@@ -125,14 +141,18 @@ def _lesson(
     inputs = Ports(name for name in circuit.inputs.names if name in used)
     narrow = Logic(inputs.width)
     renamed = dict(zip(inputs.names, narrow.inputs, strict=True))
+    literals += [literal for name in outputs for literal in others.get(name, (FALSE, FALSE))]
     literals = narrow.include(logic, [renamed.get(name, FALSE) for name in circuit.inputs.names], literals)
+    narrowed = tuple(map(Demand, literals[::2], literals[1::2]))
     learners = {gate.name: activations[gate.name] for gate in group if gate.name in activations}
     return Lesson(
         Circuit(inputs, Ports(outputs), tuple(gates), outputs),
         learners,
         group,
         narrow,
-        tuple(map(Demand, literals[::2], literals[1::2])),
+        narrowed[: len(outputs)],
         circuit.place(next(reversed(learners))),
         circuit.spec.table if circuit.spec else None,
+        vectors,
+        narrowed[len(outputs) :],
     )

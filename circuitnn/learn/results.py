@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from statistics import fmean
 
 from circuitnn.learn.examples import Examples
@@ -24,7 +25,7 @@ class LessonResult:
 
     lesson: Lesson
     settings: Settings
-    succeeded: bool
+    status: Status
     # The learners with short, exact weights.
     perceptrons: Mapping[str, Perceptron]
     # The learners, and the fixed gates after them, as the sigmoid neurons that were trained.
@@ -39,12 +40,16 @@ class LessonResult:
     # The accuracy of each attempt that stalled.
     stalls: tuple[float, ...]
     examples: Examples
-    # Why no weights could have succeeded, if that was shown.
+    # Why no weights could have succeeded, if that was shown, or why they were left undecided.
     obstacle: str | None
     replay: Callable[[], Sequence[Frame]]
 
     def __repr__(self) -> str:
         return f"<LessonResult {self.message}>"
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == "proved"
 
     @property
     def name(self) -> str:
@@ -90,7 +95,7 @@ class LessonResult:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainingResult:
-    """Truthy when it succeeded. After a failure, `circuit` has the weights of the best attempt.
+    """Truthy when it succeeded. After a failure, `circuit` has the best weights that were found.
 
     `epochs`, `loss`, `accuracy` and `largest_error` are the worst of any lesson.
     """
@@ -99,6 +104,9 @@ class TrainingResult:
     lessons: tuple[LessonResult, ...]
     # The whole circuit against its own checks, where that was asked for.
     verdict: Verdict | None = None
+    # The file that the weights were written to, and anything unexpected about it.
+    output: Path | None = None
+    notes: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.succeeded
@@ -113,7 +121,7 @@ class TrainingResult:
     @property
     def status(self) -> Status:
         if self._failure:
-            return "failed"
+            return self._failure.status
         return "proved" if self.verdict is None else self.verdict.status
 
     @property
@@ -144,10 +152,18 @@ class TrainingResult:
     def message(self) -> str:
         """What was learned, or the first reason for failure and a way out."""
         if self._failure:
-            return self._failure.message
+            left = f"\n  Left untrained: {listing(self.untrained_gates)}." if self.untrained_gates else ""
+            return self._failure.message + left
         if not self.succeeded:
             return f"the trained gates met their targets, but the circuit's check is {self.verdict}"
         return "; ".join(lesson.message for lesson in self.lessons)
+
+    @property
+    def untrained_gates(self) -> tuple[str, ...]:
+        """The gates whose turn never came, since a taught gate failed. Their weights are all zero."""
+        trained = {name for lesson in self.lessons for name in lesson.perceptrons}
+        learners = self.circuit.untrained.learners if self.circuit.untrained else ()
+        return tuple(learner.gate for learner in learners if learner.gate not in trained)
 
     @property
     def place(self) -> Place:
@@ -158,7 +174,8 @@ class TrainingResult:
 
     @property
     def _failure(self) -> LessonResult | None:
-        return next((lesson for lesson in self.lessons if not lesson.succeeded), None)
+        failures = (lesson for lesson in self.lessons if not lesson.succeeded)
+        return min(failures, key=lambda lesson: lesson.status == "undecided", default=None)
 
     @cached_property
     def network(self) -> Network:

@@ -1,6 +1,7 @@
 """Turns the checks of a spec (expressions, a table, a reference) into logic that constrains its outputs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,21 @@ def required(logic: Logic, spec: Spec, inputs: Sequence[int]) -> list[tuple[int,
             logic.or_(zero, logic.and_(care, negate(value))),
         )
     return musts
+
+
+def split_off_vectors(spec: Spec) -> tuple[Table | None, Spec]:
+    """Rows that give every input are simulated, which is far cheaper than making logic of them."""
+    table = spec.table
+    if table is None or table.unlisted == "zero":
+        return None, spec
+    is_cube = (table.input_bits == DONT_CARE).any(axis=1)
+    if not is_cube.any():
+        return table, replace(spec, table=None)
+    vectors, cubes = (
+        replace(table, input_bits=table.input_bits[rows], output_bits=table.output_bits[rows], lines=None)
+        for rows in (~is_cube, is_cube)
+    )
+    return vectors, replace(spec, table=cubes)
 
 
 def assumption(logic: Logic, spec: Spec, inputs: Sequence[int]) -> int:

@@ -17,7 +17,7 @@ from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.prove.constraints import assumption, constraints, table_pairing
+from circuitnn.prove.constraints import assumption, constraints, split_off_vectors, table_pairing
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
@@ -88,7 +88,7 @@ class _Verification:
         self._outputs = [actual[position] for position in self._pairing.outputs]
 
     def verdict(self) -> Verdict:
-        vectors, rest = _split_off_vectors(self._spec)
+        vectors, rest = split_off_vectors(self._spec)
         wrong_row, any_row_counts = (None, False) if vectors is None else self._simulate(vectors)
         if wrong_row is not None:
             return self._refutation(wrong_row, "table rows")
@@ -192,21 +192,6 @@ class _Verification:
         message = f"right on every input where {spec.assume.text}" if spec.assume else f"right on {inputs}"
         message += ", don't-cares aside" if spec.marks_dont_cares else ""
         return Verdict("proved", "exhaustive" if method == "table rows" else method, message)
-
-
-def _split_off_vectors(spec: Spec) -> tuple[Table | None, Spec]:
-    """Rows that give every input are simulated, which is far cheaper than making logic of them."""
-    table = spec.table
-    if table is None or table.unlisted == "zero":
-        return None, spec
-    is_cube = (table.input_bits == DONT_CARE).any(axis=1)
-    if not is_cube.any():
-        return table, replace(spec, table=None)
-    vectors, cubes = (
-        replace(table, input_bits=table.input_bits[rows], output_bits=table.output_bits[rows], lines=None)
-        for rows in (~is_cube, is_cube)
-    )
-    return vectors, replace(spec, table=cubes)
 
 
 def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:

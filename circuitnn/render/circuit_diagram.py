@@ -14,15 +14,25 @@ def circuit_diagram(circuit: Circuit, note: str, bits: Sequence[int] | None = No
     steps = [None] * len(circuit.gates) if bits is None else trace(circuit, bits)
     nodes = [Node("input", name, value=bit) for name, bit in zip(circuit.inputs.names, values, strict=True)]
     index = dict(circuit.inputs.position)
+    untrained = untrained_gates(circuit)
     for (name, inputs, perceptron), step in zip(circuit.gates, steps, strict=True):
         wires = tuple(map(Wire, map(index.__getitem__, inputs), perceptron.written_weights))
         box = _instance_around(name, circuit.instances)
-        node = Node("gate", name, wires, function_name(perceptron), perceptron.written_bias, box)
+        function = "untrained" if name in untrained else function_name(perceptron)
+        node = Node("gate", name, wires, function, perceptron.written_bias, box)
         index[name] = len(nodes)
         nodes.append(node._replace(value=step.output, total=step.total) if step else node)
     for name, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
         nodes.append(Node("output", name, (Wire(index[driver]),), value=nodes[index[driver]].value))
     return Diagram(circuit.name, note, tuple(nodes), _boxes(nodes, circuit.instances))
+
+
+def untrained_gates(circuit: Circuit) -> set[str]:
+    """The gates that were to learn from the spec, but still have the zeros that they began with."""
+    if circuit.untrained is None:
+        return set()
+    waiting = {learner.gate for learner in circuit.untrained.learners if learner.target is None}
+    return {gate.name for gate in {*circuit.gates} & {*circuit.untrained.circuit.gates}} & waiting
 
 
 def _instance_around(name: str, instances: Mapping[str, str]) -> str | None:

@@ -65,6 +65,7 @@ class Diagram:
     note: str
     nodes: tuple[Node, ...]
     boxes: Mapping[str, Box] = field(default_factory=dict)
+    warning: str = ""
 
     @property
     def is_dense(self) -> bool:

@@ -22,7 +22,10 @@ EDGE: Look = {**_TEXT, "color": _SOFT, "fontsize": 12, "arrowsize": 0.6}
 
 def heading(diagram: Diagram) -> Look:
     rows = [_span(diagram.title, 19, bold=True)] if diagram.title else []
-    return {"label": _stack(*rows, _span(diagram.note, 12, _SOFT, longest=160), _span("", 6), align="left")}
+    rows.append(_span(diagram.note, 12, _SOFT, longest=160))
+    if diagram.warning:
+        rows.append(_span(diagram.warning, 12, _NEGATIVE, bold=True, longest=160))
+    return {"label": _stack(*rows, _span("", 6), align="left")}
 
 
 def box_look(box: Box) -> Look:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from circuitnn.compiler.pipeline import compile_circuit
-from circuitnn.learn.history import Frame
+from circuitnn.learn.results import TrainingResult
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import import_extra
+from circuitnn.model.errors import CircuitError, import_extra
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
-from circuitnn.render.circuit_diagram import circuit_diagram
+from circuitnn.render.circuit_diagram import circuit_diagram, untrained_gates
 from circuitnn.render.diagram import Diagram
 from circuitnn.render.excerpt import excerpt, input_bits
 from circuitnn.render.layout import page_layout
@@ -37,12 +37,16 @@ def draw_page(
     values: Mapping[str, int] | None = None,
     cone: Sequence[str] = (),
     depth: int | None = None,
-    history: Sequence[Frame] = (),
+    training: TrainingResult | None = None,
     network_first: bool = False,
 ) -> Picture:
     jinja2 = import_extra("jinja2", "draw")
     part = excerpt(circuit, cone, depth)
     shown = part.circuit
+    if not shown.outputs.width:
+        raise CircuitError(
+            "the circuit has no output for a page to show", circuit.place(), "Draw it as .svg."
+        )
     check = page_check(shown)
     title = visible(circuit.name or Path(circuit.source or "circuit").stem)
     network = network_diagram(compile_circuit(_wiring_only(shown)))
@@ -54,7 +58,7 @@ def draw_page(
         "network": network and _view(network, shown),
         "firstView": "network" if network_first and network else "circuit",
         "numbers": [_numbers(gate.perceptron) for gate in shown.gates],
-        "frames": _frames(shown, history),
+        "frames": [] if training is None else _frames(shown, training),
         "check": check.data,
         "yaml": yaml_template(replace(shown, spec=check.spec)),
         "fileName": re.sub(r"[^\w-]+", "_", title) + ".yaml",
@@ -62,6 +66,7 @@ def draw_page(
     page = jinja2.Template(_source("page.html"), autoescape=True).render(
         title=title,
         description=circuit.description,
+        failure=None if training is None or training.succeeded else training,
         data=data,
         styles="\n".join(_source(f"{name}.css") for name in _STYLES),
         script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
@@ -89,6 +94,7 @@ def _view(diagram: Diagram, circuit: Circuit) -> dict[str, Any]:
     """A node's `signal` is the index, among the circuit's own nodes, of the input or gate that it holds."""
     names = [*circuit.inputs.names, *(gate.name for gate in circuit.gates)]
     signals = {name: index for index, name in enumerate(names)}
+    untrained = untrained_gates(circuit)
     nodes = [
         {
             "kind": node.kind,
@@ -96,6 +102,7 @@ def _view(diagram: Diagram, circuit: Circuit) -> dict[str, Any]:
             "label": visible(node.name),
             "sources": [wire.source for wire in node.wires],
             "signal": None if node.kind == "output" else signals[node.name],
+            "untrained": node.kind == "gate" and node.name in untrained,
         }
         for node in diagram.nodes
     ]
@@ -107,9 +114,12 @@ def _numbers(perceptron: Perceptron) -> list[str]:
     return [format_number(number) for number in (*perceptron.written_weights, perceptron.written_bias)]
 
 
-def _frames(circuit: Circuit, history: Sequence[Frame]) -> list[dict[str, Any]]:
+def _frames(circuit: Circuit, training: TrainingResult) -> list[dict[str, Any]]:
     """A frame's `numbers` are by gate position. The last frame has none, and so shows the circuit itself."""
-    frames = []
+    history, frames = list(training.history), []
+    if not training.succeeded:
+        # The circuit has the best weights, which need not be the last.
+        history.append(history[-1]._replace(loss=training.loss, accuracy=training.accuracy))
     for frame in history:
         neurons = {} if frame is history[-1] else frame.neurons
         numbers = {

@@ -1,76 +1,89 @@
 """What the page checks a circuit against: rows that it can run, and a spec that its YAML can carry."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from circuitnn.learn.taught import taught_spec
 from circuitnn.logic.graph import Logic
-from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
-from circuitnn.model.ports import Bits, describe_values
+from circuitnn.model.ports import Bits, Ports, describe_values
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import required, table_pairing
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.verdict import Status
+from circuitnn.prove.verification import verify
 from circuitnn.simulate.engine import Engine
+from circuitnn.simulate.simulator import Simulator
 
 # A browser runs this many rows again between two steps of a slider.
 _MOST_EXHAUSTIVE_BITS = 12
 _SAMPLED_ROWS = 1024
+# How long the prover looks for a wrong row, which a sample would miss.
+_SEARCH_SECONDS = 5
 
 
 class PageCheck(NamedTuple):
-    """`spec` names no other file, and asks of each row just what `data` does."""
+    """`spec` names no other file. It is None if there is nothing to check against."""
 
-    spec: Spec
+    spec: Spec | None
     data: dict[str, Any]
 
 
 def page_check(circuit: Circuit) -> PageCheck:
-    """A circuit with nothing to meet is checked against what it does now."""
-    original = Spec(circuit.inputs, circuit.outputs, reference=Reference(circuit))
-    check = _check(circuit.spec, "the spec") if circuit.spec and circuit.spec.has_checks else None
-    check = check or _check(original, "the original circuit")
-    if check is None:
-        raise CircuitError(
-            "the circuit has no output for a page to show", circuit.place(), "Draw it as .svg."
-        )
-    return check
-
-
-def _check(spec: Spec, against: str) -> PageCheck | None:
-    exhaustive = spec.inputs.width <= _MOST_EXHAUSTIVE_BITS
-    if not exhaustive and spec.table is not None and spec.table.unlisted == "unknown":
-        spec = replace(spec, table=_first_rows(spec.table))
-    rows = spec.inputs.counting_rows() if exhaustive else _sample(spec)
-    needs = _needs(spec, rows)
-    if (needs == DONT_CARE).all():
-        return None
-    if spec.reference or (spec.table is not None and not exhaustive):
-        spec = replace(spec, reference=None, table=Table(spec.inputs, spec.outputs, rows, needs))
-    best = _best_status(spec) if exhaustive else "undecided" if spec.expressions else "passed"
-    data = {"rows": _texts(rows), "needs": _texts(needs), "sampled": not exhaustive}
+    """The circuit's own checks. What was taught stands in for them, or fills their gaps if it is not met."""
+    own = circuit.spec if circuit.spec and circuit.spec.has_checks else None
+    taught = taught_spec(circuit)
+    if own and taught and verify(circuit, taught, timeout=_SEARCH_SECONDS).status != "failed":
+        taught = None
+    specs = [spec for spec in (own, taught) if spec]
+    sampled = circuit.inputs.width > _MOST_EXHAUSTIVE_BITS
+    rows = _sample(circuit, specs) if sampled else circuit.inputs.counting_rows()
+    needs = np.full((len(rows), circuit.outputs.width), DONT_CARE, np.uint8)
+    for each in specs:
+        needs = np.where(needs == DONT_CARE, _needs(each, rows), needs)
+    spec, best = own, None
+    if (needs != DONT_CARE).any():
+        spec = specs[0]
+        if taught or spec.reference or (sampled and spec.table is not None and spec.table.unlisted == "zero"):
+            spec = replace(spec, reference=None, table=_table(circuit, specs, rows, needs))
+        best = _best_sampled_status(spec, len(rows)) if sampled else _best_status(spec)
+    elif own and own.reference:
+        spec = None
+    against = " and ".join(words for each, words in ((own, "the spec"), (taught, "what was taught")) if each)
+    data = {"rows": _texts(rows), "needs": _texts(needs), "sampled": sampled}
     return PageCheck(spec, {**data, "best": best, "against": against})
 
 
-def _first_rows(table: Table) -> Table:
-    kept = slice(_SAMPLED_ROWS)
-    return replace(table, input_bits=table.input_bits[kept], output_bits=table.output_bits[kept], lines=None)
-
-
-def _sample(spec: Spec) -> Bits:
-    """The rows of the spec's table, then random ones, all in counting order."""
-    rows = np.random.default_rng(0).integers(0, 2, (_SAMPLED_ROWS, spec.inputs.width), np.uint8)
+def _sample(circuit: Circuit, specs: Sequence[Spec]) -> Bits:
+    """Rows of the table, a counterexample to each spec that has one, and random rows, in counting order."""
+    rows = np.random.default_rng(0).integers(0, 2, (_SAMPLED_ROWS, circuit.inputs.width), np.uint8)
     rows[-2], rows[-1] = 0, 1
-    if spec.table is not None:
-        listed = spec.table.input_bits[:_SAMPLED_ROWS]
-        cells = (slice(len(listed)), list(table_pairing(spec, spec.table).inputs))
-        rows[cells] = np.where(listed == DONT_CARE, rows[cells], listed)
-    significance = [position for port in spec.inputs for position in reversed(port.positions)]
+    for spec in specs:
+        if spec.table is not None:
+            listed = spec.table.input_bits[:_SAMPLED_ROWS]
+            cells = (slice(len(listed)), list(table_pairing(spec, spec.table).inputs))
+            rows[cells] = np.where(listed == DONT_CARE, rows[cells], listed)
+        if wrong := verify(circuit, spec, timeout=_SEARCH_SECONDS).counterexample:
+            rows = np.concatenate([rows, np.array([circuit.inputs.flatten(wrong)], np.uint8)])
+    significance = [position for port in circuit.inputs for position in reversed(port.positions)]
     return rows[np.unique(rows[:, significance], axis=0, return_index=True)[1]]
+
+
+def _table(circuit: Circuit, specs: Sequence[Spec], rows: Bits, needs: Bits) -> Table:
+    """Outputs and rows that the specs leave out stay out, since as don't-cares they would count as proved."""
+    whole, listed = (set[int]().union(*each) for each in zip(*map(checked_outputs, specs), strict=True))
+    columns, given = sorted(whole | listed), needs != DONT_CARE
+    if listed - whole and _leaves_out_rows(specs[0]):
+        wrong = (given & (Simulator(circuit).run(rows) != needs)).any(axis=1)
+        kept = wrong | given[:, sorted(listed - whole)].any(axis=1)
+        rows, needs = rows[kept], needs[kept]
+    return Table(circuit.inputs, Ports(circuit.outputs.names[at] for at in columns), rows, needs[:, columns])
 
 
 def _needs(spec: Spec, rows: Bits) -> Bits:
@@ -91,9 +104,22 @@ def _needs(spec: Spec, rows: Bits) -> Bits:
 def _best_status(spec: Spec) -> Status:
     """The verdict on a circuit that is right on every row."""
     whole, listed = checked_outputs(spec)
-    if listed and spec.table is not None and rows_left_out(spec, spec.table, partial(prove_zero, timeout=60)):
+    if listed and _leaves_out_rows(spec):
         return "passed"
     return "proved" if len(whole | listed) == spec.outputs.width else "passed"
+
+
+def _best_sampled_status(spec: Spec, rows: int) -> Status:
+    """A sample passes only a spec that is no more than its rows."""
+    table = spec.table
+    if spec.expressions or table is None or len(table) > rows or DONT_CARE in table.input_bits:
+        return "undecided"
+    return "passed"
+
+
+def _leaves_out_rows(spec: Spec) -> bool:
+    prover = partial(prove_zero, timeout=_SEARCH_SECONDS)
+    return spec.table is not None and bool(rows_left_out(spec, spec.table, prover))
 
 
 def _texts(rows: Bits) -> list[str]:

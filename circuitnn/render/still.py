@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.network import Network
@@ -26,11 +27,12 @@ def draw_circuit(
     values: Mapping[str, int] | None = None,
     cone: Sequence[str] = (),
     depth: int | None = None,
+    warning: str = "",
 ) -> Picture:
     part = excerpt(circuit, cone, depth)
     bits = input_bits(part, circuit, values) if values else None
     diagram = circuit_diagram(part.circuit, part.note, bits)
-    return Picture(_rendered(diagram, format), format, part.note, part.whole)
+    return Picture(_rendered(replace(diagram, warning=warning), format), format, part.note, part.whole)
 
 
 def draw_network(
@@ -38,12 +40,15 @@ def draw_network(
     format: str,
     values: Mapping[str, int] | None = None,
     levels: tuple[float, float] = (0, 1),
+    warning: str = "",
 ) -> Picture:
     """Every neuron if they fit, and otherwise one box for each layer. Bits enter as `levels`."""
     inputs = [levels[bit] for bit in network.inputs.flatten(values)] if values else None
     neurons = network_diagram(network, inputs)
     diagram = neurons or network_summary(network)
-    return Picture(_rendered(diagram, format), format, diagram.note, whole=neurons is not None)
+    return Picture(
+        _rendered(replace(diagram, warning=warning), format), format, diagram.note, whole=neurons is not None
+    )
 
 
 def _rendered(diagram: Diagram, format: str) -> bytes:

@@ -31,6 +31,14 @@ def awkward():
     return builder.build("</title><i>")
 
 
+@pytest.fixture
+def half_trained(tmp_path):
+    """A file whose taught gate fails, so that the other one is never trained."""
+    gates = "  g: {inputs: [a, b], train: XOR}\n  y: {inputs: [g, a], train: true}\n"
+    (tmp_path / "half.yaml").write_text(f"inputs: [a, b]\noutputs: [y]\ngates:\n{gates}spec: {{y: a | b}}\n")
+    return tmp_path / "half.yaml"
+
+
 @pytest.fixture(scope="module")
 def browser(oracle):
     """One offline window of Chromium."""

@@ -8,6 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+import yaml
 from random_circuits import exact_outputs, random_circuit
 
 import circuitnn
@@ -40,7 +41,7 @@ def verified(cli, path):
 def test_every_row_equals_exact_arithmetic(visit, seed):
     circuit = random_circuit(seed, inputs=6, gates=10, outputs=6, max_fanin=4)
     rows = itertools.product((0, 1), repeat=6)
-    expected = [[*map(str, [*bits, *exact_outputs(circuit, bits)]), "✓"] for bits in rows]
+    expected = [[*map(str, [*bits, *exact_outputs(circuit, bits)]), ""] for bits in rows]
     visitor = visit(circuit)
     assert visitor.rows() == expected
     visitor.switch_to("Network")
@@ -130,7 +131,6 @@ def test_numbers_are_read_and_written_exactly(script):
         ("truth_table: [[0, 0, 0], [1, 1, 1]]", "passed", "passed"),
         ("truth_table: rows.csv", "passed", "failed"),
         ("reference: other.yaml", "proved", "failed"),
-        ("", "proved", "failed"),
     ],
 )
 def test_verify_judges_the_download_as_the_page_does(visit, cli, tmp_path, check, as_and, as_or):
@@ -141,6 +141,36 @@ def test_verify_judges_the_download_as_the_page_does(visit, cli, tmp_path, check
     assert visitor.text("#status") == verified(cli, visitor.download()) == as_and
     visitor.type_numbers(1, 1, -0.5)
     assert visitor.text("#status") == verified(cli, visitor.download()) == as_or
+
+
+def test_with_nothing_to_check_against_there_is_no_verdict(visit, cli):
+    visitor = visit(circuitnn.loads(AND))
+    for _ in ("as drawn", "edited"):
+        assert not visitor.page.locator(".verdict:visible").count()
+        assert [row[-1] for row in visitor.rows()] == [""] * 4
+        assert "nothing to check" in "".join(cli("verify", visitor.download())[1:])
+        visitor.type_numbers(1, 1, -0.5)
+
+
+def test_a_gate_that_fails_is_checked_against_what_it_was_taught(visit, cli):
+    result = circuitnn.train(yaml.safe_load(AND.replace("AND(a, b)", "{inputs: [a, b], train: XOR}")))
+    visitor = visit(result)
+    assert visitor.text("#failure").strip() == f"Training failed{result.message}"
+    assert "no line separates these rows" in result.message
+    assert visitor.text("#status") == verified(cli, visitor.download()) == "failed"
+    assert "what was taught" in visitor.text("#message")
+    visitor.type_numbers(1, 1, -0.5)
+    assert [row[-1] for row in visitor.rows()] == ["✓", "✓", "✓", "✗ want 0"]
+
+
+def test_gates_left_untrained_say_so_until_they_are_edited(visit, half_trained):
+    visitor = visit(circuitnn.train(half_trained))
+    assert "Left untrained: y." in visitor.text("#failure")
+    visitor.node("gate", "y").click()
+    assert visitor.text("#gate-function") == "untrained"
+    assert visitor.page.locator(".node .function").last.text_content() == "untrained"
+    visitor.type_numbers(1, 1, -0.5)
+    assert visitor.text("#gate-function") == "OR"
 
 
 def test_a_wide_circuit_is_sampled_and_never_called_proved(visit, cli):
@@ -160,7 +190,9 @@ def test_a_wide_circuit_is_sampled_and_never_called_proved(visit, cli):
 def test_a_cone_is_a_circuit_of_its_own(visit, cli, circuits):
     visitor = visit(circuits / "adder4.yaml", values={"a": 3, "b": 1}, cone="s[2]", depth=2)
     assert visitor.text("#readout").endswith("s[2] = 1")
-    assert visitor.text("#status") == verified(cli, visitor.download()) == "proved"
+    assert not visitor.page.locator("#verdict").is_visible()
+    assert circuitnn.load(visitor.download()).outputs.names == ("s[2]",)
+    assert "nothing to check" in "".join(cli("verify", visitor.download())[1:])
 
 
 def test_checks_that_contradict_each_other_are_refused():

@@ -170,11 +170,11 @@ def test_names_stay_text(visit, awkward):
     assert page.title() == visitor.text("h1") == awkward.name
     assert page.locator(".node.gate .name").all_text_contents() == names
     assert page.locator("#gate-choice option").all_text_contents() == names
-    assert page.locator("th").all_text_contents() == [*awkward.inputs.names, *names, "check"]
+    assert page.locator("th").all_text_contents() == [*awkward.inputs.names, *names, ""]
     assert page.locator("b, i:not(.hatch)").count() == 0
     downloaded = circuitnn.load(visitor.download())
     assert (downloaded, downloaded.name) == (awkward, awkward.name)
-    assert circuitnn.verify(downloaded).status == "proved"
+    assert circuitnn.verify(downloaded, awkward).status == "proved"
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_a_network_has_layers_and_muted_pass_throughs(circuits, tmp_path):
     circuitnn.save(circuitnn.compile(circuitnn.load(circuits / "full_adder.yaml")), tmp_path / "net.npz")
     data = circuitnn.draw(tmp_path / "net.npz", values={"a": 1, "b": 1, "cin": 0}).data
     assert ["layer 2"] in labels(data)
-    assert ["cout", "MAJ", "bias −1", "Σ 1 → 1"] in labels(data)
+    assert ["cout", "MAJ", "bias −1.5", "Σ 0.5 → 1"] in labels(data)
     nodes = zip(labels(data), parts(data, "node"), strict=True)
     muted = [text for text, part in nodes if part.find(f"{SVG}path[@stroke-dasharray]") is not None]
     assert sorted(muted) == [["a"], ["b"], ["cin"], ["cout"]]
@@ -187,6 +187,19 @@ def test_failed_training_still_gets_its_page(cli, tmp_path):
         '"epoch"'
         in (tmp_path / "one.html").read_text(encoding="utf-8").partition('id="data"')[2].split("\n")[0]
     )
+
+
+def test_gates_left_untrained_say_so_in_a_picture_and_in_the_terminal(cli, half_trained, tmp_path):
+    status, _, err = cli("draw", half_trained, "-o", tmp_path / "half.svg")
+    assert status == 1
+    assert "Left untrained: y." in err
+    data = (tmp_path / "half.svg").read_bytes()
+    assert ["y", "untrained", "bias 0"] in labels(data)
+    assert b"training failed; left untrained: y" in data
+    assert ["y", "untrained"] in map(str.split, cli("train", half_trained)[1].splitlines())
+    assert json.loads(cli("train", half_trained, "--format", "json")[1])["untrained"] == ["y"]
+    assert "no best weights" in cli("train", half_trained, "-o", tmp_path / "best.yaml", "--keep-best")[2]
+    assert not (tmp_path / "best.yaml").exists()
 
 
 def test_without_the_extra_draw_says_how_to_install_it_and_notebooks_get_text(monkeypatch, circuits):

@@ -1,4 +1,5 @@
 // The check. For each row, `needs` has a character an output bit: 0, 1, or - for a don't-care.
+// `best` is the verdict if no row is wrong, and null if there is nothing to check against.
 
 class Check {
   constructor({ rows, needs, sampled, best, against }, outputs) {
@@ -28,6 +29,7 @@ class Check {
 
   judge(nodes) {
     const wrong = [];
+    if (!this.best) return { status: "", message: "", wrong };
     const [values, first] = [[], nodes.findIndex((node) => node.kind === "output")];
     this.rows.forEach((bits, row) => {
       propagate(nodes, bits, exactStep, values);

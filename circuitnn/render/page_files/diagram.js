@@ -137,7 +137,7 @@ class DiagramView {
     texts.value?.classList.toggle("real", value.length > 1);
     if (texts.value) fitText(texts.value, value, room);
     if (texts.sum) {
-      const [name, sum] = [functionName(node.perceptron), shown.sumText(index)];
+      const [name, sum] = [this.lab.functionOf(node), shown.sumText(index)];
       fitText(texts.function, name, room);
       fitText(texts.bias, `bias ${shortNumber(node.perceptron.numbers.at(-1), true)}`, room);
       fitText(texts.sum, `Σ ${sum} → ${value}`, room - 4);

@@ -36,7 +36,7 @@ class EditorView {
       field.value = text;
       field.removeAttribute("aria-invalid");
     });
-    setText(byId("gate-function"), functionName(node.perceptron));
+    setText(byId("gate-function"), lab.functionOf(node));
     this.showSum(node);
   }
 

@@ -80,6 +80,12 @@ class Lab {
     this.revise();
   }
 
+  /** A gate is untrained until one of its numbers is set. */
+  functionOf(node) {
+    const isUntrained = node.untrained && !this.circuit[node.signal].perceptron.reals.some(Boolean);
+    return isUntrained ? "untrained" : functionName(node.perceptron);
+  }
+
   yaml() {
     const numbers = this.gates.flatMap((gate) => gate.perceptron.numbers);
     return this.data.yaml

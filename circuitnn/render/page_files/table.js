@@ -10,7 +10,7 @@ class TableView {
     byId("columns").append(
       ...lab.inputs.map((port) => heading(port, "input")),
       ...lab.outputs.map((port) => heading(port, "output")),
-      html("th", { scope: "col", class: "mark" }, "check"),
+      html("th", { scope: "col", class: "mark" }, lab.check.best ? "check" : ""),
     );
     this.body.addEventListener("click", (event) => this.visit(event.target.closest("tr").sectionRowIndex));
     this.body.addEventListener("keydown", (event) => {
@@ -43,10 +43,11 @@ class TableView {
     this.highlight(this.body.rows[lab.row - start]);
     const { status, message, wrong } = lab.verdict;
     for (const banner of [byId("verdict"), byId("status-echo")]) {
+      banner.hidden = !status;
       banner.className = `verdict ${status}`;
       setText(banner.firstChild, status);
     }
-    setText(byId("message"), lab.smooth ? `${message} The check uses steps.` : message);
+    setText(byId("message"), status && lab.smooth ? `${message} The check uses steps.` : message);
     byId("next-wrong").hidden = !wrong.length;
   }
 
@@ -85,10 +86,8 @@ class TableView {
         setText(line.cells[lab.inputs.length + at], text);
       });
       line.classList.toggle("wrong", wrong.has(row));
-      setText(
-        line.lastChild,
-        wrong.has(row) ? `✗ ${lab.check.wanted(row)}` : lab.check.isFree(row) ? "any" : "✓",
-      );
+      const mark = wrong.has(row) ? `✗ ${lab.check.wanted(row)}` : lab.check.isFree(row) ? "any" : "✓";
+      setText(line.lastChild, lab.check.best ? mark : "");
     });
   }
 

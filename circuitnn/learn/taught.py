@@ -1,0 +1,45 @@
+"""What a circuit's taught gates were meant to compute, as a check on its outputs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.perceptron import Gate, Perceptron
+from circuitnn.model.ports import Ports
+
+_BUFFER = Perceptron.at_least([1], 1)
+
+
+def taught_spec(circuit: Circuit) -> Spec | None:
+    """Its reference is the circuit with the function that was taught in place of each taught gate.
+
+    It covers only the outputs that depend on a taught gate, and on no gate that learns from the spec.
+    Any other output would be compared with itself.
+    """
+    targets = {each.gate: each.target for each in circuit.untrained.learners} if circuit.untrained else {}
+    taught, unknown = set[str](), set[str]()
+    gates: list[Gate] = []
+    for gate in circuit.gates:
+        target = targets.get(gate.name)
+        gates += _inlined(target, gate) if target else [gate]
+        if target or not taught.isdisjoint(gate.inputs):
+            taught.add(gate.name)
+        if (gate.name in targets and not target) or not unknown.isdisjoint(gate.inputs):
+            unknown.add(gate.name)
+    pairs = zip(circuit.outputs.names, circuit.drivers, strict=True)
+    drivers = {output: driver for output, driver in pairs if driver in taught and driver not in unknown}
+    if not drivers:
+        return None
+    intended = Circuit(circuit.inputs, Ports(drivers), tuple(gates), tuple(drivers.values()))
+    spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(intended))
+    return replace(spec, assume=circuit.spec.assume) if circuit.spec else spec
+
+
+def _inlined(target: Circuit, gate: Gate) -> Iterator[Gate]:
+    """The target's gates, reading the gate's inputs and ending in a gate of its name."""
+    names = dict(zip(target.inputs.names, gate.inputs, strict=True))
+    # No name in a file holds a NUL.
+    names |= {inner.name: f"{gate.name}\0{inner.name}" for inner in target.gates}
+    for name, inputs, perceptron in target.gates:
+        yield Gate(names[name], tuple(names[signal] for signal in inputs), perceptron)
+    yield Gate(gate.name, (names[target.drivers[0]],), _BUFFER)
