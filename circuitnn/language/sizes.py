@@ -12,7 +12,11 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.expression import COMPARISONS, Expression, Node
 from circuitnn.model.ports import Ports
+from circuitnn.model.standard_gates import STANDARD_GATES
 from circuitnn.model.training import TrainedGate
+
+_ONE_GATE = {"", *STANDARD_GATES}
+_FEW_GATES = 1000
 
 
 class Size(NamedTuple):
@@ -40,7 +44,16 @@ def own_size(
 ) -> tuple[Size, Counter[str]]:
     """The size without sub-circuits, and the number of copies of each. `uses` has their outputs."""
     widths = _port_widths(design.inputs) | _port_widths(design.outputs)
-    for definition, (name, bits), root in entries:
+    plain: list[Entry] = []
+    others: list[Entry] = []
+    for entry in entries:
+        definition, (name, bits), root = entry
+        # Only a call that the grammar parsed has a nesting, so this one reads plain names.
+        is_call = root.op == "call" and not root.nesting and root.text in _ONE_GATE
+        if is_call and not isinstance(definition, TrainedGate):
+            plain.append(entry)
+            continue
+        others.append(entry)
         if root.text in uses and root.op == "call":
             widths.update((f"{name}.{port.name}", port.width) for port in uses[root.text])
         if bits and len(bits) > widths.get(name, 1):
@@ -48,11 +61,15 @@ def own_size(
         elif isinstance(definition, TrainedGate) and definition.width:
             widths[name] = definition.width
     # Signals may be defined in any order. A width that is still unknown after this counts as 1.
-    inferred = [each for each in entries if each.target.bits is None and not _is_gate(each.root)]
+    inferred = [each for each in others if each.target.bits is None and not _is_gate(each.root)]
     scratch = _Tally(widths, uses)
     for _, target, root in [*inferred, *reversed(inferred)]:
         widths[target.name] = min(root.fold(scratch.visit), limits.BUS_BITS)
     tally = _Tally(widths, uses)
+    operands = sum([len(entry.root.operands) for entry in plain])
+    if len(plain) > _FEW_GATES and operands * max(widths.values(), default=1) <= limits.CONNECTIONS:
+        # A large netlist that could not pass the limit even if every operand were a bus.
+        tally.gates, tally.connections, entries = len(plain), operands, others
     for definition, target, root in entries:
         try:
             tally.add(root, widths.get(target.name, 1) if isinstance(definition, TrainedGate) else 1)
@@ -79,9 +96,8 @@ class _Tally:
 
     def add(self, root: Node, repeats: int = 1) -> None:
         """Count one definition, or a layer of `repeats` alike. Refuses a total past the limits."""
-        if _is_gate(root) and not any(operand.operands for operand in root.operands):
-            # This is all that a large netlist holds, and it needs no walk.
-            self._add_gate(root.text, sum(map(self._leaf_width, root.operands)), repeats)
+        if repeats > 1:
+            self._add_gate("", sum(map(self._leaf_width, root.operands)), repeats)
         else:
             width = root.fold(self.visit)
             if root.op == "~" and not root.operands[0].operands:

@@ -224,5 +224,5 @@ def _check_inputs(given: Ports, wanted: Ports, ignored: list[str]) -> None:
 def _missing_port(names: Sequence[str], role: str, ports: Ports | None) -> CircuitError:
     return CircuitError(
         f"the circuit has no {role} named {listing(names)}, as this table does",
-        hint=f"The circuit's {role}s are {ports}. Make the names agree, or remove the column.",
+        hint=f"The circuit's {role}s are {ports}. Add that port to the circuit, or make the names agree.",
     )
