@@ -3,13 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from circuitnn.model.display import Displayable
+from circuitnn.model.hooks import Hooks
 
 if TYPE_CHECKING:
     from circuitnn.api.compiling import compile as compile
     from circuitnn.api.drawing import draw as draw
     from circuitnn.api.explaining import explain as explain
     from circuitnn.api.loading import from_dict as from_dict
+    from circuitnn.api.loading import from_graph as from_graph
     from circuitnn.api.loading import load as load
     from circuitnn.api.loading import loads as loads
     from circuitnn.api.saving import save as save
@@ -17,18 +18,34 @@ if TYPE_CHECKING:
     from circuitnn.api.synthesizing import synthesize as synthesize
     from circuitnn.api.training import train as train
     from circuitnn.api.verifying import verify as verify
+    from circuitnn.api.verifying_files import FileResult as FileResult
     from circuitnn.api.verifying_files import verify_files as verify_files
+    from circuitnn.explainer.explanation import Explanation as Explanation
+    from circuitnn.explainer.explanation import NeuronReport as NeuronReport
+    from circuitnn.learn.history import Frame as Frame
+    from circuitnn.learn.results import TrainingResult as TrainingResult
+    from circuitnn.model.activations import Activation as Activation
     from circuitnn.model.circuit import Circuit as Circuit
+    from circuitnn.model.circuit import Reference as Reference
     from circuitnn.model.circuit import Spec as Spec
     from circuitnn.model.errors import CircuitError as CircuitError
+    from circuitnn.model.errors import Place as Place
     from circuitnn.model.errors import TrainingFailed as TrainingFailed
     from circuitnn.model.errors import Undecided as Undecided
+    from circuitnn.model.evaluator import Step as Step
+    from circuitnn.model.expression import Expression as Expression
+    from circuitnn.model.network import Layer as Layer
     from circuitnn.model.network import Network as Network
     from circuitnn.model.perceptron import Gate as Gate
     from circuitnn.model.perceptron import Perceptron as Perceptron
+    from circuitnn.model.ports import Port as Port
+    from circuitnn.model.ports import Ports as Ports
     from circuitnn.model.table import Table as Table
     from circuitnn.prove.verdict import Verdict as Verdict
+    from circuitnn.render.picture import Picture as Picture
     from circuitnn.simulate.simulator import Simulator as Simulator
+    from circuitnn.synthesis.separability import Inseparable as Inseparable
+    from circuitnn.synthesis.separability import Witness as Witness
 
 __version__ = "0.1.0"
 
@@ -38,6 +55,7 @@ _MODULES = {
     "draw": "api.drawing",
     "explain": "api.explaining",
     "from_dict": "api.loading",
+    "from_graph": "api.loading",
     "load": "api.loading",
     "loads": "api.loading",
     "save": "api.saving",
@@ -46,17 +64,33 @@ _MODULES = {
     "train": "api.training",
     "verify": "api.verifying",
     "verify_files": "api.verifying_files",
+    "FileResult": "api.verifying_files",
+    "Explanation": "explainer.explanation",
+    "NeuronReport": "explainer.explanation",
+    "Frame": "learn.history",
+    "TrainingResult": "learn.results",
+    "Activation": "model.activations",
     "Circuit": "model.circuit",
-    "Gate": "model.perceptron",
+    "Reference": "model.circuit",
+    "Spec": "model.circuit",
     "CircuitError": "model.errors",
+    "Place": "model.errors",
     "TrainingFailed": "model.errors",
     "Undecided": "model.errors",
+    "Step": "model.evaluator",
+    "Expression": "model.expression",
+    "Layer": "model.network",
     "Network": "model.network",
+    "Gate": "model.perceptron",
     "Perceptron": "model.perceptron",
-    "Spec": "model.circuit",
+    "Port": "model.ports",
+    "Ports": "model.ports",
     "Table": "model.table",
     "Verdict": "prove.verdict",
+    "Picture": "render.picture",
     "Simulator": "simulate.simulator",
+    "Inseparable": "synthesis.separability",
+    "Witness": "synthesis.separability",
 }
 __all__ = list(_MODULES)
 
@@ -77,4 +111,10 @@ def _mime_bundle(thing: Any) -> dict[str, str]:
     return mime_bundle(thing)
 
 
-Displayable.renderer = _mime_bundle
+def _truth_table(circuit: Any) -> Any:
+    from circuitnn.prove.tabulation import truth_table
+
+    return truth_table(circuit)
+
+
+Hooks.mime_bundle, Hooks.truth_table = _mime_bundle, _truth_table

@@ -21,7 +21,7 @@ def test_commands_parse_report_and_refuse(cli, circuits):
     assert cli("convert", circuits / "xor3.yaml")[0] == 2
 
 
-@pytest.mark.parametrize("suffix", ["yaml", "v", "npz", "onnx", "safetensors"])
+@pytest.mark.parametrize("suffix", ["yaml", "graphml", "v", "npz", "onnx", "safetensors"])
 def test_a_file_comes_back(circuits, tmp_path, suffix):
     path = tmp_path / f"adder.{suffix}"
     circuitnn.save(circuitnn.load(circuits / "adder4.yaml"), path)

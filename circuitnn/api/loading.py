@@ -1,9 +1,11 @@
 """Files, text and Python data become circuits. Loading trains any trained gates."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast, get_args
 
 from circuitnn.api.linking import Linker
 from circuitnn.api.reading import Thing, circuit_of, collector_paused
@@ -12,42 +14,75 @@ from circuitnn.formats.yaml.circuit_file import read_tree
 from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Untrained
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.training import Training
+
+# What was loaded. A type checker takes it to be a Circuit, unless `kind` or an annotation says otherwise.
+if TYPE_CHECKING:
+    import networkx
+    import typing_extensions
+
+    Loaded = typing_extensions.TypeVar("Loaded", bound=Thing, default=Circuit)
+else:
+    Loaded = TypeVar("Loaded", bound=Thing)
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Thing | PathLike | Mapping[str, Any]
 
 
 def load(
-    path: PathLike, *, top: str | None = None, outputs: Sequence[str] = (), progress: Progress = silent
-) -> Any:
+    path: PathLike,
+    *,
+    top: str | None = None,
+    outputs: Sequence[str] = (),
+    kind: type[Loaded] | None = None,
+    progress: Progress = silent,
+) -> Loaded:
     """The Circuit, Spec, Table or Network in a file, by its extension.
 
     `top` picks a Verilog module. `outputs` names the output columns of a table that does not mark them.
+    `kind` is one of the four types, and refuses a file that holds another.
     """
     names = (outputs,) if isinstance(outputs, str) else tuple(outputs)
     linker = Linker(progress)
     with collector_paused():
-        return _linked(linker, linker.read(as_path(path), Context(as_path(path), top, output_names=names)))
+        return _of_kind(
+            _linked(linker, linker.read(as_path(path), Context(as_path(path), top, output_names=names))), kind
+        )
 
 
-def loads(text: str | bytes, format: str = "yaml") -> Any:
+def loads(text: str | bytes, format: str = "yaml", *, kind: type[Loaded] | None = None) -> Loaded:
     """Like `load`, for the content of a file. Paths inside are relative to the working folder."""
     context = Context(Path(f"text.{format.lstrip('.')}"))
     module = format_of(context.path or Path()).module
     data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     with collector_paused():
         is_yaml = context.suffix in (".yaml", ".yml")
-        return _linked(Linker(), module.read(data, Context() if is_yaml else context))
+        return _of_kind(_linked(Linker(), module.read(data, Context() if is_yaml else context)), kind)
 
 
-def from_dict(data: Mapping[str, Any]) -> Any:
+def from_dict(data: Mapping[str, Any], *, kind: type[Loaded] | None = None) -> Loaded:
     """The Circuit or Spec for the structure of a YAML file. A Circuit may stand in place of a path."""
     with collector_paused():
-        return _linked(Linker(), _design_of(data))
+        return _of_kind(_linked(Linker(), _design_of(data)), kind)
+
+
+def from_graph(
+    graph: networkx.DiGraph[Any],
+    inputs: Iterable[Hashable] | None = None,
+    outputs: Iterable[Hashable] | Mapping[str, Hashable] | None = None,
+) -> Circuit:
+    """The circuit of a graph whose gates have a `bias` or a `type`, and whose edges have a `weight`.
+
+    `inputs` gives the other nodes their order. `outputs` lists nodes, or maps names to them. By default they
+    are those of the circuit that the graph came from, or else the gates that nothing reads.
+    """
+    from circuitnn.formats.graphs.digraph import circuit_of_graph
+
+    with collector_paused():
+        return circuit_of_graph(graph, inputs, outputs)
 
 
 def load_untrained(source: Source, *, top: str | None = None) -> Untrained:
@@ -93,3 +128,11 @@ def _linked(linker: Linker, content: Design | Thing) -> Thing:
     if not isinstance(content, Design):
         return content
     return linker.spec(content) if content.definitions is None else linker.circuit(content)
+
+
+def _of_kind(thing: Thing, kind: type[Loaded] | None) -> Loaded:
+    if kind is not None and not isinstance(thing, kind):
+        found = next(each for each in get_args(Thing) if isinstance(thing, each))
+        cause = f"this holds a {found.__name__}, not a {kind.__name__}"
+        raise CircuitError(cause, Place(thing.source), "Leave out 'kind' to take whatever it holds.")
+    return cast("Loaded", thing)

@@ -42,6 +42,7 @@ def _circuit_facts(circuit: Circuit) -> dict[str, Any]:
         "outputs": list(circuit.outputs.names),
         "gates": len(circuit.gates),
         "depth": circuit.depth,
+        "critical_path": circuit.critical_path,
         "max_fanin": max((len(each.weights) for each in perceptrons), default=0),
         "max_weight": _plain(heaviest),
         "weight_tolerance": _just_below(tolerance),

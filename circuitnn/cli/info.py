@@ -7,6 +7,7 @@ from circuitnn.api.summarizing import info
 from circuitnn.cli import options
 from circuitnn.cli.output import note, print_columns, print_json, styled
 from circuitnn.compiler.layering import describe_shape
+from circuitnn.model.builder import describe_path
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
 from circuitnn.model.network import Network
@@ -44,6 +45,7 @@ def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
         **_ports(facts),
         "gates": f"{facts['gates']:,}",
         "depth": f"{facts['depth']:,}",
+        "critical path": describe_path(facts["critical_path"]),
         **_weights(facts),
         "weight tolerance": f"an error of {100 * facts['weight_tolerance']:.4g}% changes no gate",
     }

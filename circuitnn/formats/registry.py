@@ -62,6 +62,7 @@ FORMATS = {
     ".v": Format("verilog.verilog_file", "circuit"),
     ".sv": Format("verilog.verilog_file", "circuit"),
     ".th": Format("netlists.threabc", "circuit"),
+    ".graphml": Format("graphs.graphml", "circuit"),
     ".csv": Format("tables.text_file", "table"),
     ".tsv": Format("tables.text_file", "table"),
     ".md": Format("tables.text_file", "table"),

@@ -11,10 +11,14 @@ from circuitnn.model.ports import Ports
 from circuitnn.model.standard_gates import constant_gate
 
 
+def describe_path(path: Sequence[str]) -> str:
+    """`a -> b -> c`. The middle of a long path is left out."""
+    return " -> ".join(path if len(path) <= 24 else [*path[:12], f"({len(path) - 20:,} more)", *path[-8:]])
+
+
 def cycle_error(path: Sequence[str], place: Place) -> CircuitError:
-    shown = path if len(path) <= 24 else [*path[:12], f"({len(path) - 20:,} more)", *path[-8:]]
     return CircuitError(
-        f"these signals form a cycle: {' -> '.join(shown)}",
+        f"these signals form a cycle: {describe_path(path)}",
         place,
         "Circuits are combinational: no signal may depend on itself. Break the loop.",
     )
@@ -84,7 +88,7 @@ class CircuitBuilder:
             needs: dict[str, tuple[str, ...]] = {key: gate.inputs for key, gate in self.gates.items()}
             needs.update((key, (to,) if isinstance(to, str) else ()) for key, to in self._wires.items())
             self._check_names(needs)
-            order = dependency_order(needs, self._cycle_error)
+            order = dependency_order(needs, lambda found: self._cycle_error(found[0], needs))
         gates, aliases = self._without_wires(order)
         drivers = []
         for output in self._outputs:
@@ -138,7 +142,13 @@ class CircuitBuilder:
                 hint = did_you_mean(output, others, "Define a gate of that name.")
                 raise CircuitError(f"output '{output}' is never defined", self._place(line), hint)
 
-    def _cycle_error(self, path: list[str]) -> CircuitError:
+    def _cycle_error(self, start: str, needs: dict[str, tuple[str, ...]]) -> CircuitError:
+        """The shortest cycle through a signal. The one that a depth-first walk meets may be far longer."""
+        import networkx
+
+        # Edges that return to the start lead to a node of their own, since no signal has an empty name.
+        edges = ((signal, "" if name == start else name) for name in needs for signal in needs[name])
+        path = networkx.shortest_path(networkx.DiGraph(edges), start, "")
         named = [signal for signal in path[:-1] if signal not in self._helpers] or path[:-1]
         return cycle_error([*named, named[0]], self._place(self.lines[named[0]]))
 

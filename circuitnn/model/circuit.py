@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from circuitnn.model.display import Displayable
 from circuitnn.model.errors import NOWHERE, Place, counted
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.expression import Expression
+from circuitnn.model.hooks import Displayable, Hooks
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Match, Ports
 from circuitnn.model.table import DONT_CARE, Table
@@ -69,17 +69,15 @@ class Circuit(Displayable):
 
     @cached_property
     def graph(self) -> networkx.DiGraph[str]:
-        """The frozen DAG. A node's `gate` is None for an input; an edge's `weight` is exact."""
+        """The frozen DAG, with exact numbers. `from_graph` takes it back, or an edited copy of it."""
         import networkx
 
-        graph: networkx.DiGraph[str] = networkx.DiGraph(name=self.name)
+        graph: networkx.DiGraph[str] = networkx.DiGraph(name=self.name, circuit=self)
         graph.add_nodes_from(self.inputs.names, gate=None)
         for gate in self.gates:
-            graph.add_node(gate.name, gate=gate)
-            for signal, weight in zip(gate.inputs, gate.perceptron.written_weights, strict=True):
-                # A DiGraph has one edge for AND(a, a), which carries both weights.
-                earlier = graph.get_edge_data(signal, gate.name, {"weight": 0})["weight"]
-                graph.add_edge(signal, gate.name, weight=earlier + weight)
+            graph.add_node(gate.name, gate=gate, bias=gate.perceptron.written_bias)
+            for signal, weight in gate.weights_by_signal().items():
+                graph.add_edge(signal, gate.name, weight=weight)
         networkx.freeze(graph)
         return graph
 
@@ -94,6 +92,27 @@ class Circuit(Displayable):
     @property
     def depth(self) -> int:
         return max((self.levels[driver] for driver in self.drivers), default=0)
+
+    @property
+    def critical_path(self) -> list[str]:
+        """The signals along a path of `depth` gates, from an input or a constant to an output's driver."""
+        import networkx
+
+        levels, depth = self.levels, self.depth
+        # Only an edge that climbs exactly one level can be on the path, so the graph stays small.
+        graph: networkx.DiGraph[str] = networkx.DiGraph()
+        graph.add_nodes_from([driver for driver in self.drivers if levels[driver] == depth][:1])
+        for name, inputs, _ in reversed(self.gates):
+            if name in graph:
+                graph.add_edges_from(
+                    (signal, name) for signal in inputs if levels[signal] + 1 == levels[name]
+                )
+        return list(networkx.dag_longest_path(graph))
+
+    def truth_table(self) -> Table:
+        """Every row, counting upward with the first input most significant. Don't-cares stay so."""
+        table: Table = Hooks.truth_table(self)
+        return table
 
     def cone(self, signals: tuple[str, ...] | None = None) -> list[Gate]:
         """The gates that some signals, by default the outputs, depend on, in order."""

@@ -75,3 +75,10 @@ class Gate(NamedTuple):
     name: str
     inputs: tuple[str, ...]
     perceptron: Perceptron
+
+    def weights_by_signal(self) -> dict[str, Fraction]:
+        """The weights as written. A signal that is read twice gets the sum of its two."""
+        weights: dict[str, Fraction] = {}
+        for signal, weight in zip(self.inputs, self.perceptron.written_weights, strict=True):
+            weights[signal] = weights[signal] + weight if signal in weights else weight
+        return weights

@@ -96,3 +96,16 @@ def test_a_tolerance_that_is_not_known_is_not_given(cli, tmp_path):
     path = saved(tmp_path / "wide.npz", [(np.ones((2, 40)), [-3, -7]), ([[1, -2]], [0])], ["relu", "linear"])
     assert circuitnn.info(path)["weight_tolerance"] is None
     assert "not known" in cli("info", path)[1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_critical_path_is_a_path_of_the_circuits_depth(seed):
+    circuit = random_circuit(seed, gates=15)
+    facts, gates = circuitnn.info(circuit), {gate.name: gate for gate in circuit.gates}
+    path = facts["critical_path"]
+    assert sum(name in gates for name in path) == facts["depth"] and path[-1] in circuit.drivers
+    assert all(signal in gates[reader].inputs for signal, reader in itertools.pairwise(path))
+
+
+def test_the_command_shows_the_critical_path(cli, circuits):
+    assert "a -> cout -> sum" in cli("info", circuits / "full_adder.yaml")[1]

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fractions import Fraction
 
 import networkx
@@ -97,3 +99,29 @@ def test_towers_of_files_are_refused_before_expansion(tmp_path, levels, calls, w
 def test_bad_input_values(circuits, values):
     with pytest.raises(CircuitError):
         circuitnn.load(circuits / "half_adder.yaml")(**values)
+
+
+def test_what_functions_return_is_exported(circuits):
+    xor = circuitnn.load(circuits / "xor.yaml")
+    assert isinstance(circuitnn.train(circuits / "trained/xor.yaml"), circuitnn.TrainingResult)
+    assert isinstance(circuitnn.explain(xor), circuitnn.Explanation)
+    assert isinstance(circuitnn.verify_files(circuits / "xor.yaml")[0], circuitnn.FileResult)
+    assert isinstance(circuitnn.compile(xor).layers[0], circuitnn.Layer)
+    assert isinstance(xor.inputs, circuitnn.Ports)
+
+
+def test_kind_refuses_another_type(circuits):
+    assert len(circuitnn.loads("a | y\n0 | 1\n", "txt", kind=circuitnn.Table)) == 1
+    with pytest.raises(CircuitError, match="holds a Circuit, not a Network"):
+        circuitnn.load(circuits / "xor.yaml", kind=circuitnn.Network)
+
+
+def test_a_circuit_gives_its_truth_table(circuits):
+    table = circuitnn.load(circuits / "half_adder.yaml").truth_table()
+    assert table.input_bits.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert table.output_bits.tolist() == [[0, 0], [1, 0], [1, 0], [0, 1]]
+
+
+def test_importing_the_package_loads_no_library():
+    script = "import sys, circuitnn; sys.exit(any(name in sys.modules for name in ('numpy', 'networkx')))"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -24,6 +24,11 @@ SAMPLES = {
     "fd.pla": ".i 2\n.o 2\n.ilb a b\n.ob a y\n1- 1-\n01 01\n",
     "t.th": "title\n.model m\n.input a b\n.output y\n.threshold g y\n1 1\n"
     ".threshold a b CONST1 g\n2 -1.5 1 2\n.end\n",
+    "t.graphml": '<graphml><key id="b" for="node" attr.name="bias" attr.type="double"/>\n'
+    '<key id="o" for="node" attr.name="output" attr.type="int"/>\n'
+    '<key id="w" for="edge" attr.name="weight" attr.type="string"><default>1/3</default></key>\n'
+    '<graph edgedefault="directed">\n<node id="a"/>\n<node id="y">\n<data key="b">-0.1</data>\n'
+    '<data key="o">1</data>\n</node>\n<edge source="a" target="y"/>\n</graph></graphml>\n',
     "plain.csv": 'Title,,\nrow,a[3:0],"b",|,y\n1,12,T,|,1\n2,0x3,0,|,x\n3,01-1,1,|,0\n',
     "digital.csv": "a[0];a[1];a[2];a[3];b;;y\n0;0;1;x;1;;1\n1;0;1;0;0;;x\n",
     "logisim.csv": '"a[3..0]",,,,"b","|","y:0"\n0,1,1,0,1,"|",1\n1,1,1,0,-,"|",0\n',

@@ -11,7 +11,7 @@ from random_circuits import exact_outputs, random_circuit
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.standard_gates import constant_gate
 
-NETLISTS = [".bench", ".blif", ".aag", ".aig", ".pla", ".th", ".v"]
+NETLISTS = [".bench", ".blif", ".aag", ".aig", ".pla", ".th", ".v", ".graphml"]
 AWKWARD = [
     *(
         "a",

@@ -1,0 +1,1 @@
+"""Circuits as graphs: networkx, and GraphML files."""
