@@ -8,6 +8,7 @@ import numpy as np
 
 from circuitnn.explainer.rounding import CURVE_ERROR, Bounded, BoundedLayer, Floats, Mask, is_certain
 from circuitnn.model.activations import Activation
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.ports import Bits
@@ -72,7 +73,7 @@ def survey(network: Network, reading: Reading, progress: Progress = silent) -> S
 def _blocks(network: Network, progress: Progress) -> Iterator[Bits]:
     width = network.inputs.width
     size = 1 << min(width, max(6, (_BLOCK_VALUES // max(1, *network.sizes)).bit_length()))
-    for start in range(0, 1 << width, size):
+    for start in in_time(range(0, 1 << width, size), size):
         progress("Running the network on every input", start / (1 << width))
         yield (np.arange(start, start + size)[:, None] >> np.arange(width) & 1).astype(np.uint8)
 

@@ -8,6 +8,7 @@ from circuitnn.explainer.enumeration import MOST_INPUTS, can_enumerate, read_bit
 from circuitnn.explainer.recognition import NotAGate
 from circuitnn.explainer.structure import gate_netlist
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Bits
@@ -21,6 +22,7 @@ def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:
     )
 
 
+@stage("reading the network as logic")
 def exact_circuit(network: Network, reading: Reading, progress: Progress = silent) -> Circuit:
     """The circuit that agrees with every floating-point run of the network, or Undecided."""
     network, reading = reading.completed(network), reading.resolved(network)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
+from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.standard_gates import standard_gate
 
@@ -44,6 +45,7 @@ class Drafts:
 
     def gate(self, label: str, bits: Sequence[Bit], perceptron: Perceptron) -> Bit:
         """One gate. Inversions go into its weights, and constants into its bias."""
+        count_work(len(bits))
         if any(bit.inverted for bit in bits):
             perceptron = perceptron.with_inverted([bit.inverted for bit in bits])
         sources = tuple([bit.source for bit in bits if bit.source is not None])
@@ -61,6 +63,7 @@ class Drafts:
         """Whether Σ weight * bit >= threshold. No gate is spent on a constant or a single signal."""
         weights, constant = signal_weights(terms)
         weights = {bit: weight for bit, weight in weights.items() if weight}
+        count_work(1 + len(weights))
         threshold -= constant
         if threshold <= sum(weight for weight in weights.values() if weight < 0):
             return ONE
@@ -114,14 +117,14 @@ class Drafts:
     def commit(self) -> None:
         """Hand everything to the builder."""
         names: list[str] = []
-        for number, (label, sources, perceptron) in enumerate(self._drafts):
+        for number, (label, sources, perceptron) in enumerate(in_time(self._drafts)):
             signals = [source if isinstance(source, str) else names[source] for source in sources]
             if number in self._names:
                 self._builder.add_gate(self._names[number], signals, perceptron, self.line)
                 names.append(self._names[number])
             else:
                 names.append(self._builder.add_helper(f"{self.stem}.{label}", signals, perceptron, self.line))
-        for name, (source, inverted) in self._wires:
+        for name, (source, inverted) in in_time(self._wires):
             signal = names[source] if isinstance(source, int) else source
             self._builder.add_wire(name, int(inverted) if signal is None else signal, self.line)
 

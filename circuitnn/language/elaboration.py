@@ -17,6 +17,7 @@ from circuitnn.language.values import Value, bits_needed
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder, cycle_error
 from circuitnn.model.circuit import Circuit, Learner, Untrained
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.expression import Node
 from circuitnn.model.ordering import dependency_order
@@ -50,7 +51,8 @@ class _Elaborator:
 
     def run(self, entries: Sequence[Entry]) -> Untrained:
         self._declare_ports()
-        for entry in self._in_order([self._declare(index, entry) for index, entry in enumerate(entries)]):
+        declared = [self._declare(index, entry) for index, entry in enumerate(in_time(entries))]
+        for entry in in_time(self._in_order(declared)):
             self.line = entry.definition.line
             if not self._build_directly(entry):
                 self._build(entry)
@@ -70,9 +72,9 @@ class _Elaborator:
             if name.upper() in BUILT_INS:
                 self.line = link.line
                 raise CircuitError(f"'{name}' is a built-in gate", hint=f"Call this one, say, '{name}_gate'.")
-        for name in design.inputs.names:
+        for name in in_time(design.inputs.names):
             self._builder.add_input(name, design.input_lines.get(name, 0))
-        for name in design.outputs.names:
+        for name in in_time(design.outputs.names):
             self._builder.add_output(name, design.output_lines.get(name, 0))
         self._scope.declare(design.inputs.names + design.outputs.names)
 

@@ -8,6 +8,7 @@ from circuitnn.language.design import Definition, Design, Formula, TypedGate
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.printing import unquote_name
 from circuitnn.language.targets import SLICE, Target, resolve_target
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.expression import Node
 from circuitnn.model.training import TrainedGate
@@ -31,7 +32,7 @@ def parse_entries(design: Design) -> list[Entry]:
         return Node("name", [], text) if text in known else parse_expression(text).root
 
     entries = []
-    for definition in definitions:
+    for definition in in_time(definitions, 8):
         try:
             if isinstance(definition, Formula):
                 root = operand(definition.text)

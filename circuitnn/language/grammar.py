@@ -8,6 +8,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from circuitnn.language.pasting import pasting_hint
 from circuitnn.language.printing import NAME, QUOTED_NAME, unquote_name
 from circuitnn.model import limits
+from circuitnn.model.deadline import count_work
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.expression import COMPARISONS, Node
 from circuitnn.model.numbers import parse_number
@@ -88,6 +89,7 @@ def _is_bare(node: Node, ops: set[str]) -> bool:
 @v_args(inline=True)
 class _NodeBuilder(Transformer[Token, Node]):
     def name(self, token: Token) -> Node:
+        count_work(16)
         return Node("name", [], unquote_name(str(token)))
 
     def number(self, token: Token) -> Node:
@@ -130,6 +132,7 @@ class _NodeBuilder(Transformer[Token, Node]):
         return _node("neg" if op == "-" else op, [operand], True, bracketed=op == "+")
 
     def binary(self, left: Node, token: Token, right: Node) -> Node:
+        count_work(16)
         op = token.lower()
         if op == "-":
             op, right = "+", _node("neg", [right])

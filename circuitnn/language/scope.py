@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from circuitnn.language.drafts import Bit
 from circuitnn.language.values import Value, Word
+from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.errors import CircuitError, did_you_mean, listing
 from circuitnn.model.ports import split_index
 
@@ -23,7 +24,7 @@ class Scope:
 
     def declare(self, signals: Iterable[str]) -> None:
         """Flat signal names. Those like `c[3]` are also bits of a bus."""
-        for signal in signals:
+        for signal in in_time(signals):
             self.signals.add(signal)
             if indexed := split_index(signal):
                 self._buses.setdefault(indexed[0], {})[indexed[1]] = signal
@@ -49,6 +50,7 @@ class Scope:
         raise self._unknown(name)
 
     def bits(self, name: str, high: int, low: int) -> Word:
+        count_work(high - low)
         if name in self._buses:
             bus = self._buses[name]
             for index in range(low, high + 1):

@@ -19,6 +19,7 @@ from circuitnn.learn.settings import settings_for
 from circuitnn.learn.smooth import SmoothCircuit
 from circuitnn.learn.stalls import StallWatch
 from circuitnn.model.activations import Reals
+from circuitnn.model.deadline import check_deadline
 from circuitnn.model.errors import Undecided, listing
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.progress import Progress
@@ -168,6 +169,7 @@ class _Search:
         pause = gap = 1 if self._lesson.is_one_gate else 6
         snapshots.offer(0, descent.parameters)
         for epoch in range(1, last + 1):
+            check_deadline()
             descent.run_epoch(self._objective)
             self._steps += ceil(self._objective.row_count / (self._settings.batch_size or inf)) or 1
             snapshots.offer(epoch, descent.parameters)

@@ -8,9 +8,11 @@ from circuitnn.learn.attempts import learn
 from circuitnn.learn.lessons import Lesson, joint_lessons, taught_lesson, with_perceptrons
 from circuitnn.learn.results import LessonResult, TrainingResult
 from circuitnn.model.circuit import Circuit, Untrained
+from circuitnn.model.deadline import stage
 from circuitnn.model.progress import Progress, silent
 
 
+@stage("training")
 def train_circuit(untrained: Untrained, progress: Progress = silent) -> TrainingResult:
     """The same input always gives the same weights. Failure to learn is a result, not an error."""
     circuit, learners, training = untrained

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from circuitnn.logic.graph import Logic
+from circuitnn.model.deadline import check_deadline
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.progress import Progress
 from circuitnn.prove.prover import prove_zero
@@ -38,6 +39,7 @@ def find_row(logic: Logic, literals: Sequence[int], place: Place, progress: Prog
         return None
     outcome = prove_zero(logic, literals, timeout=_SECONDS, progress=progress)
     if outcome.counterexample is None and len(outcome.proved) < len(literals):
+        check_deadline()
         raise Undecided(
             f"the learned weights could be neither proved nor refuted in {_SECONDS} s",
             place,

@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, negate, node_of, nodes_of
+from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.ordering import reachable
 
 LEAF, AND, XOR, MAJ = range(4)
@@ -121,7 +122,7 @@ class Logic:
 
     def copy_nodes(self, other: "Logic", nodes: Iterable[int], copies: Copies) -> None:
         """Copy those of some nodes, given in topological order, that have no copy yet."""
-        for node in nodes:
+        for node in in_time(nodes):
             if node not in copies:
                 copies[node] = self.copy_node(other.nodes[node], copies)
 
@@ -148,6 +149,7 @@ class Logic:
 
 
 def _balanced(combine: Callable[[int, int], int], literals: list[int]) -> int:
+    count_work(len(literals))
     while len(literals) > 1:
         odd = literals[-1:] if len(literals) % 2 else []
         literals = [*map(combine, literals[::2], literals[1::2]), *odd]

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from circuitnn.logic.graph import AND, LEAF, XOR, Logic, Node
 from circuitnn.logic.literals import table_of
+from circuitnn.model.deadline import in_time
 
 # Whatever has &, | and ^: an integer, an array or a decision diagram.
 Value = TypeVar("Value", bound=Any)
@@ -48,5 +49,5 @@ class Simulation:
 def simulate(logic: Logic, inputs: Sequence[int], count: int) -> Simulation:
     """The whole graph on `count` vectors, given the value of every input."""
     simulation, first = Simulation(enumerate(inputs, 1), count), logic.input_count + 1
-    simulation.run(enumerate(logic.nodes[first:], first))
+    simulation.run(in_time(enumerate(logic.nodes[first:], first)))
     return simulation

@@ -10,17 +10,10 @@ from circuitnn.logic.covers import as_cube
 from circuitnn.logic.diagrams import threshold_diagram
 from circuitnn.logic.graph import AND, MAJ, Logic
 from circuitnn.logic.inequality import Inequality, normal_form
-from circuitnn.logic.literals import (
-    FALSE,
-    TRUE,
-    ByNode,
-    copied,
-    is_inverted,
-    negate_if,
-    node_of,
-    nodes_of,
-)
+from circuitnn.logic.literals import FALSE, TRUE, ByNode, copied, is_inverted, negate_if, node_of, nodes_of
+from circuitnn.model import limits
 from circuitnn.model.adders import add_columns, set_bits
+from circuitnn.model.deadline import count_work
 from circuitnn.model.perceptron import Perceptron
 
 # Up to this fan-in a decision diagram is tried; it has at most a few dozen nodes.
@@ -38,6 +31,7 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
         if len(inputs) == 2:
             return logic.and_(inputs[0] ^ inverted[0], inputs[1] ^ inverted[1]) ^ negated
         return logic.all_of({*map(xor, inputs, inverted)} - {TRUE}) ^ negated
+    count_work(len(inputs))
     weights, literals, threshold = normal_form(perceptron.weights, inputs, 1 - perceptron.bias)
     if (output := _as_sum_bit(logic, weights, literals, threshold)) is not None:
         return output
@@ -142,6 +136,9 @@ def _by_adders(logic: Logic, weights: Sequence[int], literals: Sequence[int], th
             alike = [[bit] for bit in add_columns(padded, logic.full_adder, FALSE)]
         for column, (shift, bits) in product(set_bits(weight), enumerate(alike)):
             columns[column + shift] += bits
+        count_work(weight.bit_length())
+    # Each bit costs a full adder, which is two nodes.
+    limits.check_node_count(len(logic.nodes) + 2 * sum(map(len, columns)))
     reached = TRUE
     for column, bit in enumerate(add_columns(columns, logic.full_adder, FALSE)):
         reached = logic.and_(bit, reached) if threshold >> column & 1 else logic.or_(bit, reached)

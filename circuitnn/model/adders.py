@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from circuitnn.model.deadline import count_work
+
 Bit = TypeVar("Bit")
 
 
@@ -20,6 +22,7 @@ def add_columns(
     for column in columns:
         queue = deque([*column, *carries])
         carries = []
+        count_work(len(queue))
         while len(queue) > 1:
             first, second = queue.popleft(), queue.popleft()
             bit, carry = full_adder(first, second, queue.popleft() if queue else zero)

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.ordering import dependency_order
 from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.standard_gates import constant_gate
+
+_SIZE_BETWEEN_CHECKS = 4096
 
 
 def describe_path(path: Sequence[str]) -> str:
@@ -31,7 +34,7 @@ class CircuitBuilder:
         self.source = source
         self.gates: dict[str, Gate] = {}
         self.lines: dict[str, int] = {}
-        self._connections = 0
+        self._connections = self._unchecked_size = 0
         self._inputs: list[str] = []
         self._outputs: dict[str, int] = {}
         self._wires: dict[str, str | int] = {}
@@ -54,9 +57,8 @@ class CircuitBuilder:
         self.lines[name] = line
         self.gates[name] = tuple.__new__(Gate, (name, tuple(inputs), perceptron))
         self._connections += len(perceptron.weights)
-        if len(self.gates) > limits.GATES or self._connections > limits.CONNECTIONS:
-            limits.check_gate_count(len(self.gates), self._place(line))
-            limits.check_connection_count(self._connections, self._place(line))
+        if len(self.gates) + self._connections > self._unchecked_size:
+            self._check_limits(line)
 
     def add_helper(self, stem: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> str:
         """Add a gate under a fresh name, which is returned. It is dropped if nothing comes to read it."""
@@ -109,6 +111,17 @@ class CircuitBuilder:
     def _place(self, line: int) -> Place:
         return Place(self.source, line or None)
 
+    def _check_limits(self, line: int) -> None:
+        """Also sets how many gates and connections there may be in all before this is due again."""
+        limits.check_gate_count(len(self.gates), self._place(line))
+        limits.check_connection_count(self._connections, self._place(line))
+        size = len(self.gates) + self._connections
+        count_work(min(size, _SIZE_BETWEEN_CHECKS))
+        room = min(
+            _SIZE_BETWEEN_CHECKS, limits.GATES - len(self.gates), limits.CONNECTIONS - self._connections
+        )
+        self._unchecked_size = size + room
+
     def _define(self, name: str, line: int) -> None:
         if name in self.lines:
             first = f" (first on line {self.lines[name]})" if self.lines[name] else ""
@@ -120,7 +133,7 @@ class CircuitBuilder:
     def _is_in_order(self) -> bool:
         """Whether all is defined, and the gates and then the wires read only what comes before them."""
         known = set(self._inputs)
-        for name, inputs, _ in self.gates.values():
+        for name, inputs, _ in in_time(self.gates.values()):
             if not known.issuperset(inputs):
                 return False
             known.add(name)
@@ -157,7 +170,7 @@ class CircuitBuilder:
             return list(map(self.gates.__getitem__, order)), {}
         gates: list[Gate] = []
         aliases: dict[str, str | int] = {}
-        for name in order:
+        for name in in_time(order):
             gate = self.gates.get(name)
             if gate is None:
                 source = self._wires[name]
@@ -180,7 +193,7 @@ class CircuitBuilder:
             return gates
         needed = set(drivers)
         kept = []
-        for gate in reversed(gates):
+        for gate in in_time(reversed(gates)):
             if gate.name in needed or gate.name not in self._helpers:
                 needed.update(gate.inputs)
                 kept.append(gate)

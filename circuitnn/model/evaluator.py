@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from circuitnn.model.activations import Reals, sigmoid
+from circuitnn.model.deadline import in_time
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 
@@ -37,7 +38,7 @@ class Step(NamedTuple):
 def evaluate(circuit: OrderedGates, bits: Sequence[int]) -> dict[str, int]:
     """The value of every signal, given the flat input bits."""
     signals = dict(zip(circuit.inputs.names, map(int, bits), strict=True))
-    for name, inputs, perceptron in circuit.gates:
+    for name, inputs, perceptron in in_time(circuit.gates):
         signals[name] = int(perceptron.fires(map(signals.__getitem__, inputs)))
     return signals
 
@@ -51,7 +52,7 @@ def trace(circuit: OrderedGates, bits: Sequence[int]) -> list[Step]:
     """Every gate's exact sum."""
     signals = evaluate(circuit, bits)
     steps = []
-    for gate in circuit.gates:
+    for gate in in_time(circuit.gates):
         seen = tuple(signals[signal] for signal in gate.inputs)
         total = Fraction(gate.perceptron.scaled_sum(seen), gate.perceptron.scale)
         steps.append(Step(gate, seen, total, signals[gate.name]))

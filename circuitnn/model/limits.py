@@ -1,6 +1,6 @@
 """The sizes past which input is refused, before anything is expanded."""
 
-from circuitnn.model.errors import NOWHERE, CircuitError, Place
+from circuitnn.model.errors import NOWHERE, CircuitError, Place, Undecided
 
 YAML_NESTING = 32
 ALIAS_VALUES = 5_000_000
@@ -11,6 +11,7 @@ NUMBER_EXPONENT = 400
 BUS_BITS = 65_536
 GATES = 5_000_000
 CONNECTIONS = 50_000_000
+LOGIC_NODES = 30_000_000
 DENSE_BYTES = 1 << 30
 
 
@@ -29,6 +30,15 @@ def check_connection_count(count: int, place: Place = NOWHERE) -> None:
             f"this needs {count:,} connections or more, past the limit of {CONNECTIONS:,}",
             place,
             "Split the circuit into smaller ones.",
+        )
+
+
+def check_node_count(count: int) -> None:
+    """For the AND, XOR and majority nodes that wide gates become. Each takes some 200 bytes."""
+    if count > LOGIC_NODES:
+        raise Undecided(
+            f"as logic, the wide gates need {count:,} nodes or more, past the limit of {LOGIC_NODES:,}",
+            hint="Use weights with fewer digits, or split the circuit into smaller ones.",
         )
 
 

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
+from circuitnn.model.deadline import in_time
+
 Key = TypeVar("Key", bound=Hashable)
 
 
 def reachable(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> set[Key]:
     """The cone of some roots: they and all that they depend on. To stop at a key, give it no fanins."""
     found = set(roots)
-    pending = list(found)
-    while pending:
-        for fanin in fanins(pending.pop()):
+    queue = list(found)
+    for key in in_time(queue):
+        for fanin in fanins(key):
             if fanin not in found:
                 found.add(fanin)
-                pending.append(fanin)
+                queue.append(fanin)
     return found
 
 
@@ -47,7 +49,7 @@ def dependency_order(
     """
     order: list[Key] = []
     waiting = set(needs)
-    for root, root_needs in needs.items():
+    for root, root_needs in in_time(needs.items()):
         if root not in waiting:
             continue
         if waiting.isdisjoint(root_needs):

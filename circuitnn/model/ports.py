@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
 from circuitnn.model.numbers import format_value
 
@@ -21,6 +22,7 @@ _INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]", re.DOTALL)
 
 def bit_names(name: str, width: int) -> list[str]:
     """The flat names of a declared port: `a` for one bit, else `a[0]`, `a[1]`, ..."""
+    count_work(width)
     return [name] if width == 1 else [f"{name}[{index}]" for index in range(width)]
 
 
@@ -78,7 +80,7 @@ class Ports:
 
     @cached_property
     def by_name(self) -> Mapping[str, Port]:
-        indexed = [split_index(name) for name in self.names]
+        indexed = [split_index(name) for name in in_time(self.names)]
         members: dict[str, dict[int, int]] = {}
         for position, split in enumerate(indexed):
             if split:

@@ -11,6 +11,7 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Reference, Spec
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.pairing import Pairing, pair
@@ -75,7 +76,7 @@ def row_literals(logic: Logic, rows: Bits, inputs: Sequence[int]) -> list[int]:
     by_cell = [(negate(literal), literal) for literal in inputs]
     return [
         logic.all_of(literals[cell] for literals, cell in zip(by_cell, row, strict=True) if cell != DONT_CARE)
-        for row in rows.tolist()
+        for row in map(np.ndarray.tolist, in_time(rows, len(inputs)))
     ]
 
 

@@ -1,6 +1,7 @@
 """What a spec leaves out, which is the difference between passed and proved."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from circuitnn.language.specs import spec_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import negate
 from circuitnn.model.circuit import Spec
+from circuitnn.model.deadline import OutOfTime
 from circuitnn.model.errors import counted
 from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.table import DONT_CARE, Table
@@ -15,6 +17,8 @@ from circuitnn.prove.constraints import assumption, reference_pairing, row_liter
 from circuitnn.prove.prover import Outcome
 
 _ROWS_NAMED = 4
+
+_Prover: TypeAlias = Callable[[Logic, Sequence[int]], Outcome]
 
 
 def checked_outputs(spec: Spec) -> tuple[set[int], set[int]]:
@@ -28,8 +32,15 @@ def checked_outputs(spec: Spec) -> tuple[set[int], set[int]]:
     return (whole | listed, set()) if spec.table.unlisted == "zero" else (whole, listed - whole)
 
 
-def rows_left_out(spec: Spec, table: Table, prove_zero: Callable[[Logic, Sequence[int]], Outcome]) -> str:
+def rows_left_out(spec: Spec, table: Table, prove_zero: _Prover) -> str:
     """Which inputs no row covers, in words. Empty if there are none."""
+    try:
+        return _rows_left_out(spec, table, prove_zero)
+    except OutOfTime:
+        return "there was no time to show that the table covers every input"
+
+
+def _rows_left_out(spec: Spec, table: Table, prove_zero: _Prover) -> str:
     is_cube = (table.input_bits == DONT_CARE).any(axis=1)
     listed = set(_row_keys(table.input_bits[~is_cube]))
     missing = (1 << table.inputs.width) - len(listed)
@@ -57,7 +68,7 @@ def rows_left_out(spec: Spec, table: Table, prove_zero: Callable[[Logic, Sequenc
         if bytes(outcome.counterexample[each] for each in positions) not in listed:
             example = describe_values(spec.inputs.gather(outcome.counterexample))
             return f"the table leaves out rows, such as {example}"
-    return "there was no time to show that the table covers every input"
+    raise OutOfTime
 
 
 def _row_keys(rows: Bits) -> list[bytes]:

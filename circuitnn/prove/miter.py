@@ -6,6 +6,7 @@ from functools import cached_property
 from circuitnn.logic.graph import Copies, Logic
 from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, node_of
 from circuitnn.logic.threshold_view import ThresholdView
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ports import Bits
 
 
@@ -73,7 +74,7 @@ class Miter:
         old = self.logic
         copies = dict(enumerate([FALSE, *new.inputs]))
         readers = self.indices_by_node()
-        for node in self.cone:
+        for node in in_time(self.cone):
             if node > old.input_count:
                 literal = new.copy_node(old.nodes[node], copies)
                 copies[node] = simplify(node, literal, copies)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from math import inf
 from typing import NamedTuple
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE
+from circuitnn.model.deadline import OutOfTime
 from circuitnn.model.progress import Progress, silent
 from circuitnn.simulate.engine import Engine
 
@@ -25,11 +27,14 @@ def prove_zero(
     logic: Logic,
     outputs: Sequence[int],
     *,
-    timeout: float,
+    timeout: float = inf,
     progress: Progress = silent,
     executor: Executor | None = None,
 ) -> Outcome:
-    """The graph is not changed. `progress` is called on the calling thread."""
+    """The graph is not changed. `progress` is called on the calling thread.
+
+    The search ends after `timeout` seconds, or at the deadline of the caller's job if that is sooner.
+    """
     width, everything = logic.input_count, frozenset(range(len(outputs)))
     hashed = frozenset(index for index in everything if outputs[index] == FALSE)
     if hashed == everything or TRUE in outputs:
@@ -42,7 +47,7 @@ def prove_zero(
 
     from circuitnn.prove.miter import Miter, Refuted
     from circuitnn.prove.schedule import take_turns
-    from circuitnn.prove.timer import OutOfTime, TurnTimer
+    from circuitnn.prove.timer import TurnTimer
 
     miter, timer = Miter(logic, outputs), TurnTimer(timeout)
     try:

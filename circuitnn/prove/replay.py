@@ -11,6 +11,7 @@ import numpy as np
 from circuitnn.language.interpreter import interpret
 from circuitnn.language.specs import spec_formulas
 from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.deadline import stage
 from circuitnn.model.errors import listing
 from circuitnn.model.evaluator import output_bits, trace
 from circuitnn.model.numbers import format_value
@@ -21,6 +22,7 @@ from circuitnn.prove.pairing import Pairing
 from circuitnn.prove.verdict import Verdict
 
 
+@stage("replaying an input on the plain evaluator")
 def replay(
     circuit: Circuit, spec: Spec, pairing: Pairing, bits: Sequence[int], method: str
 ) -> Verdict | None:

@@ -1,7 +1,6 @@
 """A circuit against a spec: one miter, and the verdict on it."""
 
 import random
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -13,7 +12,8 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import TRUE
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Reference, Spec
-from circuitnn.model.errors import CircuitError, counted, listing
+from circuitnn.model.deadline import Deadline, OutOfTime, stage
+from circuitnn.model.errors import CircuitError, Undecided, counted, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
@@ -42,7 +42,7 @@ def verify(
 ) -> Verdict:
     if not spec.has_checks:
         raise nothing_to_check(circuit)
-    verdict = _Verification(circuit, spec, match, timeout, progress, executor).verdict()
+    verdict = _verdict(circuit, spec, match, timeout, progress, executor)
     notes = list(_notes(circuit, spec, match))
     return replace(verdict, notes=tuple(notes)) if notes else verdict
 
@@ -52,7 +52,7 @@ def equivalent(
 ) -> Verdict:
     """Whether two circuits agree on every input, with their flat bits paired in order."""
     spec = Spec(theirs.inputs, theirs.outputs, reference=Reference(replace(theirs, dont_care=None)))
-    return _Verification(ours, spec, "position", timeout, progress, None).verdict()
+    return _verdict(ours, spec, "position", timeout, progress, None)
 
 
 def check_timeout(timeout: object) -> None:
@@ -65,17 +65,27 @@ def nothing_to_check(circuit: Circuit) -> CircuitError:
     return CircuitError("there is nothing to check the circuit against", circuit.place(), hint)
 
 
+def out_of_time(error: OutOfTime, method: str = "none") -> Verdict:
+    """The verdict on a job whose time ran out in some other stage than the prover's search."""
+    return Verdict("undecided", method, f"out of time, while {error.stage or method}")
+
+
+def _verdict(
+    circuit: Circuit, spec: Spec, match: Match, timeout: float, progress: Progress, executor: Executor | None
+) -> Verdict:
+    try:
+        with Deadline(timeout).enforced(), stage("turning the circuit and its checks into logic"):
+            return _Verification(circuit, spec, match, progress, executor).verdict()
+    except OutOfTime as error:
+        return out_of_time(error)
+    except Undecided as error:
+        return Verdict("undecided", "none", error.cause, notes=(error.hint,))
+
+
 class _Verification:
     def __init__(
-        self,
-        circuit: Circuit,
-        spec: Spec,
-        match: Match,
-        timeout: float,
-        progress: Progress,
-        executor: Executor | None,
+        self, circuit: Circuit, spec: Spec, match: Match, progress: Progress, executor: Executor | None
     ) -> None:
-        self._deadline = time.monotonic() + timeout
         self._circuit, self._spec = circuit, spec
         self._progress, self._executor = progress, executor
         self._pairing = pair(
@@ -120,10 +130,9 @@ class _Verification:
         return self._success(outcome.method)
 
     def _prove_zero(self, logic: Logic, outputs: Sequence[int]) -> Outcome:
-        # Even past the deadline, what takes no time to settle is settled.
-        timeout = max(self._deadline - time.monotonic(), 0.05)
-        return prove_zero(logic, outputs, timeout=timeout, progress=self._progress, executor=self._executor)
+        return prove_zero(logic, outputs, progress=self._progress, executor=self._executor)
 
+    @stage("running the table's rows")
     def _simulate(self, vectors: Table) -> tuple[list[int] | None, bool]:
         """The circuit's input bits on the first wrong row, and whether any row checks anything."""
         pairing = table_pairing(self._spec, vectors)

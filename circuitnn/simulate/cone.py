@@ -7,6 +7,7 @@ from itertools import chain
 
 from circuitnn.logic.graph import Logic, Node
 from circuitnn.logic.literals import nodes_of
+from circuitnn.model.deadline import in_time
 from circuitnn.simulate.sums import Sum, SummingLogic
 
 
@@ -23,7 +24,7 @@ class Cone:
     def of(cls, logic: Logic, outputs: Sequence[int]) -> "Cone":
         sums = dict(logic.sums) if isinstance(logic, SummingLogic) else {}
         needed = logic.cone(chain(outputs, *chain(*sums.values())))
-        nodes = {node: logic.nodes[node] for node in needed if node > logic.input_count}
+        nodes = {node: logic.nodes[node] for node in in_time(needed) if node > logic.input_count}
         return cls(
             logic.input_count, nodes, {node: sums[node] for node in sums if node in nodes}, tuple(outputs)
         )
@@ -42,7 +43,7 @@ class Cone:
         # `node_of` is spelt out, since this is on the path of every set-up.
         operands: dict[int, tuple[int, ...]] = {
             node: (a >> 1, b >> 1, c >> 1) if c else (a >> 1, b >> 1)
-            for node, (_, a, b, c) in self.nodes.items()
+            for node, (_, a, b, c) in in_time(self.nodes.items())
         }
         for node, columns in self.sums.items():
             operands[node] = tuple(set(nodes_of(set(chain(*columns)))))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from circuitnn.logic.simulation import Simulation
 from circuitnn.model.adders import add_columns
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.counting import counting_inputs, lowest_hit
@@ -49,7 +50,7 @@ class IntegerBackend:
             columns = [map(values.__getitem__, column) for column in cone.sums[node]]
             return add_columns(columns, _full_adder, 0)[-1]
 
-        values.run(cone.nodes.items(), sum_bit)
+        values.run(in_time(cone.nodes.items()), sum_bit)
         return [values[output] for output in cone.outputs]
 
 

@@ -11,6 +11,7 @@ from circuitnn.logic.graph import AND, XOR, Logic
 from circuitnn.logic.literals import FALSE, copied, copy_of, is_inverted, node_of, nodes_of
 from circuitnn.logic.simulation import Simulation, operate
 from circuitnn.logic.truth_tables import decompose, input_tables
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ordering import reachable
 from circuitnn.simulate.cone import Cone
 
@@ -43,7 +44,7 @@ def map_to_three_inputs(cone: Cone) -> Program:
         cover = _cheapest_cover(cuts, roots, Counter(chain(roots, *cover.values())))
     simulations: dict[_Cut, Simulation] = {}
     steps: dict[int, Step] = {}
-    for node, cut in reversed(cover.items()):
+    for node, cut in in_time(reversed(cover.items())):
         if cut not in simulations:
             simulations[cut] = Simulation(zip(filter(None, cut), input_tables(3), strict=False), 8)
         steps[node] = _table(cone, operands, node, simulations[cut]), cut if cut[2] else cut[:2]
@@ -54,7 +55,7 @@ def map_to_two_inputs(cone: Cone) -> Program:
     """For AVX2. Going through three inputs finds the XORs and adders that a netlist spells out in ANDs."""
     logic = Logic(cone.input_count)
     copies = dict(enumerate([FALSE, *logic.inputs]))
-    for node, (table, reads) in map_to_three_inputs(cone).steps.items():
+    for node, (table, reads) in in_time(map_to_three_inputs(cone).steps.items()):
         template, output = decompose(table, 3)
         copies[node] = logic.instantiate(template, [copies[read] for read in (*reads, 0)[:3]], output)
     rebuilt = Cone.of(logic, copied(copies, cone.outputs))
@@ -66,7 +67,7 @@ def _cuts(input_count: int, operands: Mapping[int, tuple[int, ...]]) -> dict[int
     last_reader = {operand: node for node, reads in operands.items() for operand in reads}
     offered = {node: [frozenset((node,))] for node in range(input_count + 1)}
     cuts: dict[int, list[_Cut]] = {}
-    for node, reads in operands.items():
+    for node, reads in in_time(operands.items()):
         if len(reads) == 3:
             found = [frozenset(reads)]
         else:
@@ -88,7 +89,7 @@ def _cheapest_cover(
     """A cut for each node that is needed, last first. What a node costs is shared among its readers."""
     shares = [0.0] * (max(cuts, default=0) + 1)
     best = {}
-    for node, options in cuts.items():
+    for node, options in in_time(cuts.items()):
         least = inf
         for cut in options:
             a, b, c = cut
@@ -117,7 +118,7 @@ def _split(cone: Cone) -> Program:
     """An XOR and a majority of the same three share a step, so that a full adder takes five."""
     logic = Logic(cone.input_count)
     copies = dict(enumerate([FALSE, *logic.inputs]))
-    for node, (kind, a, b, c) in cone.nodes.items():
+    for node, (kind, a, b, c) in in_time(cone.nodes.items()):
         x, y, z = copy_of(copies, a), copy_of(copies, b), copy_of(copies, c)
         if kind == AND:
             copies[node] = logic.and_(x, y)
@@ -129,6 +130,6 @@ def _split(cone: Cone) -> Program:
     first, second = ((table, table ^ 0xFF) for table in input_tables(3)[:2])
     steps: dict[int, Step] = {
         node: (operate(kind, first[is_inverted(a)], second[is_inverted(b)], 0), (node_of(a), node_of(b)))
-        for node, (kind, a, b, _) in split.nodes.items()
+        for node, (kind, a, b, _) in in_time(split.nodes.items())
     }
     return Program(steps, split.outputs)

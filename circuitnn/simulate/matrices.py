@@ -13,6 +13,7 @@ from circuitnn.logic.inequality import signed_weights
 from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.logic.simulation import operate
 from circuitnn.logic.threshold_view import ThresholdView
+from circuitnn.model.deadline import check_deadline
 from circuitnn.simulate.packing import Words
 
 _WORDS_AT_ONCE = 64
@@ -59,6 +60,7 @@ class MatrixEngine:
             return ~row if is_inverted(literal) else row
 
         for step in self._steps:
+            check_deadline()
             if isinstance(step, _Layer):
                 bits = np.unpackbits(values[step.inputs].view(np.uint8), axis=1).astype(step.weights.dtype)
                 fired = step.weights @ bits >= step.thresholds
@@ -71,6 +73,7 @@ class MatrixEngine:
     def _layers(self, nodes: list[int]) -> list[_Layer]:
         groups: list[tuple[set[int], dict[int, _Row]]] = []
         for node in nodes:
+            check_deadline()
             gate = self._view.gates[node]
             weights, threshold = signed_weights(gate.weights, gate.literals, gate.threshold)
             if not groups or len(groups[-1][0].union(weights)) > _SPARSITY * len(weights):

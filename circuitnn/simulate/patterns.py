@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.packing import Words, pack, random_words
 
@@ -53,7 +54,7 @@ def _thin(rng: np.random.Generator, words: Words) -> None:
     """Halve the density of ones in each column, between once and about log2(rows) times."""
     width, count = words.shape
     times = rng.integers(1, max(2, width.bit_length()), count)
-    for step in range(times.max(initial=0)):
+    for step in in_time(range(times.max(initial=0)), width):
         words[:, times > step] &= random_words(rng, width, int((times > step).sum()))
 
 
@@ -66,7 +67,7 @@ def _runs(rng: np.random.Generator, width: int, count: int) -> Words:
 def _by_field(rng: np.random.Generator, width: int, count: int) -> Words:
     """Treats the inputs as a few numbers of one width, and makes them of any magnitude, or nearly equal."""
     words = random_words(rng, width, count)
-    for column in range(count):
+    for column in in_time(range(count), width):
         size = max(1, width // int(rng.choice([1, 2, 2, 2, 3, 4])))
         fields = words[: width // size * size, column].reshape(-1, size)
         if rng.random() < 0.7:

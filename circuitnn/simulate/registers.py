@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from heapq import heappop, heappush
 
+from circuitnn.model.deadline import in_time
+
 # These point into the spill area, each to as many slots as a one-byte displacement reaches. Straight-line
 # code runs as fast as it can be fetched, so short instructions matter.
 SPILL_BASES = ("rax", "rcx", "rdx", "rbx", "r8", "r9", "r10", "r11", "r14", "r15")
@@ -34,7 +36,7 @@ class Registers:
         self._free_slots: list[int] = []
         # The steps that have yet to read each value, latest first.
         self._uses: defaultdict[int, list[int]] = defaultdict(lambda: [_NEVER])
-        for time in reversed(range(len(reads))):
+        for time in in_time(reversed(range(len(reads)))):
             for node in reads[time]:
                 self._uses[node].append(time)
 

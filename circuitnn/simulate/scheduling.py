@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from circuitnn.logic.literals import nodes_of
+from circuitnn.model.deadline import check_deadline, in_time
 
 
 def schedule(operands: Mapping[int, tuple[int, ...]], outputs: Iterable[int]) -> list[int]:
@@ -13,7 +14,7 @@ def schedule(operands: Mapping[int, tuple[int, ...]], outputs: Iterable[int]) ->
     """
     readers: defaultdict[int, list[int]] = defaultdict(list)
     waiting = dict.fromkeys(operands, 0)
-    for node, reads in operands.items():
+    for node, reads in in_time(operands.items()):
         for operand in reads:
             readers[operand].append(node)
             if operand in waiting:
@@ -32,6 +33,8 @@ def schedule(operands: Mapping[int, tuple[int, ...]], outputs: Iterable[int]) ->
             continue
         del waiting[node]
         order.append(node)
+        if not len(order) % 4096:
+            check_deadline()
         for operand in operands[node]:
             unread[operand] -= 1
             if unread[operand] == 1:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from circuitnn.logic.graph import LEAF, XOR
+from circuitnn.model.deadline import count_work, in_time
 from circuitnn.simulate import workspace
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.interpreter import COUNT, COUNTED, END, tape_interpreter
@@ -37,7 +38,7 @@ class _Tape:
         outputs = workspace.output_rows(cone.input_count, cone.outputs)
         for leaf in outputs.keys() & offsets.keys():
             self._write_outputs(leaf, outputs[leaf])
-        for node in order:
+        for node in in_time(order):
             kind, a, b, c = cone.nodes[node]
             offsets[node] = self._take_row()
             if kind == LEAF:
@@ -75,6 +76,7 @@ class _Tape:
         columns += [[] for _ in COUNTED]
         temporary: set[int] = set()
         for index in range(len(addends)):
+            count_work(len(columns[index]))
             window = columns[index : index + len(COUNTED)]
             while len(window[0]) > 1:
                 reads: list[int] = []

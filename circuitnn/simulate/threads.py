@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from circuitnn.model.deadline import check_deadline
 from circuitnn.model.errors import CircuitError
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def thread_count(threads: int | None) -> int:
 def run_parts(job: Callable[[int], int | None], parts: range, threads: int) -> int | None:
     """Do the parts in order until one gives a number, and give the least number that any gave.
 
-    The calling thread takes its share, so Ctrl-C is noticed between two parts.
+    The calling thread takes its share, so Ctrl-C and the job's deadline are noticed between two parts.
     """
     remaining = iter(parts)
     found: list[int] = []
@@ -42,6 +43,8 @@ def run_parts(job: Callable[[int], int | None], parts: range, threads: int) -> i
                     part = next(remaining, None)
                 if part is None:
                     break
+                if part != parts.start:
+                    check_deadline()
                 if (result := job(part)) is not None:
                     found.append(result)
         finally:

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 from llvmlite import ir
 
+from circuitnn.model.deadline import in_time
 from circuitnn.simulate import workspace
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.jit import POINTER, WORD, Builder, Function, Simd
@@ -70,7 +71,7 @@ class _Assembly:
         for leaf in outputs.keys() & leaves.keys():
             self.registers.load(leaf)
             self._write_outputs(leaf, outputs[leaf])
-        for node in order:
+        for node in in_time(order):
             table, reads = steps[node]
             if len(reads) == 2 and table in _BINARY:
                 self._binary(node, table, reads)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.model.deadline import check_deadline, seconds_left
 from circuitnn.model.ports import Bits
 
 # A count of nodes, not seconds, so that every machine gives the same weights.
@@ -82,7 +83,10 @@ def _add_rows(
 def _solution(solver: Any) -> NDArray[np.float64] | None:
     import highspy
 
+    # HiGHS counts the time of all the runs of one solver.
+    solver.setOptionValue("time_limit", solver.getRunTime() + max(seconds_left(), 0.0))
     solver.run()
+    check_deadline()
     if solver.getInfo().primal_solution_status != highspy.SolutionStatus.kSolutionStatusFeasible:
         return None
     return np.array(solver.getSolution().col_value)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from circuitnn.formats.files import decode
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
 
 _LINES_PER_WRITE = 1 << 14
@@ -26,7 +27,7 @@ def statements(lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int,
     """Each statement's line and words. `#` starts a comment, and a final backslash joins the next line."""
     held: list[str] = []
     start = 0
-    for number, line in enumerate(lines, first_line):
+    for number, line in enumerate(in_time(lines), first_line):
         if "#" in line:
             line = line[: line.index("#")]
         if "\\" in line and line.rstrip().endswith("\\"):

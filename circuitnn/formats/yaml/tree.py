@@ -9,6 +9,7 @@ import yaml
 
 from circuitnn.formats.yaml import errors as yaml_errors
 from circuitnn.model import limits
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
 
 LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -89,7 +90,7 @@ def _compose(text: str, source: str | None) -> Tree | None:
     anchors: dict[str, tuple[Tree, int]] = {}
     size = 0
     events: Iterable[Any] = yaml.parse(text, LOADER)
-    for event in events:
+    for event in in_time(events):
         kind, line = type(event), event.start_mark.line + 1
         tree: Tree
         if kind is yaml.ScalarEvent:

@@ -6,6 +6,7 @@ from math import inf
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, copied, node_of
+from circuitnn.model.deadline import check_deadline, in_time
 from circuitnn.prove.cluster import thread_count
 from circuitnn.prove.methods.partitioning import EVALUATIONS_A_SECOND, search
 from circuitnn.prove.miter import Miter
@@ -28,6 +29,7 @@ class _Group:
 
     @cached_property
     def cone(self) -> list[int]:
+        check_deadline()
         return self._miter.logic.cone(self._miter.open[index] for index in self.indices)
 
     def seconds(self, threads: int) -> float:
@@ -97,7 +99,7 @@ def _supports(miter: Miter, timer: TurnTimer) -> dict[int, frozenset[int] | None
     """The input nodes that each node depends on, or None if they are too many. Equal sets are shared."""
     supports: dict[int, frozenset[int] | None] = {0: frozenset()}
     shared: dict[frozenset[int], frozenset[int]] = {}
-    for node in miter.cone:
+    for node in in_time(miter.cone):
         a, b, c = miter.logic.fanins(node)
         x, y, z = supports[a], supports[b], supports[c]
         if node <= miter.logic.input_count:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Copies, Logic
 from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
+from circuitnn.model.deadline import in_time
 from circuitnn.prove.methods.knapsack import Answer, Linear, satisfy_both
 from circuitnn.prove.methods.sampling import refute_any, simulator
 from circuitnn.prove.miter import Miter
@@ -37,7 +38,7 @@ def compare_gates(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seco
     copies = dict(enumerate([FALSE, *small.inputs[:width]]))
     distinct: list[int] = []
     merges: dict[int, int] = {}
-    for node in view.nodes:
+    for node in in_time(view.nodes):
         if node in view.gates:
             match = matcher.match(Linear.of(view.gates[node].through(copies)))
             if match is None:

@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import lru_cache, partial
 
 from circuitnn.logic.graph import Logic
+from circuitnn.model.deadline import Deadline
 from circuitnn.prove.cluster import finished_parts, thread_count
 from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.engine import Engine
@@ -29,7 +30,7 @@ def search(logic: Logic, outputs: list[int], timer: TurnTimer, executor: Executo
     engine = Engine(logic, outputs, threads=1)
     if size >= total:
         return engine.first_hit(0, total)
-    job = zlib.compress(pickle.dumps(engine), 1)
+    job = zlib.compress(pickle.dumps((engine, timer.remaining)), 1)
     if executor:
         return _search_in_parts(job, range(0, total, size), timer, executor)
     try:
@@ -48,11 +49,14 @@ def _search_in_parts(job: bytes, starts: range, timer: TurnTimer, executor: Exec
 def search_part(job: bytes, size: int, start: int) -> int | None:
     """What a worker runs. Its threads share one engine for all parts of a job."""
     with _building:
-        engine = _engine(job)
-    return engine.first_hit(start, start + size)
+        engine, deadline = _engine(job)
+    deadline.check()
+    with deadline.enforced():
+        return engine.first_hit(start, start + size)
 
 
 @lru_cache(maxsize=2)
-def _engine(job: bytes) -> Engine:
-    engine: Engine = pickle.loads(zlib.decompress(job))
-    return engine
+def _engine(job: bytes) -> tuple[Engine, Deadline]:
+    """Machines' clocks may differ, so a job brings the seconds that it has left, not the time of its end."""
+    engine, seconds = pickle.loads(zlib.decompress(job))
+    return engine, Deadline(seconds)
