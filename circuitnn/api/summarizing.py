@@ -9,9 +9,9 @@ import numpy as np
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of
-from circuitnn.explainer.tolerance import gate_robustness, network_robustness
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.network import Network, Reading
+from circuitnn.neural.tolerance import gate_robustness, network_robustness
 
 
 def info(

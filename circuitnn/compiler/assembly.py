@@ -17,13 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.compiler.layering import Indices, Spans, Wiring
+from circuitnn.compiler.layering import Spans, Wiring
 from circuitnn.compiler.planning import INVERTED, PAIRED, PLAIN, Plan
 from circuitnn.compiler.ranges import size_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.subset_sums import nearest_sums
 from circuitnn.model.activations import Activation
-from circuitnn.model.network import Layer
+from circuitnn.model.network import Indices, Layer
 
 
 class Rows:

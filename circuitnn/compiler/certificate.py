@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from circuitnn.compiler.assembly import Claims, Rows
-from circuitnn.compiler.layering import Indices
 from circuitnn.compiler.ranges import EXACT_RANGE
-from circuitnn.explainer.recognition import Gates, Levels, NotAGate, recognise
-from circuitnn.explainer.rounding import Mask
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
-from circuitnn.model.network import Layer
+from circuitnn.model.network import Indices, Layer
+from circuitnn.neural.recognition import Gates, Levels, NotAGate, recognise
+from circuitnn.neural.rounding import Mask
 
 SIGMOID_TOLERANCE = 0.01
 

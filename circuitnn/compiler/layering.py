@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,7 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
-
-Indices: TypeAlias = NDArray[np.intp]
+from circuitnn.model.network import Indices
 
 _SIZES_SHOWN = 12
 

@@ -4,7 +4,6 @@ from circuitnn.compiler.assembly import Rows, assemble
 from circuitnn.compiler.certificate import certified
 from circuitnn.compiler.planning import Plan
 from circuitnn.compiler.ranges import FITS
-from circuitnn.compiler.running import AcceleratedNetwork
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation
@@ -12,6 +11,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
+from circuitnn.neural.running import AcceleratedNetwork
 
 
 def compile_circuit(

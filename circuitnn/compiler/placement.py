@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from circuitnn.compiler.layering import Indices, Wiring
+from circuitnn.compiler.layering import Wiring
 from circuitnn.compiler.planning import PLAIN, Plan
+from circuitnn.model.network import Indices
 
 # Each minimum cut costs the number of constraints. Past this total, the best placement so far is kept.
 _MOST_WORK = 12_000_000

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.compiler.layering import Indices, Spans, earliest_layers, spans
+from circuitnn.compiler.layering import Spans, earliest_layers, spans
 from circuitnn.compiler.ranges import EXACT_RANGE, FITS, size_of, within_range
 from circuitnn.logic.inequality import Inequality, wire
 from circuitnn.logic.literals import literal_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
+from circuitnn.model.network import Indices
 
 # How a gate is spelt in neurons; see `assembly`. Only a plain one can be an output neuron.
 PLAIN, INVERTED, PAIRED = range(3)

@@ -9,13 +9,13 @@ from scipy import sparse
 from circuitnn.explainer.enumeration import Behaviour, Survey
 from circuitnn.explainer.functions import add_function
 from circuitnn.explainer.naming import plainest_gate
-from circuitnn.explainer.rounding import Floats
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality, wire
 from circuitnn.logic.literals import literal_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.neural.rounding import Floats
 from circuitnn.synthesis.tables import all_ones, to_bits
 
 # Weights are rounded to these sizes in turn, until they give the right table.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.explainer.rounding import CURVE_ERROR, Bounded, BoundedLayer, Floats, Mask, is_certain
 from circuitnn.model.activations import Activation
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.ports import Bits
 from circuitnn.model.progress import Progress, silent
+from circuitnn.neural.rounding import CURVE_ERROR, Bounded, BoundedLayer, Floats, Mask, is_certain
 
 MOST_INPUTS = 22
 # Rows times neurons, which is about a minute's work.

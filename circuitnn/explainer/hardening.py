@@ -5,14 +5,14 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from circuitnn.explainer.enumeration import MOST_INPUTS, can_enumerate, read_bits, survey
-from circuitnn.explainer.recognition import NotAGate
-from circuitnn.explainer.structure import gate_netlist
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Bits
 from circuitnn.model.progress import Progress, silent
+from circuitnn.neural.extraction import gate_netlist
+from circuitnn.neural.recognition import NotAGate
 
 
 def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:

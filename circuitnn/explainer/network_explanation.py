@@ -9,11 +9,11 @@ from circuitnn.explainer.derivation import derive
 from circuitnn.explainer.enumeration import Behaviour, can_enumerate, survey
 from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
 from circuitnn.explainer.hardening import check_enumerable
-from circuitnn.explainer.recognition import NotAGate
-from circuitnn.explainer.structure import gate_netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.progress import Progress
+from circuitnn.neural.extraction import gate_netlist
+from circuitnn.neural.recognition import NotAGate
 
 # A neuron acts as a gate if its values when off, and when on, vary by at most this share of the step between.
 _MOST_SPREAD = 0.1

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +19,9 @@ from circuitnn.model.ports import Bits, Ports, bit_names
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+# Positions of neurons, weights or nodes.
+Indices: TypeAlias = NDArray[np.intp]
 
 READINGS = ("probability", "logit", "argmax")
 # The most roundings, beyond those of its sums, that may be folded into one layer.

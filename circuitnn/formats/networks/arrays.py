@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.compiler.running import AcceleratedNetwork
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.network import READINGS, Layer, Network
 from circuitnn.model.ports import Ports
+from circuitnn.neural.running import AcceleratedNetwork
 
 # Marks text metadata as ours, and numbers its layout. Only a file with class labels has the second
 # layout, so that a release that would drop them refuses it.

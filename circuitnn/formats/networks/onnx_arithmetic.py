@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from onnx import helper
 
-from circuitnn.explainer.rounding import Floats
 from circuitnn.formats.networks.onnx_flow import (
     Array,
     Decision,
@@ -22,6 +21,7 @@ from circuitnn.formats.networks.onnx_flow import (
 )
 from circuitnn.formats.networks.onnx_stage import is_power_of_two
 from circuitnn.model.activations import Activation
+from circuitnn.neural.rounding import Floats
 
 # A node's attributes, and `opset`: the version of its domain.
 Attributes: TypeAlias = dict[str, Any]

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from circuitnn.explainer.rounding import Floats
 from circuitnn.formats.networks.onnx_stage import Stage
+from circuitnn.neural.rounding import Floats
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from circuitnn.explainer.rounding import Bounded, BoundedLayer, Floats, Mask
 from circuitnn.formats.networks.onnx_classifiers import class_labels
 from circuitnn.formats.networks.onnx_flow import Array
 from circuitnn.formats.networks.onnx_graph import MALFORMED, Graph, Node
@@ -17,6 +16,7 @@ from circuitnn.formats.networks.onnx_tracing import Traced, label_texts
 from circuitnn.model.activations import Activation
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.network import Network
+from circuitnn.neural.rounding import Bounded, BoundedLayer, Floats, Mask
 
 # A large model gets fewer vectors: as many as take this many multiplications.
 _MULTIPLICATIONS = 1 << 26

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from circuitnn.explainer.rounding import Floats
 from circuitnn.formats.networks.arrays import make_layer
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
+from circuitnn.neural.rounding import Floats
 
 # The most roundings that one operation adds: a batch normalisation.
 _MOST_ROUNDINGS = 7

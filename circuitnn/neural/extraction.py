@@ -6,14 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from circuitnn.compiler.layering import Indices
-from circuitnn.explainer.recognition import Gates, Levels, NotAGate, Sums, decide, recognise
-from circuitnn.explainer.rounding import CURVE_ERROR, Mask
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
-from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.network import Indices, Layer, Network, Reading
 from circuitnn.model.ports import Bits
+from circuitnn.neural.recognition import Gates, Levels, NotAGate, Sums, decide, recognise
+from circuitnn.neural.rounding import CURVE_ERROR, Mask
 
 _MOST_CLASSES = 256
 

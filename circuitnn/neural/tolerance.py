@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.explainer.rounding import Floats
-from circuitnn.explainer.structure import decision_boundary
 from circuitnn.logic.subset_sums import LARGEST_LISTED_TOTAL, subset_sums
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.neural.extraction import decision_boundary
+from circuitnn.neural.rounding import Floats
 
 # A gate with this few inputs has its sums listed, however large its weights are.
 _LISTED_FANIN = 12

@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.compiler.layering import Indices
-from circuitnn.explainer.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain, reduce_rows
 from circuitnn.model.activations import Activation, sigmoid
-from circuitnn.model.network import Layer
+from circuitnn.model.network import Indices, Layer
+from circuitnn.neural.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain, reduce_rows
 
 # A neuron with this few inputs has its sums listed, if the lattice is too fine to tell.
 _LISTED_FANIN = 12

@@ -39,8 +39,8 @@ class AcceleratedNetwork(Network):
     @cached_property
     def _engine(self) -> Engine | None:
         """If every output is exactly a bit whenever the inputs are."""
-        from circuitnn.explainer.recognition import NotAGate
-        from circuitnn.explainer.structure import bit_netlist
+        from circuitnn.neural.extraction import bit_netlist
+        from circuitnn.neural.recognition import NotAGate
         from circuitnn.simulate.engine import Engine
 
         if self.layers[-1].activation not in (Activation.STEP, Activation.RELU):
