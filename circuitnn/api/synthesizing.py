@@ -7,12 +7,13 @@ from circuitnn.api.reading import circuit_of, collector_paused, files_of
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
+from circuitnn.prove.coverage import proved_inputs
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout, verify
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.pipeline import Synthesis, rules_of, synthesize_spec
 
-# For checks that the result does not depend on, but whose failure is worth a warning.
-_GLANCE_SECONDS = 2
+# The time for checking the source against its own spec, when that can only lead to a warning.
+_WARNING_CHECK_SECONDS = 2
 
 
 def synthesize(
@@ -56,12 +57,12 @@ def synthesis_report(
 
 
 def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Progress) -> Synthesis:
-    """It keeps its own function, but for explicit don't-cares. Rows that a table leaves out still count."""
+    """The result equals the circuit on every input, except those that its spec marks as don't-cares."""
     own, checked = circuit.spec, None
     spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(circuit), source=circuit.source)
     if own and own.has_checks:
         checked = verify(
-            circuit, own, timeout=timeout if own.marks_dont_cares else min(timeout, _GLANCE_SECONDS)
+            circuit, own, timeout=timeout if own.marks_dont_cares else min(timeout, _WARNING_CHECK_SECONDS)
         )
     if own:
         is_met = own.marks_dont_cares and checked is not None and checked.status == "proved"
@@ -69,7 +70,7 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
     result = synthesize_spec(spec, circuit, rules, timeout=timeout, progress=progress)
     verdict = result.verdict
     if spec is not own:
-        verdict = replace(verdict, message=verdict.message.replace("right", "equal to the source", 1))
+        verdict = replace(verdict, message=f"equal to the source on {proved_inputs(spec)}")
     if checked is not None and checked.status == "failed":
         verdict = replace(verdict, notes=(f"like the source, it fails its own checks: {checked.message}",))
     return result._replace(verdict=verdict)

@@ -31,6 +31,7 @@ class Compiled(StrEnum):
 
 
 def command(
+    reader: options.Reader,
     file: options.File,
     output: options.OptionalOutput = None,
     activation: Annotated[
@@ -40,11 +41,6 @@ def command(
         bool, typer.Option("--optimize", help="Restructure the logic for the fewest neurons.")
     ] = False,
     format: options.Format = options.Report.text,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
 ) -> None:
     """Turn a circuit into a layered network that is certified to equal it."""
     if output and format_of(output).holds != "network":
@@ -52,8 +48,7 @@ def command(
         raise CircuitError(
             "this format does not hold a network", Place(str(output)), f"Use one of {suffixes}."
         )
-    reading = options.reading_of(input_levels, read, activations)
-    circuit = as_circuit(options.as_logic(options.load_file(file, top, outputs), reading))
+    circuit = as_circuit(reader.load_logic(file))
     with progress_bar() as progress:
         network = compile(circuit, activation.value, optimize, progress=progress)
         if output:

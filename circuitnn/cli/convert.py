@@ -11,26 +11,20 @@ from circuitnn.model.table import Table
 
 
 def command(
+    reader: options.Reader,
     file: options.File,
     output: options.Output,
     format: options.Format = options.Report.text,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
 ) -> None:
     """Write a circuit or a table in another format."""
-    holds, reading = format_of(output).holds, options.reading_of(input_levels, read, activations)
-    thing = options.load_file(file, top, outputs)
-    if holds != "network":
-        thing = options.as_logic(thing, reading)
-    elif input_levels:
+    to_network, reading = format_of(output).holds == "network", reader.reading
+    thing = reader.load(file) if to_network else reader.load_logic(file)
+    if to_network and reading.input_levels:
         raise CircuitError("a network's file cannot store input levels", hint="Leave out --input-levels.")
-    elif read:
-        thing = replace(reading.completed(thing), read=reading.resolved(thing).read)
-    elif activations:
-        thing = reading.completed(thing)
+    if to_network and (reading.read or reading.activations):
+        thing = replace(
+            reading.completed(thing), read=reading.resolved(thing).read if reading.read else thing.read
+        )
     if isinstance(thing, Table) and thing.ignored_columns:
         note(f"these columns are not ports, and are left out: {listing(thing.ignored_columns)}")
     save(thing, output)

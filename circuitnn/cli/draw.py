@@ -23,6 +23,7 @@ AsNetwork = Annotated[bool, typer.Option("--network", help="Draw the compiled ne
 
 
 def command(
+    reader: options.Reader,
     file: options.File,
     output: options.Output,
     assignments: options.Assignments = None,
@@ -30,17 +31,12 @@ def command(
     depth: Depth = None,
     network: AsNetwork = False,
     format: options.Format = options.Report.text,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
 ) -> int | None:
     """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page."""
     picture_format(output)
-    reading = asdict(options.reading_of(input_levels, read, activations))
+    reading = asdict(reader.reading)
     try:
-        source = options.load_file(file, top, outputs)
+        source = reader.load(file)
     except TrainingFailed:
         # A picture of the failure helps to mend it.
         source = train(file)

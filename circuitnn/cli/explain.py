@@ -24,14 +24,10 @@ _LONGEST_CELL = 100
 
 
 def command(
+    reader: options.Reader,
     file: options.File,
     output: options.OptionalOutput = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
     format: options.Format = options.Report.text,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
 ) -> None:
     """Name what each neuron computes, print the formula, and write the exact circuit.
 
@@ -39,8 +35,8 @@ def command(
     """
     if output:
         format_of(output)
-    reading = options.reading_of(input_levels, read, activations)
-    thing = options.load_file(file, top, outputs)
+    reading = reader.reading
+    thing = reader.load(file)
     with progress_bar() as progress:
         found = explain(thing, reading.input_levels, reading.read, reading.activations, progress=progress)
     if output:

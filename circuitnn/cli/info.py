@@ -14,18 +14,10 @@ from circuitnn.model.network import Network
 from circuitnn.model.ports import Ports
 
 
-def command(
-    file: options.File,
-    format: options.Format = options.Report.text,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
-) -> None:
+def command(reader: options.Reader, file: options.File, format: options.Format = options.Report.text) -> None:
     """Show the ports and size of a circuit or network, and how much error its weights can take."""
-    reading = options.reading_of(input_levels, read, activations)
-    thing = options.load_file(file, top, outputs)
+    reading = reader.reading
+    thing = reader.load(file)
     if isinstance(thing, Network):
         note(reading.remark(thing))
     else:

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import inspect
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -86,20 +87,22 @@ def _options(
 
 
 def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., None]:
-    """What holds for every command: it spares the files that it reads, and ignores no network option."""
+    """The command as Typer is to run it: it spares the files that it reads, and ends with an exit status."""
+    from circuitnn.cli.options import Reader
+
+    parameters = dict(inspect.signature(command).parameters)
+    takes_reader = parameters.pop("reader", None) is not None
+    if takes_reader:
+        parameters |= inspect.signature(Reader).parameters
 
     @wraps(command)
     def run(**values: Any) -> None:
-        from circuitnn.api.reading import check_reading
-        from circuitnn.cli.options import reading_of
-
+        if takes_reader:
+            values["reader"] = Reader(*map(values.pop, Reader._fields))
         # `train` names its outputs itself, since it alone may write to its own file.
         outputs = [] if name == "train" else [values[key] for key in _OUTPUT_PARAMETERS if values.get(key)]
         try:
             try:
-                if "file" in values and "read" in values:
-                    reading = reading_of(values["input_levels"], values["read"], values["activations"])
-                    check_reading(reading, [values["file"]])
                 with writing_job(outputs):
                     status = command(**values)
             finally:
@@ -108,6 +111,9 @@ def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., Non
             status = _report(error)
         raise typer.Exit(status or 0)
 
+    # Typer makes the options from these two.
+    run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+    run.__annotations__ = {key: parameter.annotation for key, parameter in parameters.items()}
     return run
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from circuitnn.api.loading import load
-from circuitnn.api.reading import circuit_of
+from circuitnn.api.reading import check_reading, circuit_of, is_network
 from circuitnn.cli.output import note
 from circuitnn.cli.progress import progress_bar
 from circuitnn.model.errors import CircuitError
@@ -37,49 +37,56 @@ Format = Annotated[Report, typer.Option("--format", case_sensitive=False, help="
 Assignments = Annotated[
     list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Input values, such as a=1 b=0x2F.")
 ]
-Top = Annotated[str | None, typer.Option("--top", metavar="MODULE", help="For Verilog: the top module.")]
-OutputColumns = Annotated[
-    str | None, typer.Option("--outputs", metavar="A,B", help="For a table: its output columns.")
-]
-InputLevels = Annotated[
-    str | None,
-    typer.Option(
-        "--input-levels", metavar="LOW,HIGH", help="For a network: the inputs that stand for 0 and 1."
-    ),
-]
-ReadAs = Annotated[
-    Read | None, typer.Option("--read", case_sensitive=False, help="For a network: how outputs become bits.")
-]
-Activations = Annotated[
-    str | None,
-    typer.Option("--activations", metavar="HIDDEN,LAST", help="For a network file that holds only weights."),
-]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The time limit of a file's proof.")
 ]
 
 
-def load_file(path: Path, top: str | None = None, outputs: str | None = None) -> Any:
-    """`load`, with the shared options and a progress bar for any training."""
-    with progress_bar() as progress:
-        return load(path, top=top, outputs=column_names(outputs), progress=progress)
+class Reader(NamedTuple):
+    """The options that say how to read a file. A command with a `reader` parameter takes them all."""
 
+    top: Annotated[
+        str | None, typer.Option("--top", metavar="MODULE", help="For Verilog: the top module.")
+    ] = None
+    outputs: Annotated[
+        str | None, typer.Option("--outputs", metavar="A,B", help="For a table: its output columns.")
+    ] = None
+    input_levels: Annotated[
+        str | None, typer.Option(metavar="LOW,HIGH", help="For a network: the inputs that stand for 0 and 1.")
+    ] = None
+    read: Annotated[
+        Read | None, typer.Option(case_sensitive=False, help="For a network: how outputs become bits.")
+    ] = None
+    activations: Annotated[
+        str | None, typer.Option(metavar="HIDDEN,LAST", help="For a network file that holds only weights.")
+    ] = None
 
-def as_logic(thing: Any, reading: Reading) -> Any:
-    """A network gives its exact circuit, and says how it was read. Anything else stays as it is."""
-    if not isinstance(thing, Network):
-        return thing
-    note(reading.remark(thing))
-    with progress_bar() as progress:
-        return circuit_of(thing, reading, progress)
+    @property
+    def reading(self) -> Reading:
+        return Reading.of(self.input_levels, self.read and self.read.value, self.activations)
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(name.strip() for name in (self.outputs or "").split(",") if name.strip())
 
-def column_names(outputs: str | None) -> tuple[str, ...]:
-    return tuple(name.strip() for name in (outputs or "").split(",") if name.strip())
+    def load(self, path: Path) -> Any:
+        check_reading(self.reading, [path])
+        with progress_bar() as progress:
+            return load(path, top=self.top, outputs=self.columns, progress=progress)
 
+    def load_logic(self, path: Path) -> Any:
+        """Like `load`, but a network gives its exact circuit, and says how it was read."""
+        thing = self.load(path)
+        if not isinstance(thing, Network):
+            return thing
+        note(self.reading.remark(thing))
+        with progress_bar() as progress:
+            return circuit_of(thing, self.reading, progress)
 
-def reading_of(input_levels: str | None, read: Read | None, activations: str | None = None) -> Reading:
-    return Reading.of(input_levels, read and read.value, activations)
+    def arguments(self, path: str) -> list[str]:
+        """Those of the options that bear on this file, as they are typed."""
+        given = self if is_network(path) else Reader(self.top, self.outputs)
+        return [f"--{name.replace('_', '-')}={value}" for name, value in given._asdict().items() if value]
 
 
 def real_number(text: str) -> float:

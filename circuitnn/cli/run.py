@@ -46,6 +46,7 @@ class View(StrEnum):
 
 
 def command(
+    reader: options.Reader,
     file: options.File,
     assignments: options.Assignments = None,
     table: Annotated[
@@ -64,11 +65,6 @@ def command(
         Style, typer.Option(case_sensitive=False, help="csv is a header and rows only.")
     ] = Style.text,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
 ) -> int:
     """Print a circuit's truth table, verdict and network, or evaluate the inputs that you give."""
     choices = [bool(assignments), table is not None, random is not None, every_row]
@@ -78,9 +74,9 @@ def command(
         )
     if trace and format is Style.csv:
         raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
-    loaded = options.load_file(file, top, outputs)
+    loaded = reader.load(file)
     thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
-    reading, smooth = options.reading_of(input_levels, read, activations), activation is View.sigmoid
+    reading, smooth = reader.reading, activation is View.sigmoid
     results = thing.outputs
     if isinstance(thing, Network):
         reading = reading.resolved(thing)

@@ -24,6 +24,7 @@ class Goal(StrEnum):
 
 
 def command(
+    reader: options.Reader,
     file: options.File,
     output: options.Output,
     goal: Annotated[
@@ -40,16 +41,10 @@ def command(
     ] = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     format: options.Format = options.Report.text,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
 ) -> None:
     """Find a smaller, shallower or lighter circuit for a circuit, a spec or a table, and prove it."""
     format_of(output)
-    reading = options.reading_of(input_levels, read, activations)
-    source = options.as_logic(options.load_file(file, top, outputs), reading)
+    source = reader.load_logic(file)
     with progress_bar() as progress:
         result = synthesis_report(
             source, goal.value, max_fanin, max_weight, timeout=timeout, progress=progress

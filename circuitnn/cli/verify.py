@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from circuitnn.api.changes import affected_files
-from circuitnn.api.reading import check_reading, is_network
+from circuitnn.api.reading import check_reading
 from circuitnn.api.verifying import Checker
 from circuitnn.api.verifying_files import FileResult, check_files, find_files
 from circuitnn.cli import options
@@ -33,6 +33,7 @@ class Pairing(StrEnum):
 
 
 def command(
+    reader: options.Reader,
     paths: Annotated[
         list[Path] | None,
         typer.Argument(metavar="PATH...", help="Circuit files, or folders of them.", show_default=False),
@@ -55,40 +56,29 @@ def command(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
-    input_levels: options.InputLevels = None,
-    read: options.ReadAs = None,
-    activations: options.Activations = None,
-    top: options.Top = None,
-    outputs: options.OutputColumns = None,
 ) -> int:
     """Prove circuits against their checks, or find an input where they are wrong."""
     if junit and any(path.suffix.lower() in FORMATS for path in (junit, real_path(junit))):
         hint = "Give --junit a name of its own, such as report.xml."
         raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
-    reading, columns = options.reading_of(input_levels, read, activations), options.column_names(outputs)
-    checker = Checker.prepare(against, match.value, timeout, reading, primitive, top, columns)
+    checker = Checker.prepare(
+        against, match.value, timeout, reader.reading, primitive, reader.top, reader.columns
+    )
     paths = affected_files(paths or ()) if changed else paths or []
     files, checker = find_files(paths, checker) if paths or not changed else ([], checker)
-    check_reading(reading, [against, *files])
-
-    def replay_options(result: FileResult) -> list[str]:
-        given: dict[str, object] = {"--top": top, "--outputs": outputs}
-        if is_network(result.file):
-            given |= {"--input-levels": input_levels, "--read": read, "--activations": activations}
-        return [f"{option}={value}" for option, value in given.items() if value]
-
+    check_reading(reader.reading, [against, *files])
     as_json, in_detail = format is options.Report.json, files == paths and len(files) == 1
 
     results = []
     for result in _results(files, checker, scheduler):
         results.append(result)
         if not as_json:
-            _print_in_detail(result, replay_options(result)) if in_detail else _print_line(result)
+            _print_in_detail(result, reader.arguments(result.file)) if in_detail else _print_line(result)
         if marker := annotation(result):
             (note if as_json else say)(marker)
     statuses = Counter(result.status for result in results)
     if as_json:
-        print_json([result_json(result, replay_options(result)) for result in results])
+        print_json([result_json(result, reader.arguments(result.file)) for result in results])
     elif not in_detail:
         tally = ", ".join(
             f"{statuses[status]:,} {status}" for status in _WORST_FIRST[::-1] if statuses[status]

@@ -76,3 +76,11 @@ def _row_keys(rows: Bits) -> list[bytes]:
         return [b""] * len(rows)
     keys: list[bytes] = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}").ravel().tolist()
     return keys
+
+
+def proved_inputs(spec: Spec) -> str:
+    """The inputs that a proof against this spec covers, in words."""
+    width = spec.inputs.width
+    inputs = f"all {counted(1 << width, 'input')}" if width <= 32 else f"all 2^{width} inputs"
+    inputs = f"every input where {spec.assume.text}" if spec.assume else inputs
+    return f"{inputs}, don't-cares aside" if spec.marks_dont_cares else inputs

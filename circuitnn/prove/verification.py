@@ -13,12 +13,12 @@ from circuitnn.logic.literals import TRUE
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, stage
-from circuitnn.model.errors import CircuitError, Undecided, counted, listing
+from circuitnn.model.errors import CircuitError, Undecided, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import assumption, constraints, split_off_vectors, table_pairing
-from circuitnn.prove.coverage import checked_outputs, rows_left_out
+from circuitnn.prove.coverage import checked_outputs, proved_inputs, rows_left_out
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.replay import replay
@@ -196,11 +196,9 @@ class _Verification:
             gaps.append(f"the circuit has no output for the table's {listing(spec.table.unchecked_columns)}")
         if gaps:
             return Verdict("passed", method, f"right on all that was given, but {', and '.join(gaps)}")
-        width = spec.inputs.width
-        inputs = f"all {counted(1 << width, 'input')}" if width <= 32 else f"all 2^{width} inputs"
-        message = f"right on every input where {spec.assume.text}" if spec.assume else f"right on {inputs}"
-        message += ", don't-cares aside" if spec.marks_dont_cares else ""
-        return Verdict("proved", "exhaustive" if method == "table rows" else method, message)
+        return Verdict(
+            "proved", "exhaustive" if method == "table rows" else method, f"right on {proved_inputs(spec)}"
+        )
 
 
 def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:

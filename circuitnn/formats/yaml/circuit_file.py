@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from circuitnn.formats.files import decode
 from circuitnn.formats.registry import Context
-from circuitnn.formats.yaml.errors import blame_pasting
+from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
@@ -33,7 +33,7 @@ def read(data: bytes, context: Context) -> Design:
     try:
         return read_tree(parse_tree(text, context.source), context)
     except CircuitError as error:
-        raise blame_pasting(error, standard_text(text)) from None
+        raise with_pasting_hint(error, standard_text(text)) from None
 
 
 def write(thing: Circuit | Spec, stream: BinaryIO, context: Context) -> None:

@@ -1,10 +1,11 @@
-"""YAML's complaints, put in terms of circuits, each with a way out."""
+"""YAML's syntax errors, each with a hint that suits a circuit file."""
 
 import re
 
 import yaml
 
 from circuitnn.language.pasting import pasting_hint
+from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, Place
 
 # `h[0]` or `INH(a, b)`, perhaps within a longer expression, as an item between brackets or braces.
@@ -14,47 +15,72 @@ _NEEDS_QUOTES = re.compile(
     re.VERBOSE,
 )
 _LONGEST_QUOTED_LINE = 400
-_ADVICE = {
-    "mapping values are not allowed": "Check the indentation, or put a value that holds ': ' in quotes.",
-    "expected ','": "Close the bracket or brace, and put commas between the items.",
-    "expected ':'": "Write 'name: value', with a space after the colon.",
-    "expected key": "Indent the entries of one section equally, and put unusual values in quotes.",
-}
+
+
+class YamlSyntaxError(CircuitError):
+    """The text is not YAML. The parser may notice only on the line after the mistake."""
 
 
 def syntax_error(error: Exception, text: str, source: str | None) -> CircuitError:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         odd = yaml.reader.Reader.NON_PRINTABLE.search(text)
         place = Place(source, text.count("\n", 0, odd.start()) + 1 if odd else None)
-        return CircuitError("YAML does not allow this character", place, "Remove it, or save as UTF-8 text.")
+        return YamlSyntaxError(
+            "YAML does not allow this character", place, "Remove it, or save as UTF-8 text."
+        )
     lines = text.rstrip("\n").split("\n")
-    problem = error.problem or ""
-    # For something left open, the place where it began is the one to look at.
-    unclosed = error.context_mark if "expected '" in problem or "end of stream" in problem else None
-    numbers = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, unclosed) if mark]
-    line = lines[numbers[0]]
-    if "expected ','" in problem and (quoted := _quoted(line)):
-        return _quotes_error(quoted, Place(source, numbers[0] + 1))
+    # Where the parser gave up, and where the construct that it was in began.
+    end, start = error.problem_mark, error.context_mark or error.problem_mark
+    found, begun = (Place(source, min(mark.line + 1, len(lines))) for mark in (end, start))
+    line, opener = (
+        lines[min(end.line, len(lines) - 1)],
+        "".join(lines[start.line : start.line + 1])[start.column :][:1],
+    )
+    if (
+        sum(map(line[: end.column].count, "[{")) - sum(map(line[: end.column].count, "]}"))
+        > limits.YAML_NESTING
+    ):
+        # Newer versions of libyaml look ahead, and reach a limit of their own first.
+        return nesting_error(found)
+    in_brackets = opener in ("[", "{") and isinstance(error, yaml.parser.ParserError)
+    if in_brackets and (quoted := _quoted(line)):
+        return _quotes_error(quoted, found)
     if "\t" in line[: len(line) - len(line.lstrip())]:
         cause = "this line is indented with a tab, and others with spaces"
-        return CircuitError(cause, Place(source, numbers[0] + 1), "Indent with spaces throughout.")
+        return CircuitError(cause, found, "Indent with spaces throughout.")
     if re.search(r":\s+!", line):
-        return tag_error(Place(source, numbers[0] + 1))
-    advice = next((hint for words, hint in _ADVICE.items() if words in problem), "Put the value in quotes.")
-    return CircuitError(f"this is not valid YAML: {problem}", Place(source, numbers[-1] + 1), advice)
+        return tag_error(found)
+    if in_brackets:
+        place, advice = begun, "Close the bracket or brace, and put commas between the items."
+    elif isinstance(error, yaml.parser.ParserError) and start.index < end.index:
+        place, advice = found, "Indent the entries of one section equally, and put unusual values in quotes."
+    elif opener == ":":
+        place, advice = found, "Check the indentation, or put a value that holds ': ' in quotes."
+    elif opener in ("'", '"'):
+        place, advice = begun, "Close the quote. Between double quotes, write \\\\ for a backslash."
+    elif start.line < end.line:
+        place, advice = begun, "Write 'name: value', with a space after the colon."
+    else:
+        place, advice = found, "Put the value in quotes."
+    return YamlSyntaxError(f"this is not valid YAML: {error.problem}", place, advice)
 
 
-def blame_pasting(error: CircuitError, text: str) -> CircuitError:
-    """Say so if the error comes of pasted text. YAML often notices only on the line after."""
+def with_pasting_hint(error: CircuitError, text: str) -> CircuitError:
+    """The same error, with a better hint if it comes of text pasted from a document or a web page."""
     number = error.place.line or 1
     for index, line in reversed(list(enumerate(text.split("\n")[:number]))[-2:]):
         place = Place(error.place.file, index + 1)
         if line.lstrip().startswith("```"):
             return CircuitError("this is a Markdown code fence", place, "Delete the lines of ```.")
         hint = pasting_hint(line.partition("#")[0])
-        if hint and (place == error.place or "YAML" in error.cause):
+        if hint and (place == error.place or isinstance(error, YamlSyntaxError)):
             return CircuitError(error.cause, place, hint)
     return error
+
+
+def nesting_error(place: Place) -> CircuitError:
+    cause = f"the data is nested past the limit of {limits.YAML_NESTING} levels"
+    return CircuitError(cause, place, "A circuit needs four.")
 
 
 def tag_error(place: Place) -> CircuitError:

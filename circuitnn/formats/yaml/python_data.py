@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, nesting_error, repeated_key
+from circuitnn.formats.yaml.errors import nesting_error
+from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError

@@ -56,7 +56,7 @@ def scalar(text: str, in_flow: bool) -> str:
 
 
 class Document:
-    """Text that `yaml_tree` has accepted, with its line ends and indents made standard."""
+    """Text that `parse_tree` has accepted, with its line ends and indents made standard."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import yaml
 
-from circuitnn.formats.yaml import errors as yaml_errors
+from circuitnn.formats.yaml.errors import check_brackets, nesting_error, syntax_error, tag_error
 from circuitnn.model import limits
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
@@ -61,16 +61,7 @@ def parse_tree(text: str, source: str | None) -> Tree | None:
     try:
         return _compose(text, source)
     except (yaml.YAMLError, UnicodeError) as error:
-        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark and "nesting" in str(error.problem):
-            # Newer versions of libyaml look ahead, and reach a limit of their own first.
-            raise nesting_error(Place(source, error.problem_mark.line + 1)) from None
-        raise yaml_errors.syntax_error(error, text, source) from None
-
-
-def nesting_error(place: Place) -> CircuitError:
-    return CircuitError(
-        f"the data is nested past the limit of {limits.YAML_NESTING} levels", place, "A circuit needs four."
-    )
+        raise syntax_error(error, text, source) from None
 
 
 def standard_text(text: str) -> str:
@@ -95,14 +86,14 @@ def _compose(text: str, source: str | None) -> Tree | None:
         tree: Tree
         if kind is yaml.ScalarEvent:
             if event.tag:
-                raise yaml_errors.tag_error(Place(source, line))
+                raise tag_error(Place(source, line))
             tree, anchor, start = Scalar(event.value, line, event.style or ""), event.anchor, size
             if "(" in tree.text and stack[-1].in_flow and not tree.style:
-                yaml_errors.check_brackets(tree.text, text, Place(source, line))
+                check_brackets(tree.text, text, Place(source, line))
             size += 1 + len(tree.text) // 8
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if event.tag:
-                raise yaml_errors.tag_error(Place(source, line))
+                raise tag_error(Place(source, line))
             if len(stack) > limits.YAML_NESTING:
                 raise nesting_error(Place(source, line))
             stack.append(_Open(event.anchor, line, kind is yaml.MappingStartEvent, event.flow_style, size))
