@@ -3,7 +3,7 @@
 import numpy as np
 import onnx
 import onnxruntime
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper, parser
 
 
 def node(operator, inputs, output, **attributes):
@@ -42,4 +42,25 @@ def run_model(path, values):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(path, options)
-    return session.run(None, {session.get_inputs()[0].name: np.asarray(values, np.float32)})[0]
+    [declared] = session.get_inputs()
+    dtype = helper.tensor_dtype_to_np_dtype(getattr(TensorProto, declared.type[len("tensor(") : -1].upper()))
+    return session.run(None, {declared.name: np.asarray(values, dtype)})[0]
+
+
+def from_text(path, signature, constants, nodes, opset=17):
+    """A model in ONNX's own text syntax."""
+    header = f'<ir_version: 8, opset_import: ["": {opset}, "ai.onnx.ml": 1]>'
+    onnx.save(parser.parse_model(f"{header} model {signature} <{constants}> {{ {nodes} }}"), path)
+    return path
+
+
+def all_rows(width):
+    """In counting order, as `run` prints them."""
+    return np.arange(1 << width)[:, None] >> np.arange(width)[::-1] & 1
+
+
+def printed(cli, path, *options):
+    """The last column that `run` prints."""
+    status, out, err = cli("run", path, "--format", "csv", *options)
+    assert status == 0, err
+    return [line.rpartition(",")[2] for line in out.splitlines()[1:]]
