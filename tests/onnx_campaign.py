@@ -1,6 +1,6 @@
 """Random ONNX graphs, ordinary and nearly so. Each is refused, or agrees with onnxruntime on every input.
 
-For the full campaign: python tests/formats/networks/onnx_campaign.py 5000
+For the full campaign: python tests/onnx_campaign.py 5000
 """
 
 import sys
