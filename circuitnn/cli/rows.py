@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from circuitnn.cli.output import is_colourful, one_line, print_columns, say, styled
 from circuitnn.cli.traces import print_steps, steps_json
-from circuitnn.formats.tables.writing import csv_header, csv_rows
+from circuitnn.formats.tables.class_labels import is_number, label_spellings
+from circuitnn.formats.tables.writing import BLOCK, csv_header, csv_rows
 from circuitnn.model.evaluator import Step
 from circuitnn.model.ports import Port, Ports
 
 Tracer = Callable[[Sequence[Any]], list[Step]]
+# Gives the text that is printed for each of a port's labels.
+Speller = Callable[[Sequence[str]], list[str]]
 
 
 class Batch(NamedTuple):
@@ -40,7 +43,7 @@ class Rows:
         for batch in self._batches:
             # The header waits for the first rows, so that a bad file of vectors prints nothing.
             sys.stdout.buffer.write(header)
-            sys.stdout.buffer.write(self._csv(batch, ".6g"))
+            sys.stdout.buffer.write(self._csv(batch, self._outputs, ".6g"))
             header = b""
         sys.stdout.buffer.write(header)
 
@@ -50,12 +53,16 @@ class Rows:
         digits = [
             len(str((1 << port.width) - 1)) for ports in (self._inputs, self._outputs) for port in ports
         ]
+        for index, port in enumerate(self._outputs, split):
+            digits[index] = max(
+                map(len, _as_cells(self._outputs.labels.get(port.name, ()))), default=digits[index]
+            )
         digits[split:] = [6] * len(digits[split:]) if self._smooth else digits[split:]
         fields = [f"%{max(len(name), width)}s" for name, width in zip(names, digits, strict=True)]
         bar = "│" if is_colourful(sys.stdout) else "|"
         template = " ".join([*fields[:split], bar, *fields[split:]])
         header = template % tuple(names)
-        for batch, lines in self._cells(".4f"):
+        for batch, lines in self._cells(".4f", _as_cells):
             if header:
                 say(styled(header, "bold"))
                 header = ""
@@ -68,13 +75,14 @@ class Rows:
 
     def print_values(self, tracer: Tracer | None) -> None:
         """The outputs of a single row, one to a line."""
-        [(batch, [cells])] = self._cells(".4f")
+        [(batch, [cells])] = self._cells(".4f", lambda labels: [*map(one_line, labels)])
         if tracer:
             print_steps(tracer(batch.inputs[0].tolist()), "")
             say()
         values = zip(self._outputs, cells[len(self._inputs.by_name) :], strict=True)
         for port, text in values:
-            in_hex = styled(f"(0x{int(text):0{-(-port.width // 4)}x})", "dim") if port.width > 4 else ""
+            is_wide = port.width > 4 and port.name not in self._outputs.labels
+            in_hex = styled(f"(0x{int(text):0{-(-port.width // 4)}x})", "dim") if is_wide else ""
             print_columns([[f"{port.name} = {text}", in_hex]])
 
     def print_json(self, tracer: Tracer | None, more: dict[str, Any]) -> None:
@@ -85,7 +93,7 @@ class Rows:
         )
         template = f'    {{"inputs": {{{inputs}}}, "outputs": {{{outputs}}}%s}}'
         opening = '{\n  "rows": ['
-        for batch, lines in self._cells(".17g"):
+        for batch, lines in self._cells(".17g", _as_json):
             for row, cells in zip(batch.inputs, lines, strict=True):
                 trace = f', "trace": {json.dumps(steps_json(tracer(row.tolist())))}' if tracer else ""
                 sys.stdout.write(f"{opening}\n{template % (*cells, trace)}")
@@ -93,16 +101,34 @@ class Rows:
         members = "".join(f",\n  {json.dumps(key)}: {json.dumps(value)}" for key, value in more.items())
         print(f"{opening.strip(',')}\n  ]{members}\n}}")
 
-    def _cells(self, real_format: str) -> Iterator[tuple[Batch, list[list[str]]]]:
+    def _cells(self, real_format: str, spell: Speller) -> Iterator[tuple[Batch, list[list[str]]]]:
+        numbered = Ports(self._outputs.names) if self._outputs.labels else self._outputs
+        spellings = {
+            index: spell(self._outputs.labels[port.name])
+            for index, port in enumerate(self._outputs, len(self._inputs.by_name))
+            if port.name in self._outputs.labels
+        }
         for batch in self._batches:
-            lines = bytes(self._csv(batch, real_format)).decode().splitlines()
-            yield batch, [line.split(",") if line else [] for line in lines]
+            lines = bytes(self._csv(batch, numbered, real_format)).decode().splitlines()
+            rows = [line.split(",") if line else [] for line in lines]
+            for index, texts in spellings.items():
+                for cells in rows:
+                    cells[index] = texts[int(cells[index])]
+            yield batch, rows
 
-    def _csv(self, batch: Batch, real_format: str) -> bytes:
+    def _csv(self, batch: Batch, outputs: Ports, real_format: str) -> bytes:
         if not self._smooth:
-            return csv_rows(self._inputs, self._outputs, batch.inputs, batch.outputs)
+            return csv_rows(self._inputs, outputs, batch.inputs, batch.outputs)
         line = ",".join(["%.15g"] * self._inputs.width + [f"%{real_format}"] * self._outputs.width) + "\n"
         return (line * len(batch.inputs) % tuple(np.hstack(batch).ravel().tolist())).encode()
+
+
+def _as_cells(labels: Sequence[str]) -> list[str]:
+    return label_spellings(labels, BLOCK.forbidden)
+
+
+def _as_json(labels: Sequence[str]) -> list[str]:
+    return list(labels if all(map(is_number, labels)) else map(json.dumps, labels))
 
 
 class _Unbundled(Ports):

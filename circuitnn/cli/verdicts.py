@@ -9,6 +9,7 @@ from circuitnn.cli.output import one_line, print_columns, say, styled
 from circuitnn.cli.traces import print_steps, steps_json
 from circuitnn.model.errors import counted
 from circuitnn.model.numbers import format_value
+from circuitnn.model.ports import format_labelled
 from circuitnn.prove.verdict import Verdict
 
 _MOST_STEPS = 24
@@ -28,7 +29,13 @@ def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence
     if verdict.counterexample is None or verdict.expected is None or verdict.actual is None:
         return
     wrong = [
-        [name, format_value(value), format_value(verdict.actual[name])]
+        [
+            name,
+            *(
+                one_line(format_labelled(each, verdict.labels.get(name, ())))
+                for each in (value, verdict.actual[name])
+            ),
+        ]
         for name, value in verdict.expected.items()
     ]
     say()
@@ -72,6 +79,8 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
             "trace": steps_json(outcome.steps[-_MOST_STEPS:]),
             "replay": replay_command(result.file, outcome, replay_options),
         }
+    if outcome.labels:
+        report["labels"] = outcome.labels
     if outcome.status == "undecided":
         report["proved_outputs"] = outcome.proved_outputs
     return report | ({"notes": outcome.notes} if outcome.notes else {})

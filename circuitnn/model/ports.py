@@ -135,8 +135,7 @@ class Ports:
 
     def format_value(self, name: str, value: int) -> str:
         """A value of this port, by its label if it has one."""
-        labels = self.labels.get(name, ())
-        return labels[value] if value < len(labels) else format_value(value)
+        return format_labelled(value, self.labels.get(name, ()))
 
     def counting_rows(self, start: int = 0, stop: int | None = None) -> Bits:
         """Rows of the truth table as (rows, bits). They count upward, the first port most significant."""
@@ -146,6 +145,10 @@ class Ports:
         rows = np.zeros((len(counts), self.width), np.uint8)
         rows[:, least_first[:64]] = digits[:, : self.width]
         return rows
+
+
+def format_labelled(value: int, labels: Sequence[str]) -> str:
+    return labels[value] if value < len(labels) else format_value(value)
 
 
 def describe_values(values: Mapping[str, int], most: int = 12) -> str:

@@ -1,5 +1,6 @@
 """Which port of a circuit stands for which port of what it is checked against."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from circuitnn.model.errors import CircuitError, Place, listing
@@ -15,6 +16,10 @@ class Pairing(NamedTuple):
 
 def pair(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports], match: Match, place: Place) -> Pairing:
     """Each side is (inputs, outputs). The inputs must be the same; we may have further outputs."""
+    if ours[1].labels and theirs[1].labels and [*ours[1].labels.values()] != [*theirs[1].labels.values()]:
+        lists = [listing(chain(*side[1].labels.values())) for side in (ours, theirs)]
+        cause = f"the two sides number different labels: {lists[0]} against {lists[1]}"
+        raise CircuitError(cause, place, "Check against the table that 'circuitnn run --format csv' prints.")
     if ours == theirs:
         return Pairing(list(range(ours[0].width)), list(range(ours[1].width)))
     try:

@@ -14,7 +14,6 @@ from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import listing
 from circuitnn.model.evaluator import output_bits, trace
-from circuitnn.model.numbers import format_value
 from circuitnn.model.ports import describe_values
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import reference_pairing, table_pairing
@@ -49,7 +48,8 @@ def _failed(
     culprit = circuit.outputs.names[positions[0]] if drivers[0] in circuit.inputs.position else drivers[0]
     cone = {gate.name for gate in circuit.cone(drivers)}
     steps = tuple(step for step in trace(circuit, bits) if step.gate.name in cone)
-    message = f"{first} is {format_value(got[first])}, but {check} says {format_value(wanted[first])}"
+    ours, theirs = (circuit.outputs.format_value(first, values[first]) for values in (got, wanted))
+    message = f"{first} is {ours}, but {check} says {theirs}"
     message += f", at {describe_values(inputs)}" if inputs else ""
     message += f"; also wrong there: {listing(others)}" if others else ""
     if tied := [step.gate.name for step in steps if step.total == 0]:
@@ -63,6 +63,7 @@ def _failed(
         expected={name: wanted[name] for name in wrong},
         actual={name: got[name] for name in wrong},
         steps=steps,
+        labels=circuit.outputs.labels,
         place=circuit.place(culprit),
     )
 

@@ -1,7 +1,7 @@
 """The Verdict: what a check established, and the evidence when it failed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from circuitnn.model.errors import NOWHERE, Place
@@ -30,6 +30,8 @@ class Verdict(Displayable):
     proved_outputs: tuple[str, ...] = ()
     # How ports were paired or a network was read, and which table columns were ignored.
     notes: tuple[str, ...] = ()
+    # For an output port whose values stand for a classifier's labels: the label of each value.
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self.status in ("proved", "passed")

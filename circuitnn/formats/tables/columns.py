@@ -51,7 +51,8 @@ class Layout(NamedTuple):
                 raise CircuitError(
                     f"'{repeated[0]}' has two columns", hint="Rename or remove one of the two."
                 )
-            sides.append(Ports(name for name in (ports.names if ports else given) if name in given))
+            names = (name for name in (ports.names if ports else given) if name in given)
+            sides.append(Ports(names, ports.labels if ports else None))
         no_rows = np.zeros((0, 0), np.uint8)
         return cls(inputs, outputs, Table(sides[0], sides[1], no_rows, no_rows, source=context.source))
 

@@ -13,6 +13,7 @@ from circuitnn.formats.access import announce_read
 from circuitnn.formats.files import decode, read_bytes
 from circuitnn.formats.registry import Context
 from circuitnn.formats.tables.cells import Cells
+from circuitnn.formats.tables.class_labels import label_bits
 from circuitnn.formats.tables.columns import Column, Layout, layout_of
 from circuitnn.formats.tables.contradictions import check_consistent
 from circuitnn.formats.tables.sheet import BLOCK_CHARACTERS, open_sheet
@@ -103,20 +104,23 @@ def _tables(layout: Layout, blocks: Iterable[Cells], place: Place) -> Iterator[T
     columns, inputs, outputs = layout.inputs + layout.outputs, layout.table.inputs, layout.table.outputs
     positions = [[inputs.position[bit] for bit in column.bits] for column in layout.inputs]
     positions += [[inputs.width + outputs.position[bit] for bit in column.bits] for column in layout.outputs]
-    kinds: dict[tuple[int, Notation], list[int]] = {}
+    kinds: dict[tuple[int, Notation, tuple[str, ...]], list[int]] = {}
     for index, column in enumerate(columns):
-        kinds.setdefault((len(column.bits), column.notation), []).append(index)
+        labels = outputs.labels.get(column.name, ())
+        kinds.setdefault((len(column.bits), column.notation, labels), []).append(index)
     order = np.argsort([at for kind in kinds.values() for index in kind for at in positions[index]])
     cells = None
     for cells in blocks:
         parts = []
-        for (width, notation), kind in kinds.items():
+        for (width, notation, labels), kind in kinds.items():
             try:
-                parts.append(column_bits(cells.columns(kind), width, notation).reshape(len(cells.lines), -1))
+                chosen = cells.columns(kind)
+                bits = label_bits(chosen, width, labels) if labels else column_bits(chosen, width, notation)
+                parts.append(bits.reshape(len(cells.lines), -1))
             except BadCell as bad:
                 row, index = divmod(bad.index, len(kind))
                 name, hint = columns[kind[index]].name, bad.error.hint
-                if width == 1 and not columns[kind[index]].sized:
+                if width == 1 and not labels and not columns[kind[index]].sized:
                     hint += f" For a bus, give the width in the header, as in {name}[3:0]."
                 place = Place(place.file, int(cells.lines[row]) or None)
                 raise CircuitError(f"column '{name}': {bad.error.cause}", place, hint) from None

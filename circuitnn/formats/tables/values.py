@@ -40,6 +40,10 @@ def looks_like_value(text: str) -> bool:
     return text.lower() in _WORDS or bool(_NUMBER.fullmatch(text.lower()))
 
 
+def is_open(text: str) -> bool:
+    return text.lower() in _OPEN
+
+
 def is_bit(text: str) -> bool:
     return text.lower() in _WORDS
 

@@ -8,12 +8,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from circuitnn.formats.netlists.escaping import NOTICE, encoder, needs_encoding
+from circuitnn.formats.tables.class_labels import is_number, label_cells, label_spellings
 from circuitnn.formats.tables.radix import decimal_text
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits, Port, Ports
 from circuitnn.model.table import DONT_CARE, Table
 
 Side: TypeAlias = tuple[Ports, Bits]
+Labels: TypeAlias = tuple[str, ...] | None
 
 # Rows are turned into text this many bits at a time, which fits the cache.
 _BLOCK_BITS = 1 << 19
@@ -52,7 +54,7 @@ def csv_header(inputs: Ports, outputs: Ports) -> bytes:
 
 
 def csv_rows(inputs: Ports, outputs: Ports, input_bits: Bits, output_bits: Bits) -> bytes:
-    """A bus is one unsigned decimal column."""
+    """A bus is one column: its label, or else its unsigned decimal value."""
     return b"".join(_rows([(inputs, input_bits), (outputs, output_bits)], _CSV, divider=None))
 
 
@@ -91,7 +93,10 @@ def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
         yield from _rows(sides, style, divider)
         return
     input_sizes, output_sizes = (
-        [max(len(name), _cell_size(bits, port, style)) for name, port in zip(header, ports, strict=True)]
+        [
+            max(len(name), _cell_size(bits, port, style, ports.labels.get(port.name)))
+            for name, port in zip(header, ports, strict=True)
+        ]
         for header, (ports, bits) in zip(headers, sides, strict=True)
     )
     sizes = [*input_sizes, *[1] * (divider is not None), *output_sizes]
@@ -113,12 +118,22 @@ def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: Styl
     return re.sub(r"[\\|*`<>&~$!(]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", name) if is_markdown else name
 
 
-def _cells(bits: Bits, ports: Sequence[Port], style: Style) -> Bits:
-    """Ports of one width, as (rows, ports, characters). Short numbers have NUL bytes in front."""
+def _spellings(labels: Sequence[str], style: Style) -> list[str]:
+    if style.aligned:
+        return label_spellings(labels, BLOCK.forbidden + r"|[\\*`<>&]")
+    texts = label_spellings(labels, style.forbidden)
+    return [text if is_number(text) else _delimited([text], style.separator)[:-1] for text in texts]
+
+
+def _cells(bits: Bits, ports: Sequence[Port], style: Style, labels: Labels) -> Bits:
+    """Ports that are alike, as (rows, ports, characters). Short cells have NUL bytes in front."""
     positions = [position for port in ports for position in port.positions]
     run = range(positions[0], positions[0] + len(positions))
     values = bits[:, run.start : run.stop] if positions == list(run) else bits.take(positions, axis=1)
     width = ports[0].width
+    if labels:
+        cells = label_cells(values.reshape(-1, width), _spellings(labels, style), style.dont_care)
+        return cells.reshape(len(bits), len(ports), -1)
     has_open = values.max() == DONT_CARE
     if width > 1 and not style.binary and not has_open:
         return decimal_text(values.reshape(-1, width)).reshape(len(bits), len(ports), -1)
@@ -134,23 +149,29 @@ def _cells(bits: Bits, ports: Sequence[Port], style: Style) -> Bits:
     )
 
 
+def _runs(ports: Ports, sizes: Iterator[int]) -> list[tuple[int, list[Port], Labels]]:
+    """Adjacent ports whose cells are alike, with the size and the labels of those."""
+    runs = groupby(ports, lambda port: (port.width, next(sizes, 0), ports.labels.get(port.name)))
+    return [(size, list(run), labels) for (_, size, labels), run in runs]
+
+
 def _rows(
     sides: Sequence[Side], style: Style, divider: str | None, sizes: Sequence[int] = ()
 ) -> Iterator[bytes]:
     """With `sizes`, each port's cells are padded to that many characters."""
     left, right = style.edges
     padded = iter(sizes)
-    runs = [
-        [(size, list(run)) for (_, size), run in groupby(ports, lambda port: (port.width, next(padded, 0)))]
-        for ports, _ in sides
-    ]
+    runs = [_runs(ports, padded) for ports, _ in sides]
     step = max(64, _BLOCK_BITS // max(1, sum(ports.width for ports, _ in sides)))
     for start in range(0, len(sides[0][1]), step):
         parts, count = [], len(sides[0][1][start : start + step])
         for side, (_, bits) in enumerate(sides):
             if side and divider is not None:
                 parts.append((int(style.aligned), _repeated(divider, count)[:, None]))
-            parts += [(size, _cells(bits[start : start + step], run, style)) for size, run in runs[side]]
+            parts += [
+                (size, _cells(bits[start : start + step], run, style, labels))
+                for size, run, labels in runs[side]
+            ]
         slots = [[" " * max(size, part.shape[2])] * part.shape[1] for size, part in parts]
         blank = left + style.separator.join(slot for run in slots for slot in run) + right + "\n"
         # The slack at the end of a line gives its last cell the shape of the others.
@@ -170,6 +191,8 @@ def _repeated(text: str, count: int) -> Bits:
     return np.broadcast_to(np.frombuffer(text.encode(), np.uint8), (count, len(text)))
 
 
-def _cell_size(bits: Bits, port: Port, style: Style) -> int:
+def _cell_size(bits: Bits, port: Port, style: Style, labels: Labels) -> int:
     """The most characters that a cell of this column takes."""
-    return int(_cells(bits.max(axis=0, keepdims=True, initial=0), [port], style).shape[2])
+    if labels:
+        return max(len(text.encode()) for text in _spellings(labels, style))
+    return int(_cells(bits.max(axis=0, keepdims=True, initial=0), [port], style, None).shape[2])

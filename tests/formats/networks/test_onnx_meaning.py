@@ -155,7 +155,7 @@ def test_the_guard_catches_a_wrong_entry_in_the_table(tmp_path, monkeypatch, end
     path = from_text(tmp_path / "m.onnx", "(float[N,2] x) => (float[N,1] y)", AND, nodes)
     circuitnn.load(path)
     monkeypatch.setitem(OPERATORS, "Sub", replace(OPERATORS["Sub"], follow=onnx_arithmetic.add))
-    with pytest.raises(CircuitError, match="misread: on the inputs .* reference evaluator gives"):
+    with pytest.raises(CircuitError, match=r"misread: on the inputs .* reference evaluator gives"):
         circuitnn.load(path)
 
 
