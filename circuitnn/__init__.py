@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from circuitnn.model.hooks import Hooks
+from circuitnn.hooks import Hooks
 
 if TYPE_CHECKING:
     from circuitnn.api.compiling import compile as compile

@@ -66,7 +66,7 @@ def circuit_of(thing: Thing, reading: Reading | None = None, progress: Progress 
 
         return table_circuit(thing)
     if isinstance(thing, Network):
-        from circuitnn.explainer.hardening import exact_circuit
+        from circuitnn.explainer.exact_circuit import exact_circuit
 
         return exact_circuit(thing, (reading or Reading()).resolved(thing), progress)
     raise no_gates(thing.source)

@@ -128,7 +128,7 @@ def _evaluator(
     thing: Circuit | Network, reading: Reading, smooth: bool, is_one_row: bool
 ) -> Callable[[NDArray[Any]], NDArray[Any]]:
     if isinstance(thing, Network):
-        from circuitnn.explainer.hardening import output_bits
+        from circuitnn.neural.enumeration import output_bits
 
         # Values on the command line reach the network as they are typed.
         if smooth:

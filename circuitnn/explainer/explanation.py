@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from circuitnn.explainer.formulas import formulas, spell_gate, spell_table
-from circuitnn.explainer.naming import function_name, plainest_gate
+from circuitnn.explainer.formulas import format_gate, format_table, formulas
+from circuitnn.explainer.naming import function_name, with_small_weights
 from circuitnn.explainer.simplification import simplify
 from circuitnn.language.printing import quote_name
 from circuitnn.logic.literals import is_inverted
@@ -52,7 +52,7 @@ class Explanation:
     __repr__ = __str__
 
 
-class Unit(NamedTuple):
+class Subject(NamedTuple):
     """A neuron to report on. One that has no signal in the netlist may still have a truth table."""
 
     label: str
@@ -65,40 +65,48 @@ def explain_netlist(
     netlist: Netlist,
     outputs: Ports,
     name: str,
-    units: Iterable[Unit] | None = None,
+    subjects: Iterable[Subject] | None = None,
     from_table: Iterable[str] = (),
 ) -> Explanation:
-    """The units are by default all the gates."""
+    """The subjects are by default all the gates."""
     simple = simplify(netlist)
     names, from_table = netlist.unique_names(outputs), tuple(from_table)
     operands = [quote_name(each) for each in names]
     inputs, drivers = operands[1 : netlist.input_count + 1], set(netlist.drivers)
     alive = drivers.union(simple.netlist.cone())
-    listed = [Unit(names[signal], signal) for signal in netlist.gates] if units is None else [*units]
+    listed = [Subject(names[signal], signal) for signal in netlist.gates] if subjects is None else [*subjects]
 
     def overall(table: int | None) -> str | None:
-        return None if table is None or len(listed) > _MOST_OVERALL else spell_table(table, inputs)
+        return None if table is None or len(listed) > _MOST_OVERALL else format_table(table, inputs)
 
-    def neuron(unit: Unit) -> NeuronReport:
-        if unit.signal is None:
-            return NeuronReport(unit.label, None, None, overall(unit.table), not_a_gate=unit.not_a_gate)
-        gate, mark, twin = plainest_gate(netlist.gates[unit.signal]), None, None
+    def neuron(subject: Subject) -> NeuronReport:
+        if subject.signal is None:
+            return NeuronReport(
+                subject.label, None, None, overall(subject.table), not_a_gate=subject.not_a_gate
+            )
+        gate, mark, twin = with_small_weights(netlist.gates[subject.signal]), None, None
         # Passing on an input, or passing a signal on to an output, is only wiring.
-        is_wire = len(gate.inputs) == 1 and (unit.signal in drivers or gate.inputs[0] <= len(inputs))
+        is_wire = len(gate.inputs) == 1 and (subject.signal in drivers or gate.inputs[0] <= len(inputs))
         is_not = len(gate.inputs) == 1 and is_inverted(gate.literals[0])
-        if unit.signal in simple.constants:
+        if subject.signal in simple.constants:
             mark = "constant"
-        elif unit.signal in simple.originals and not (is_wire and not is_not):
-            mark, twin = "duplicate", names[simple.originals[unit.signal]]
-        elif units is not None and is_not and not is_wire:
-            # A derived gate is a lone NOT only where its neuron mirrors an earlier one.
-            mark, twin = "duplicate", spell_gate(gate, operands)
-        elif unit.signal not in alive and unit.signal not in simple.originals and not from_table:
+        elif subject.signal in simple.originals and (is_not or not is_wire):
+            mark, twin = "duplicate", names[simple.originals[subject.signal]]
+        elif subjects is not None and is_not and not is_wire:
+            # A fitted gate is a NOT only if its neuron is the negation of an earlier one.
+            mark, twin = "duplicate", format_gate(gate, operands)
+        elif subject.signal not in alive and subject.signal not in simple.originals and not from_table:
             mark = "dead"
         function = function_name(gate.perceptron).replace("≥", "at least ")
-        whole = overall(simple.tables[unit.signal] if simple.tables else None)
+        whole = overall(simple.tables[subject.signal] if simple.tables else None)
         return NeuronReport(
-            names[unit.signal], function, spell_gate(gate, operands), whole, mark, twin, unit.not_a_gate
+            names[subject.signal],
+            function,
+            format_gate(gate, operands),
+            whole,
+            mark,
+            twin,
+            subject.not_a_gate,
         )
 
     simple.netlist.names = names

@@ -9,16 +9,16 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from operator import xor
 
-from circuitnn.explainer.functions import sum_of_products
-from circuitnn.explainer.naming import shape_of
+from circuitnn.explainer.naming import builtin_kind
 from circuitnn.language.printing import QUOTED_NAME, quote_name, weighted_sum
 from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.isop import sum_of_products
 from circuitnn.logic.literals import input_literals
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.truth_tables import input_tables, support
+from circuitnn.logic.truth_tables import all_ones, input_tables, support
 from circuitnn.model.ports import Ports
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import all_ones, assignments, from_bits, restricted
+from circuitnn.synthesis.tables import fired, restricted
 
 # Past these, a sum of products is no easier to read than an inequality, or than no name at all.
 _GATE_INPUTS = 5
@@ -29,12 +29,12 @@ _LONGEST_INLINED = 60
 _TOKEN = re.compile(rf"{QUOTED_NAME}|\[\d+\]|\w+")
 
 
-def spell_gate(gate: Inequality, operands: Sequence[str]) -> str:
+def format_gate(gate: Inequality, operands: Sequence[str]) -> str:
     """`operands` holds the text of every node."""
     return _gate_template(gate).format(*[operands[source] for source in sorted(gate.inputs)])
 
 
-def spell_table(table: int, inputs: Sequence[str]) -> str | None:
+def format_table(table: int, inputs: Sequence[str]) -> str | None:
     """A function of the inputs, if it has a short name: one gate, a parity or a few products."""
     used = sorted(support(table, len(inputs)))
     if len(used) > _NAMED_INPUTS:
@@ -51,7 +51,7 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
     drivers, lines = set(netlist.drivers), {}
     for signal in cone:
         gate = netlist.gates[signal]
-        text = spell_gate(gate, operands)
+        text = format_gate(gate, operands)
         is_cheap = uses[signal] == 1 or len(gate.inputs) < 2
         is_call = ">=" not in _gate_template(gate)
         if is_cheap and is_call and len(text) <= _LONGEST_INLINED and signal not in drivers:
@@ -76,15 +76,15 @@ def _gate_template(gate: Inequality) -> str:
 
 @lru_cache(maxsize=4096)
 def _template(weights: tuple[int, ...], threshold: int) -> str:
-    """Each operand appears once."""
+    """A built-in gate, a few products or an inequality. Each operand appears once, so it can be inlined."""
     if not weights:
         return str(1 - threshold)
-    shape = shape_of(Inequality.at_least(weights, input_literals(len(weights)), threshold))
-    if shape and shape.kind:
-        return _call(shape.kind, shape.inverted)
-    if not shape and len(weights) <= _GATE_INPUTS:
-        sums = assignments(len(weights)).astype(object) @ weights
-        if products := _products(from_bits(sums >= threshold), len(weights), len(weights)):
+    width = len(weights)
+    if kind := builtin_kind(Inequality.at_least(weights, input_literals(width), threshold)):
+        return _call(kind, [weight < 0 for weight in weights])
+    if width <= _GATE_INPUTS:
+        table = fired(weights, threshold, input_tables(width), 1 << width)
+        if products := _products(table, width, most_literals=width):
             return products
     terms = sorted(((f"{{{at}}}", weight) for at, weight in enumerate(weights)), key=lambda term: term[1] < 0)
     return f"{weighted_sum(terms)} >= {threshold}"
@@ -105,7 +105,7 @@ def _literal(position: int, inverted: bool) -> str:
 
 
 def _products(table: int, width: int, most_literals: int) -> str | None:
-    cubes = sorted(sum_of_products(table, width), key=lambda cube: (len(cube), cube))
+    cubes = sum_of_products(table, width)
     if sum(map(len, cubes)) > most_literals:
         return None
     terms = [_joined("AND", [_literal(at, not value) for at, value in cube]) for cube in cubes]
@@ -118,7 +118,7 @@ def _joined(kind: str, operands: Sequence[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _table_template(table: int, width: int) -> str | None:
-    """For a function that needs all its inputs."""
+    """For a function that depends on all its inputs."""
     if not width:
         return str(table)
     parity = reduce(xor, input_tables(width))

@@ -1,37 +1,18 @@
 """The names of the functions that perceptrons compute."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literals
+from circuitnn.logic.literals import input_literals, is_inverted
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.identification import least_weights
 
+# The least weights take a linear program on the gate's truth table, so a wider gate keeps its own.
 _SEARCHED_FANIN = 8
 
 
-class Shape(NamedTuple):
-    """A function that fires when at least `least` of its inputs do, those marked being inverted."""
-
-    inverted: tuple[bool, ...]
-    least: int
-
-    @property
-    def kind(self) -> str | None:
-        """The built-in gate that computes it, perhaps from some inverted inputs."""
-        size, inverses = len(self.inverted), sum(self.inverted)
-        if size == 1:
-            return "NOT" if inverses else "BUF"
-        if self.least == size:
-            return "NOR" if inverses == size else "INH" if (size, inverses) == (2, 1) else "AND"
-        if self.least == 1:
-            return "NAND" if inverses == size else "IMPLY" if (size, inverses) == (2, 1) else "OR"
-        return "MAJ" if self.least == size // 2 + 1 else None
-
-
-def plainest_gate(gate: Inequality) -> Inequality:
-    """The same function with small weights, over the inputs that it uses."""
+def with_small_weights(gate: Inequality) -> Inequality:
+    """The same function, over the inputs that it uses."""
     width = len(gate.inputs)
     if set(gate.weights) <= {1}:
         return gate
@@ -40,20 +21,26 @@ def plainest_gate(gate: Inequality) -> Inequality:
     return least_weights(gate) if width <= _SEARCHED_FANIN else gate
 
 
-def shape_of(gate: Inequality) -> Shape | None:
-    """If the gate only counts its inputs."""
+def builtin_kind(gate: Inequality) -> str | None:
+    """The built-in gate with these weights, perhaps on some inverted inputs."""
+    size, inverses = len(gate.inputs), sum(map(is_inverted, gate.literals))
     if set(gate.weights) != {1}:
         return None
-    return Shape(tuple([weight < 0 for _, weight in gate.terms]), gate.threshold)
+    if size == 1:
+        return "NOT" if inverses else "BUF"
+    if gate.is_and:
+        return "NOR" if inverses == size else "INH" if (size, inverses) == (2, 1) else "AND"
+    if gate.is_or:
+        return "NAND" if inverses == size else "IMPLY" if (size, inverses) == (2, 1) else "OR"
+    return "MAJ" if gate.threshold == size // 2 + 1 else None
 
 
 @lru_cache(maxsize=4096)
 def function_name(perceptron: Perceptron) -> str:
     """A short name, such as `NAND`, `MAJ` or `≥2 of 5`. Inverted inputs show in the weights."""
-    gate = plainest_gate(Inequality.of(perceptron, input_literals(len(perceptron.weights))))
+    gate = with_small_weights(Inequality.of(perceptron, input_literals(len(perceptron.weights))))
     if not gate.inputs:
         return f"constant {1 - gate.threshold}"
-    shape = shape_of(gate)
-    if shape is None:
+    if gate.weights[0] > 1:
         return "threshold"
-    return shape.kind or f"≥{shape.least} of {len(shape.inverted)}"
+    return builtin_kind(gate) or f"≥{gate.threshold} of {len(gate.inputs)}"

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from circuitnn.explainer.derivation import derive
-from circuitnn.explainer.enumeration import Behaviour, can_enumerate, survey
-from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
-from circuitnn.explainer.hardening import check_enumerable
+from circuitnn.explainer.exact_circuit import check_enumerable
+from circuitnn.explainer.explanation import Explanation, Subject, explain_netlist
+from circuitnn.explainer.fitting import fit_gates
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.progress import Progress
+from circuitnn.neural.enumeration import LayerActivity, can_enumerate, tabulate
 from circuitnn.neural.extraction import gate_netlist
 from circuitnn.neural.recognition import NotAGate
 
@@ -25,8 +25,8 @@ def explain_network(network: Network, reading: Reading, progress: Progress) -> E
     network, reading = reading.completed(network), reading.resolved(network)
     try:
         found = explain_netlist(gate_netlist(network, reading), reading.outputs(network), network.name)
-    except NotAGate as obstacle:
-        check_enumerable(network, obstacle)
+    except NotAGate as reason:
+        check_enumerable(network, reason)
         found = _by_running(network, reading, progress)
     else:
         weights = (weight for gate in found.circuit.gates for weight in gate.perceptron.weights)
@@ -41,24 +41,26 @@ def _is_trained(network: Network) -> bool:
 
 
 def _by_running(network: Network, reading: Reading, progress: Progress) -> Explanation:
-    surveyed, outputs = survey(network, reading, progress), reading.outputs(network)
-    netlist, neurons, from_table = derive(network, reading, surveyed)
-    units = [
-        Unit(*unit)
-        for layer, signals, behaviour in zip(network.layers, neurons, surveyed.layers, strict=False)
-        for unit in zip(layer.labels, signals, behaviour.tables, _faults(layer, behaviour), strict=True)
+    tables, outputs = tabulate(network, reading, progress), reading.outputs(network)
+    netlist, neurons, from_table = fit_gates(network, reading, tables)
+    subjects = [
+        Subject(*subject)
+        for layer, signals, activity in zip(network.layers, neurons, tables.layers, strict=False)
+        for subject in zip(
+            layer.labels, signals, activity.tables, _why_not_gates(layer, activity), strict=True
+        )
     ]
-    for name, driver, table in zip(outputs.names, netlist.drivers, surveyed.outputs, strict=True):
-        units.append(Unit(name, None if name in from_table else driver, table))
-    return explain_netlist(netlist, outputs, network.name, units, from_table)
+    for name, driver, table in zip(outputs.names, netlist.drivers, tables.outputs, strict=True):
+        subjects.append(Subject(name, None if name in from_table else driver, table))
+    return explain_netlist(netlist, outputs, network.name, subjects, from_table)
 
 
-def _faults(layer: Layer, behaviour: Behaviour) -> Iterator[str | None]:
+def _why_not_gates(layer: Layer, activity: LayerActivity) -> Iterator[str | None]:
     """Why each neuron is not a gate, if it is not."""
     step = {Activation.SIGMOID: 1, Activation.TANH: 2, Activation.SIGN: 2, Activation.STEP: 1}.get(
         layer.activation
     )
-    for off_low, off_high, on_low, on_high in zip(*behaviour.off, *behaviour.on, strict=True):
+    for off_low, off_high, on_low, on_high in zip(*activity.off, *activity.on, strict=True):
         low, high = min(off_low, on_low), max(off_high, on_high)
         spread = np.max([off_high - off_low, on_high - on_low])
         if layer.activation == Activation.RELU:

@@ -1,18 +1,17 @@
-"""Finds a netlist's constant and duplicate gates, and respells the rest without them."""
+"""Finds a netlist's constant and duplicate gates, and rewrites the rest without them."""
 
 from typing import NamedTuple
 
-from circuitnn.explainer.naming import plainest_gate
+from circuitnn.explainer.naming import with_small_weights
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import ALWAYS, NEVER, wire
 from circuitnn.logic.literals import FALSE, TRUE, literal_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.simulation import simulate
-from circuitnn.logic.truth_tables import input_tables
-from circuitnn.synthesis.tables import all_ones
+from circuitnn.logic.truth_tables import all_ones, input_tables
 
+# Past this many inputs, or this many bits in the truth tables of all nodes, no tables are made.
 _MOST_INPUTS = 20
-# Rows times nodes.
 _MOST_BITS = 1 << 31
 
 
@@ -57,6 +56,6 @@ def simplify(netlist: Netlist) -> Simplified:
             gate = wire(literal_of(originals[signal]))
         elif any(source in constants or source in originals for source in gate.inputs):
             gate = gate.renamed({x: constants.get(x, literal_of(originals.get(x, x))) for x in gate.inputs})
-        simpler.append(plainest_gate(gate), netlist.names[signal])
+        simpler.append(with_small_weights(gate), netlist.names[signal])
     simpler.set_drivers(originals.get(driver, driver) for driver in netlist.drivers)
     return Simplified(simpler, constants, originals, tables)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from circuitnn.explainer.explanation import Explanation, Unit, explain_netlist
-from circuitnn.explainer.functions import add_function
+from circuitnn.explainer.explanation import Explanation, Subject, explain_netlist
 from circuitnn.explainer.simplification import signal_tables
+from circuitnn.explainer.table_gates import add_function
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, literal_of, node_of
 from circuitnn.logic.netlist import Netlist
@@ -35,10 +35,10 @@ def explain_table(table: Table, progress: Progress) -> Explanation:
 
 
 def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanation:
-    """`products` meets the rows. It serves for the outputs that are not one perceptron."""
+    """`products` is a circuit that agrees with the rows. Outputs that are not one perceptron come from it."""
     given, width = Netlist.from_circuit(products), rows.inputs.width
     netlist, tables = given.blank(), signal_tables(given)
-    answers, units, drivers = {}, [], {}
+    answers, subjects, drivers = {}, [], {}
     shared: dict[tuple[int, int], int] = {}
     for column, (name, signal) in enumerate(zip(rows.outputs.names, given.drivers, strict=True)):
         progress("Looking for weights", column / rows.outputs.width)
@@ -47,9 +47,9 @@ def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanat
             drivers[column] = signal
         elif isinstance(answer, Perceptron):
             drivers[column] = netlist.append(Inequality.of(answer, netlist.inputs), name)
-            units.append(Unit(name, drivers[column]))
+            subjects.append(Subject(name, drivers[column]))
         else:
-            units.append(Unit(name, None, tables[signal] if tables else None))
+            subjects.append(Subject(name, None, tables[signal] if tables else None))
             if tables and width <= _MOST_MERGED_INPUTS:
                 drivers[column] = add_function(netlist, name, tables[signal], shared)
     copies = dict(enumerate([FALSE, *netlist.inputs]))
@@ -58,4 +58,4 @@ def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanat
     netlist.set_drivers(
         drivers[c] if c in drivers else node_of(copies[x]) for c, x in enumerate(given.drivers)
     )
-    return replace(explain_netlist(netlist, rows.outputs, products.name, units), separability=answers)
+    return replace(explain_netlist(netlist, rows.outputs, products.name, subjects), separability=answers)

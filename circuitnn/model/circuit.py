@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from circuitnn.hooks import Displayable, Hooks
 from circuitnn.model.errors import NOWHERE, Place, counted
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.expression import Expression
-from circuitnn.model.hooks import Displayable, Hooks
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Match, Ports
 from circuitnn.model.table import DONT_CARE, Table

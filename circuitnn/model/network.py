@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from circuitnn.hooks import Displayable
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, NeedsOption, Place, counted, listing
-from circuitnn.model.hooks import Displayable
 from circuitnn.model.ports import Bits, Ports, bit_names
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.hooks import Displayable
 from circuitnn.model.errors import NeedsOption, Place, counted
-from circuitnn.model.hooks import Displayable
 from circuitnn.model.ports import Bits, Ports
 
 DONT_CARE = 2

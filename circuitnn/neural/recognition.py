@@ -104,7 +104,7 @@ class Sums(NamedTuple):
 
 
 class Decisions(NamedTuple):
-    """The gates `sum > 0`; the sums nearest to 0, from above and from 0 down; and the highest."""
+    """The gates `sum > 0`. For each, its least positive sum, its greatest other sum, and its highest."""
 
     gates: Gates
     above: Floats
@@ -131,7 +131,7 @@ def decide(sums: Sums, labels: tuple[str, ...], slack: float = 0) -> Decisions:
     def certain() -> Mask:
         return is_certain(above, sums.error, slack) & is_certain(below, sums.error, slack)
 
-    # Real weights have a lattice so fine that it shows no margin, though few of its points are reached.
+    # With real weights the lattice is too fine to show a margin, so list the sums that are reached.
     for row in np.flatnonzero(~certain() & (np.diff(indptr) <= _LISTED_FANIN)).tolist():
         reached = sums.offsets[row : row + 1]
         for weight in sums.weights[indptr[row] : indptr[row + 1]]:
@@ -168,7 +168,7 @@ def recognise(layer: Layer, before: Levels) -> tuple[Gates, Levels]:
 
 
 def _relu_levels(sums: Sums, decisions: Decisions, labels: tuple[str, ...]) -> Levels:
-    """A ReLU is a gate if it has one positive value, or if its neighbour cancels all but the first unit."""
+    """A ReLU is a gate if it has one positive value, or if it and the next are relu(s) and relu(s - 1)."""
     peak = np.maximum(decisions.highest, 0)
     span = np.where(peak > 0, peak, 1)
     excess = np.zeros(len(peak), bool)

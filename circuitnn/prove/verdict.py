@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from circuitnn.hooks import Displayable
 from circuitnn.model.errors import NOWHERE, Place
 from circuitnn.model.evaluator import Step
-from circuitnn.model.hooks import Displayable
 
 Status: TypeAlias = Literal["proved", "passed", "failed", "undecided"]
 

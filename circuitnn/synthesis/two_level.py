@@ -1,13 +1,13 @@
 """Any circuit as a sum of products, where one of a sensible size exists."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import AND, LEAF, XOR, Logic
+from circuitnn.logic.isop import Isop, Product
 from circuitnn.logic.lowering import lower
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
@@ -18,9 +18,6 @@ MOST_CUBES = 1_000_000
 _MOST_SUPPORT = 500
 _MOST_NODES = 1 << 21
 _MOST_STEPS = 500_000
-
-# (input position, value) pairs, in no order.
-Product: TypeAlias = tuple[tuple[int, int], ...]
 
 
 def products(circuit: Circuit) -> list[list[Product]]:
@@ -64,30 +61,24 @@ def _as_written(driver: str, gates: Mapping[str, Gate], position: Mapping[str, i
     return cover
 
 
-class _Cover(NamedTuple):
-    """The cubes that need a variable at 0, those that need it at 1, and the rest. Parts are shared."""
-
-    function: BDDFunction
-    cubes: int
-    variable: int = 0
-    parts: tuple["_Cover", ...] = ()
-
-
-class _Collapser:
-    """Minato's irredundant sum of products, on decision diagrams. Cubes are counted, then listed."""
+class _Collapser(Isop):
+    """The irredundant sum of products of some outputs, on decision diagrams."""
 
     def __init__(self, logic: Logic, outputs: list[int]) -> None:
         self.logic = logic
         self.outputs = outputs
         self.manager = BDDManager(_MOST_NODES, _MOST_NODES // 8, 1)
         self.positions: list[int] = []
-        self.known: dict[tuple[BDDFunction, BDDFunction], _Cover] = {}
+        super().__init__(self.manager.false(), self.manager.true())
 
     def products(self) -> list[list[Product]]:
-        covers = [self._cover(function, function, 0) for function in self._diagrams()]
+        covers = [self.cover(function, function) for function in self._diagrams()]
         if sum(cover.cubes for cover in covers) > MOST_CUBES:
             raise _too_large()
-        return [self._listed(cover) for cover in covers]
+        return [
+            [tuple([(self.positions[at], value) for at, value in cube]) for cube in cover.products()]
+            for cover in covers
+        ]
 
     def _diagrams(self) -> list[BDDFunction]:
         """Variables are ordered as a depth-first walk meets them, which keeps related ones together."""
@@ -110,44 +101,15 @@ class _Collapser:
                 diagrams[node] = a & b if kind == AND else a ^ b ^ c if kind == XOR else c.ite(a | b, a & b)
         return [~diagrams[x >> 1] if x & 1 else diagrams[x >> 1] for x in self.outputs]
 
-    def _cover(self, least: BDDFunction, most: BDDFunction, depth: int) -> _Cover:
-        """A cover that holds all of `least`, and nothing outside `most`."""
-        if not least.satisfiable():
-            return _Cover(least, 0)
-        if most.valid():
-            return _Cover(most, 1)
-        if (least, most) in self.known:
-            return self.known[least, most]
-        if depth == _MOST_SUPPORT or len(self.known) > _MOST_STEPS:
+    def top_variable(self, least: BDDFunction, most: BDDFunction, depth: int) -> int:
+        latest = next(reversed(self.known.values()), None)
+        if depth == _MOST_SUPPORT or len(self.known) > _MOST_STEPS or (latest and latest.cubes > MOST_CUBES):
             raise _too_large()
-        variable = min(least.node_var() or 0, most.node_var() or 0)
-        (least1, least0), (most1, most0) = (
-            (function.node_var() == variable and function.cofactors()) or (function, function)
-            for function in (least, most)
-        )
-        low = self._cover(least0 & ~most1, most0, depth + 1)
-        high = self._cover(least1 & ~most0, most1, depth + 1)
-        rest = self._cover(least0 & ~low.function | least1 & ~high.function, most0 & most1, depth + 1)
-        function = self.manager.var(variable).ite(high.function, low.function) | rest.function
-        cover = _Cover(function, low.cubes + high.cubes + rest.cubes, variable, (low, high, rest))
-        if cover.cubes > MOST_CUBES:
-            raise _too_large()
-        self.known[least, most] = cover
-        return cover
+        return min(least.node_var() or 0, most.node_var() or 0)
 
-    def _listed(self, whole: _Cover) -> list[Product]:
-        listed = []
-        pending: list[tuple[_Cover, Product]] = [(whole, ())]
-        while pending:
-            cover, product = pending.pop()
-            if cover.parts:
-                position = self.positions[cover.variable]
-                low, high, rest = cover.parts
-                pending += (
-                    (rest, product),
-                    (high, (*product, (position, 1))),
-                    (low, (*product, (position, 0))),
-                )
-            elif cover.cubes:
-                listed.append(product)
-        return listed
+    def cofactors(self, function: BDDFunction, variable: int) -> tuple[BDDFunction, BDDFunction]:
+        high, low = (function.node_var() == variable and function.cofactors()) or (function, function)
+        return low, high
+
+    def choice(self, variable: int, low: BDDFunction, high: BDDFunction) -> BDDFunction:
+        return self.manager.var(variable).ite(high, low)

@@ -90,6 +90,7 @@ def test_constant_dead_and_duplicate_neurons():
     assert str(found) == "y = OR(c, AND(a, b))"
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.integers(0, 10**6))
 def test_a_circuit_keeps_its_function(seed):
@@ -127,6 +128,7 @@ def trained_layers(rng, values, targets, last, epochs):
     return [(*layer, name) for layer, name in zip(layers, [*hidden, last], strict=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeds", [range(start, start + 25) for start in range(0, 200, 25)], ids=str)
 def test_trained_networks_match_onnxruntime(cli, tmp_path, seeds):
     for seed in seeds:
@@ -188,7 +190,7 @@ def test_a_table_gives_weights_or_a_certificate(cli, tmp_path):
     assert np.array_equal(*sides) and sides[0][0] > 0
 
 
-@pytest.mark.parametrize("width", [3, 5, 9])
+@pytest.mark.parametrize("width", [3, 5, pytest.param(9, marks=pytest.mark.slow)])
 def test_the_circuit_of_a_table_meets_it(width):
     cells = np.random.default_rng(width).choice([*"001-"], 1 << width)
     found = circuitnn.explain(circuitnn.loads(table(cells, "abcdefghij"[:width]), "txt"))

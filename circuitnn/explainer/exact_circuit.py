@@ -2,24 +2,14 @@
 
 from dataclasses import replace
 
-from numpy.typing import ArrayLike
-
-from circuitnn.explainer.enumeration import MOST_INPUTS, can_enumerate, read_bits, survey
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
 from circuitnn.model.network import Network, Reading
-from circuitnn.model.ports import Bits
 from circuitnn.model.progress import Progress, silent
+from circuitnn.neural.enumeration import MOST_INPUTS, can_enumerate, tabulate
 from circuitnn.neural.extraction import gate_netlist
 from circuitnn.neural.recognition import NotAGate
-
-
-def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:
-    """Rows of input bits to the bits of `reading.outputs(network)`, by running the network."""
-    return read_bits(
-        reading.values(network, bits), reading.resolved(network).read, reading.class_bits(network)
-    )
 
 
 @stage("reading the network as logic")
@@ -28,20 +18,20 @@ def exact_circuit(network: Network, reading: Reading, progress: Progress = silen
     network, reading = reading.completed(network), reading.resolved(network)
     try:
         netlist = gate_netlist(network, reading)
-    except NotAGate as obstacle:
-        from circuitnn.explainer.derivation import derive
+    except NotAGate as reason:
+        from circuitnn.explainer.fitting import fit_gates
 
-        check_enumerable(network, obstacle)
-        netlist = derive(network, reading, survey(network, reading, progress)).netlist
+        check_enumerable(network, reason)
+        netlist = fit_gates(network, reading, tabulate(network, reading, progress)).netlist
     outputs = reading.outputs(network)
     # These ports carry the labels of the classes.
     return replace(netlist.circuit(outputs, network.name, network.source), outputs=outputs)
 
 
-def check_enumerable(network: Network, obstacle: NotAGate) -> None:
+def check_enumerable(network: Network, reason: NotAGate) -> None:
     if not can_enumerate(network):
         raise Undecided(
-            f"the network's exact function cannot be established: {obstacle}, "
+            f"the network's exact function cannot be established: {reason}, "
             f"and with {counted(network.inputs.width, 'input')} it is too large to run on every one",
             Place(network.source),
             f"That takes neurons that act as gates, or at most {MOST_INPUTS} inputs.",

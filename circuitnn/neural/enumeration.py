@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from circuitnn.model.activations import Activation
 from circuitnn.model.deadline import in_time
@@ -15,13 +16,13 @@ from circuitnn.model.progress import Progress, silent
 from circuitnn.neural.rounding import CURVE_ERROR, Bounded, BoundedLayer, Floats, Mask, is_certain
 
 MOST_INPUTS = 22
-# Rows times neurons, which is about a minute's work.
+# The most rows times neurons that are run, which is about a minute's work.
 _MOST_VALUES = 1 << 30
 _BLOCK_VALUES = 1 << 15
 
 
 @dataclass
-class Behaviour:
+class LayerActivity:
     """What one layer's neurons do over all inputs. A neuron is on where its sum is above 0."""
 
     # Truth tables, as in `logic.truth_tables`.
@@ -31,8 +32,8 @@ class Behaviour:
     on: tuple[Floats, Floats]
 
 
-class Survey(NamedTuple):
-    layers: list[Behaviour]
+class NetworkTables(NamedTuple):
+    layers: list[LayerActivity]
     # The truth table of each output bit.
     outputs: list[int]
 
@@ -40,6 +41,13 @@ class Survey(NamedTuple):
 def can_enumerate(network: Network) -> bool:
     work = sum(network.sizes) + network.weight_count // 100
     return network.inputs.width <= MOST_INPUTS and work << network.inputs.width <= _MOST_VALUES
+
+
+def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:
+    """Rows of input bits to the bits of `reading.outputs(network)`, by running the network."""
+    return read_bits(
+        reading.values(network, bits), reading.resolved(network).read, reading.class_bits(network)
+    )
 
 
 def read_bits(values: Floats, read: str | None, class_bits: Bits | None) -> Bits:
@@ -50,15 +58,15 @@ def read_bits(values: Floats, read: str | None, class_bits: Bits | None) -> Bits
     return np.asarray(class_bits[values.argmax(axis=-1) if read == "argmax" else bits[..., 0]])
 
 
-def survey(network: Network, reading: Reading, progress: Progress = silent) -> Survey:
+def tabulate(network: Network, reading: Reading, progress: Progress = silent) -> NetworkTables:
     """For a resolved reading. Raises Undecided if rounding could change an output."""
-    steps = [_Step(layer) for layer in network.layers]
+    recorders = [_Recorder(layer) for layer in network.layers]
     levels = np.array(reading.levels, network.layers[0].bias.dtype).astype(np.float64)
     outputs, class_bits = [], reading.class_bits(network)
     for bits in _blocks(network, progress):
         signals = Bounded(levels[bits], np.zeros(bits.shape))
-        for step in steps:
-            sums, signals = step.run(signals)
+        for recorder in recorders:
+            sums, signals = recorder.run(signals)
         # A softmax keeps the order of its sums, which are known more closely.
         by_sums = reading.read == "argmax" and network.layers[-1].activation == Activation.SOFTMAX
         scores = sums if by_sums else signals
@@ -67,7 +75,7 @@ def survey(network: Network, reading: Reading, progress: Progress = silent) -> S
             raise _too_close(network, bits[np.argmin(certain)], signals.values[np.argmin(certain)])
         results = read_bits(scores.values, reading.read, class_bits)
         outputs.append(np.packbits(results, axis=0, bitorder="little"))
-    return Survey([step.behaviour() for step in steps], _tables(outputs))
+    return NetworkTables([recorder.activity() for recorder in recorders], _tables(outputs))
 
 
 def _blocks(network: Network, progress: Progress) -> Iterator[Bits]:
@@ -82,7 +90,7 @@ def _tables(blocks: list[Bits]) -> list[int]:
     return [int.from_bytes(column.tobytes(), "little") for column in np.concatenate(blocks).T]
 
 
-class _Step:
+class _Recorder:
     """Runs one layer on block after block, and keeps what its neurons did."""
 
     def __init__(self, layer: Layer) -> None:
@@ -101,9 +109,9 @@ class _Step:
             np.minimum(least, np.where(fired == index & 1, signed, np.inf).min(axis=0), out=least)
         return sums, after
 
-    def behaviour(self) -> Behaviour:
+    def activity(self) -> LayerActivity:
         least = self._least
-        return Behaviour(_tables(self._fired), (least[0], -least[2]), (least[1], -least[3]))
+        return LayerActivity(_tables(self._fired), (least[0], -least[2]), (least[1], -least[3]))
 
 
 def _is_clear(scores: Bounded, read: str | None, slack: float) -> Mask:

@@ -1,4 +1,4 @@
-"""Gates for a network whose truth table is known: its own neurons where they serve, else from the table."""
+"""Fits a gate to each neuron's truth table. An output that no gate fits is built from its table alone."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,25 +6,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from circuitnn.explainer.enumeration import Behaviour, Survey
-from circuitnn.explainer.functions import add_function
-from circuitnn.explainer.naming import plainest_gate
+from circuitnn.explainer.naming import with_small_weights
+from circuitnn.explainer.table_gates import add_function
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality, wire
 from circuitnn.logic.literals import literal_of
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.truth_tables import input_tables
+from circuitnn.logic.truth_tables import all_ones, input_tables
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.neural.enumeration import LayerActivity, NetworkTables
 from circuitnn.neural.rounding import Floats
-from circuitnn.synthesis.tables import all_ones, to_bits
+from circuitnn.synthesis.tables import to_bits
 
 # Weights are rounded to these sizes in turn, until they give the right table.
 _WEIGHT_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256, 4096, 1 << 16)
-# Rows times inputs, past which a neuron's weights are not tried.
+# A neuron is fitted only if its fan-in times the rows of the truth table is at most this.
 _MOST_CELLS = 1 << 25
 
 
-class Derivation(NamedTuple):
+class FittedGates(NamedTuple):
     netlist: Netlist
     # For each hidden layer, the signal that is 1 where each neuron is on, if it has a gate.
     neurons: list[list[int | None]]
@@ -32,27 +32,27 @@ class Derivation(NamedTuple):
     from_table: list[str]
 
 
-def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
-    """Every gate is checked against the survey on every input, so the outputs are exact."""
-    gates = _Gates(network)
+def fit_gates(network: Network, reading: Reading, tables: NetworkTables) -> FittedGates:
+    """Every gate is checked against the tables on every input, so the outputs are exact."""
+    gates = _Fitter(network)
     low, high = reading.levels
     signals: list[int | None] = list(range(1, network.inputs.width + 1))
-    # What each value of the layer before gains when each of `signals` turns on.
+    # effects[i, j] is how much value i of the layer before rises when signals[j] turns on.
     effects = sparse.eye_array(len(signals), format="csr") * (high - low)
     neurons: list[list[int | None]] = []
-    for layer, behaviour in zip(network.layers[:-1], survey.layers, strict=False):
+    for layer, activity in zip(network.layers[:-1], tables.layers, strict=False):
         effects = sparse.csr_array(layer.weights @ effects)
         if layer.activation == Activation.LINEAR:
             neurons.append([None] * len(layer.bias))
             continue
-        rows = zip(layer.labels, behaviour.tables, _rows(effects), strict=True)
+        rows = zip(layer.labels, activity.tables, _rows(effects), strict=True)
         signals = [gates.add(label, table, signals, weights) for label, table, weights in rows]
         neurons.append(signals)
-        effects = sparse.diags_array(_swings(layer, behaviour), format="csr")
+        effects = sparse.diags_array(_swings(layer, activity), format="csr")
     effects = sparse.csr_array(network.layers[-1].weights @ effects)
     names, from_table, drivers = reading.outputs(network).names, [], []
     for name, table, weights in zip(
-        names, survey.outputs, _output_rows(effects, network, reading), strict=True
+        names, tables.outputs, _output_rows(effects, network, reading), strict=True
     ):
         driver = gates.add(name, table, signals, weights)
         if driver is None:
@@ -60,7 +60,7 @@ def derive(network: Network, reading: Reading, survey: Survey) -> Derivation:
             driver = add_function(gates.netlist, name, table, gates.shared)
         drivers.append(driver)
     gates.netlist.set_drivers(drivers)
-    return Derivation(gates.netlist, neurons, from_table)
+    return FittedGates(gates.netlist, neurons, from_table)
 
 
 def _rows(matrix: sparse.csr_array) -> Iterator[Floats]:
@@ -81,13 +81,15 @@ def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) 
         yield from (sign * lead for sign in signs)
 
 
-def _swings(layer: Layer, behaviour: Behaviour) -> Floats:
+def _swings(layer: Layer, activity: LayerActivity) -> Floats:
     """About how much each neuron's value rises when it turns on. It is 0 for a constant."""
     with np.errstate(invalid="ignore"):
-        return np.nan_to_num((sum(behaviour.on) - sum(behaviour.off)) / 2)
+        return np.nan_to_num((sum(activity.on) - sum(activity.off)) / 2)
 
 
-class _Gates:
+class _Fitter:
+    """The netlist so far, and the truth table of each of its signals."""
+
     def __init__(self, network: Network) -> None:
         self._width = network.inputs.width
         self.netlist = Netlist(self._width, network.inputs.names)
@@ -138,5 +140,5 @@ class _Gates:
             threshold = int((whole @ off).max()) + 1
             if (whole @ on).min() >= threshold:
                 gate = Inequality.on_nodes(zip(weights, map(int, whole), strict=True), threshold)
-                return plainest_gate(gate)
+                return with_small_weights(gate)
         return None

@@ -1,18 +1,14 @@
 """Gates for a bare truth table, in the form that is easiest to read."""
 
-from functools import lru_cache
-from typing import TypeAlias
-
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
+from circuitnn.logic.isop import sum_of_products
 from circuitnn.logic.literals import FALSE, input_literal, is_inverted, node_of
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.truth_tables import cofactors, input_tables, support
+from circuitnn.logic.truth_tables import all_ones, support
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import all_ones, restricted
+from circuitnn.synthesis.tables import restricted
 
-# Each input of a product, and the value that it must have.
-Cube: TypeAlias = tuple[tuple[int, int], ...]
-
+# A function of more inputs, or with more cubes, becomes a decision diagram.
 _SEARCHED_INPUTS = 12
 _MOST_CUBES = 64
 
@@ -37,29 +33,6 @@ def add_function(netlist: Netlist, name: str, table: int, shared: dict[tuple[int
     return _add_diagram(netlist, name, table, netlist.input_count, shared)
 
 
-def sum_of_products(table: int, width: int) -> tuple[Cube, ...]:
-    """A cover from which no product and no literal can be dropped."""
-    return _cover(table, table, width, width)[0]
-
-
-@lru_cache(maxsize=1 << 12)
-def _cover(least: int, most: int, width: int, undecided: int) -> tuple[tuple[Cube, ...], int]:
-    """Minato and Morreale's cover of a function between two tables, and its table.
-
-    Recursion is bounded by the width.
-    """
-    if least == 0 or most == all_ones(width):
-        return ((), 0) if least == 0 else (((),), most)
-    index = undecided - 1
-    (least0, least1), (most0, most1) = cofactors(least, width, index), cofactors(most, width, index)
-    low, low_table = _cover(least0 & ~most1, most0, width, index)
-    high, high_table = _cover(least1 & ~most0, most1, width, index)
-    either, table = _cover(least0 & ~low_table | least1 & ~high_table, most0 & most1, width, index)
-    column = input_tables(width)[index]
-    cubes = (*either, *((*cube, (index, 0)) for cube in low), *((*cube, (index, 1)) for cube in high))
-    return cubes, table | low_table & ~column | high_table & column
-
-
 def _add_cube(netlist: Netlist, stem: str, literals: list[int]) -> int:
     if len(literals) == 1 and not is_inverted(literals[0]):
         return node_of(literals[0])
@@ -79,7 +52,7 @@ def _add_diagram(
         low, high = (_add_diagram(netlist, stem, half, width - 1, shared) for half in halves)
         if low == high:
             return low
-        # The majority of these three is the choice, unless the input can both raise and lower the output.
+        # If the function is unate in this input, the multiplexer is one majority gate. Else it takes two.
         if not halves[0] & ~halves[1]:
             gate = Inequality.on_nodes([(select, 1), (low, 1), (high, 1)], 2)
         elif not halves[1] & ~halves[0]:
