@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from circuitnn.api.linking import named_path
 from circuitnn.api.reading import read_file
 from circuitnn.api.verifying_files import files_under
 from circuitnn.formats.access import observing_reads, real_path
@@ -74,7 +73,7 @@ def _named_files(path: Path) -> list[Path]:
         with suppress(CircuitError), observing_reads(found.append):
             content = read_file(path, Context(path))
             if isinstance(content, Design):
-                found += [named_path(content, link) for link in content.links]
+                found += [content.path_of(link) for link in content.links]
     return found
 
 

@@ -33,7 +33,7 @@ class _Parsed(NamedTuple):
 
 
 class Linker:
-    """Serves one load. Each file is read and built once, however often it is used."""
+    """The state of one load. Each file is read and built once, however often it is used."""
 
     def __init__(self, progress: Progress = silent, primitive: bool = False) -> None:
         self._progress = progress
@@ -121,7 +121,7 @@ class Linker:
     def _protect_links(self, design: Design) -> None:
         """A check that is not needed this time is not read, but it must not be written over either."""
         for link in design.links:
-            paths = link.target.files if isinstance(link.target, Circuit) else [named_path(design, link)]
+            paths = link.target.files if isinstance(link.target, Circuit) else [design.path_of(link)]
             self._files.update(dict.fromkeys(map(real_path, paths)))
             protect(paths)
 
@@ -165,7 +165,7 @@ class Linker:
         content = self._content(design, link)
         if isinstance(link.target, Circuit):
             return link.target
-        key = real_path(named_path(design, link))
+        key = real_path(design.path_of(link))
         if key not in self.parts:
             if isinstance(content, Design):
                 self.parts[key] = self.circuit(content, with_spec=False)
@@ -206,7 +206,7 @@ class Linker:
         """Exact once the part is built, and a lower bound until then."""
         if isinstance(link.target, Circuit):
             return Size.of(link.target)
-        key, content = real_path(named_path(design, link)), self._content(design, link)
+        key, content = real_path(design.path_of(link)), self._content(design, link)
         built = self.parts.get(key, content)
         if not isinstance(built, Circuit):
             return self._least_size(built, known) if isinstance(built, Design) else Size()
@@ -228,7 +228,7 @@ class Linker:
 
 @contextmanager
 def _without_options() -> Iterator[None]:
-    """Advice to give an option is no way out for a file that another one names."""
+    """Options apply only to the file on the command line, so a hint to give one needs a further step."""
     try:
         yield
     except NeedsOption as error:
@@ -236,13 +236,8 @@ def _without_options() -> Iterator[None]:
         raise CircuitError(error.cause, error.place, hint) from None
 
 
-def named_path(design: Design, link: Link) -> Path:
-    # Files typed on Windows name their neighbours with backslashes.
-    return Path(design.source or "").parent / str(link.target).replace("\\", "/")
-
-
 def _linked_path(design: Design, link: Link) -> Path:
-    path = named_path(design, link)
+    path = design.path_of(link)
     try:
         announce_read(path)
         format_of(path)

@@ -82,7 +82,7 @@ def no_gates(source: str | None) -> CircuitError:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A large circuit is millions of small objects and no garbage. Collecting them takes most of the time."""
+    """Pause the garbage collector, which would spend most of the time scanning a large circuit in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -63,7 +63,7 @@ def _held_by(format: Format, thing: Thing) -> Thing:
     if format.holds == "circuit" and not (format is YAML and isinstance(thing, Spec)):
         circuit = circuit_of(thing)
         if format is YAML and isinstance(thing, Table) and thing.unlisted == "unknown" and circuit.dont_care:
-            # The table itself tells rows that were left out from don't-cares.
+            # Keep the table as the check: only it can tell a missing row from a don't-care.
             return replace(circuit, spec=Spec.of_table(thing))
         return _with_dont_cares_as_table(circuit) if format is YAML else circuit
     return thing

@@ -21,7 +21,7 @@ from circuitnn.model.progress import Progress, silent
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
-# On an executor, files travel in batches, so that small ones are not swamped by the cost of a task.
+# An executor gets files in batches, since sending a task costs more than checking a small file.
 _MOST_BATCHES = 256
 _LEAST_BATCH = 4
 
@@ -66,7 +66,7 @@ def find_files(paths: Iterable[PathLike], checker: Checker) -> tuple[list[Path],
         if checker.key:
             folders = frozenset([path.absolute()])
             found = [file for file in found if location(file, folders) not in checker.key_files]
-        # A folder with none stands for itself, to be reported in its turn.
+        # An empty folder stays in the list, so that it is reported as an error.
         files += sorted(found) or [path]
     if not files:
         raise CircuitError("there are no files to check", hint="Name some files or folders.")
@@ -83,7 +83,7 @@ def _suffixes(checker: Checker) -> set[str]:
 def check_files(
     files: Sequence[Path], checker: Checker, progress: Progress = silent, executor: Any = None
 ) -> Iterator[FileResult]:
-    """In the order given. With an executor, many files go to it whole, and a lone file's proof in parts."""
+    """In the order given. An executor gets whole files, or for a single file the parts of its proof."""
     if executor is None or len(files) == 1:
         for index, file in enumerate(files):
             label = f"file {index + 1:,} of {len(files):,}: " if len(files) > 1 else ""
@@ -139,7 +139,7 @@ def files_under(folder: Path) -> Iterator[Path]:
         )
 
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        # A link to a folder that holds it would lead round and round.
+        # A link to an enclosing folder would make the walk endless.
         above = {os.path.realpath(each) for each in (Path(parent), *Path(parent).parents)}
         visible = (name for name in folders if not name.startswith(".") and name != "__MACOSX")
         folders[:] = [name for name in visible if os.path.realpath(Path(parent, name)) not in above]

@@ -1,5 +1,6 @@
 """`circuitnn explain`"""
 
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
@@ -35,10 +36,9 @@ def command(
     """
     if output:
         format_of(output)
-    reading = reader.reading
     thing = reader.load(file)
     with progress_bar() as progress:
-        found = explain(thing, reading.input_levels, reading.read, reading.activations, progress=progress)
+        found = explain(thing, **asdict(reader.reading), progress=progress)
     if output:
         save(found.circuit, output)
     ignored = thing.ignored_columns if isinstance(thing, Table) else ()
@@ -80,7 +80,7 @@ def _cut(text: str) -> str:
 
 
 def _remarks(neuron: NeuronReport) -> str:
-    remarks = [neuron.function] if neuron.function and neuron.function.startswith("at least") else []
+    remarks = [neuron.function] if neuron.function and neuron.at_least else []
     if neuron.formula and neuron.overall not in (None, neuron.formula):
         remarks.append(f"= {neuron.overall}")
     if neuron.mark:

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import circuitnn
-from circuitnn.cli.output import EXIT_STATUS, complain, say
+from circuitnn.cli.output import EXIT_STATUS, complain, discard, say
 from circuitnn.formats.access import writing_job
 from circuitnn.model.errors import CircuitError, InternalError, TrainingFailed, Undecided, as_circuit_error
 
@@ -36,8 +36,8 @@ def main() -> None:
         getattr(sys, name).reconfigure(errors="backslashreplace")
     status = execute(sys.argv[1:])
     if status in (EXIT_STATUS["error"], _PIPE_CLOSED):
-        # What could not be written must not be tried again on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        # Python flushes stdout at exit, which would fail again and change the status.
+        discard(sys.stdout)
     sys.exit(status)
 
 

@@ -27,7 +27,7 @@ class Styled(str):
 
 
 def printable(text: str) -> str:
-    """A name in a file must not be able to steer the terminal."""
+    """Escape control characters, so that a name in a file cannot send commands to the terminal."""
     return text if isinstance(text, Styled) else _CONTROLS.sub(lambda control: repr(control[0])[1:-1], text)
 
 
@@ -60,8 +60,13 @@ def note(*parts: str) -> None:
     try:
         print("".join(map(printable, parts)), file=sys.stderr)
     except OSError:
-        # There is nowhere left to say so, and the exit status must stay the command's own.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        # A failure of stderr cannot be reported, and must not change the exit status.
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send all further output on this stream to the null device."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def complain(status: str, message: str) -> None:

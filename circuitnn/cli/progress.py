@@ -32,7 +32,7 @@ class ProgressDisplay:
             note(one_line(f"[{now - self._start:.0f} s] {activity}{part}"))
 
     def clear(self) -> None:
-        """Make way for a line of results."""
+        """Remove the bar, so that a line of results can be printed."""
         if self._bar:
             self._bar.stop()
         self._bar, self._start = None, monotonic()

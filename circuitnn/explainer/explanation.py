@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from circuitnn.explainer.formulas import format_gate, format_table, formulas
-from circuitnn.explainer.naming import function_name, with_small_weights
+from circuitnn.explainer.naming import builtin_kind, function_name, with_small_weights
 from circuitnn.explainer.simplification import simplify
 from circuitnn.language.printing import quote_name
 from circuitnn.logic.literals import is_inverted
@@ -31,6 +31,8 @@ class NeuronReport(NamedTuple):
     duplicate_of: str | None = None
     # Why it does not act as a gate.
     not_a_gate: str | None = None
+    # k, if its function is "at least k of n" and no built-in gate.
+    at_least: int | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,15 +101,9 @@ def explain_netlist(
             mark = "dead"
         function = function_name(gate.perceptron).replace("≥", "at least ")
         whole = overall(simple.tables[subject.signal] if simple.tables else None)
-        return NeuronReport(
-            names[subject.signal],
-            function,
-            format_gate(gate, operands),
-            whole,
-            mark,
-            twin,
-            subject.not_a_gate,
-        )
+        name, formula = names[subject.signal], format_gate(gate, operands)
+        least = gate.threshold if set(gate.weights) == {1} and not builtin_kind(gate) else None
+        return NeuronReport(name, function, formula, whole, mark, twin, subject.not_a_gate, least)
 
     simple.netlist.names = names
     return Explanation(

@@ -33,7 +33,7 @@ def _add_up(drafts: Drafts, value: Value, count: int) -> list[Bit]:
         for column, bit in zip(range(shift, count), word, strict=False):
             if bit != (ZERO if weight > 0 else ONE):
                 columns[column].append(bit if weight > 0 else ~bit)
-    # A word that is taken away was added inverted, and -x = ~x - (2^n - 1).
+    # A subtracted word was added inverted, and -x = ~x - (2^n - 1).
     excess = sum(weight * ((1 << len(word)) - 1) for weight, word in value.terms if weight < 0)
     for column in set_bits(int(value.constant + excess) % (1 << count)):
         columns[column].append(ONE)
@@ -96,17 +96,19 @@ def bitwise(drafts: Drafts, op: str, values: Sequence[Value], width: int | None)
     combine = {"&": drafts.all_of, "|": drafts.any_of, "^": drafts.parity}[op]
     drafts.expect(3 * (len(values) - 1) * min(bits_needed(*each) for each in ranges) if op == "^" else 0)
     columns = zip(*(bits_of(drafts, value, count) for value in values), strict=True)
-    return _narrowed([combine(column) for column in columns], low, high, width)
+    return _with_constants_folded([combine(column) for column in columns], low, high, width)
 
 
 def choose(drafts: Drafts, condition: Bit, then: Value, otherwise: Value, width: int | None) -> Value:
     bounds = [*then.integer_range(), *otherwise.integer_range()]
     count = bits_needed(min(bounds), max(bounds))
     pairs = zip(bits_of(drafts, then, count), bits_of(drafts, otherwise, count), strict=True)
-    return _narrowed([drafts.choose(condition, *pair) for pair in pairs], min(bounds), max(bounds), width)
+    return _with_constants_folded(
+        [drafts.choose(condition, *pair) for pair in pairs], min(bounds), max(bounds), width
+    )
 
 
-def _narrowed(bits: Word, low: int, high: int, width: int | None) -> Value:
+def _with_constants_folded(bits: Word, low: int, high: int, width: int | None) -> Value:
     """Constants stay constants, so that `a << (1 | 2)` is a shift by a constant."""
     if all(bit.source is None for bit in bits):
         low = high = sum(bit.inverted << index for index, bit in enumerate(bits)) - (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from circuitnn.model.circuit import Circuit
@@ -68,6 +69,10 @@ class Design:
     @property
     def links(self) -> list[Link]:
         return [each for each in (*self.uses.values(), self.table, self.reference) if isinstance(each, Link)]
+
+    def path_of(self, link: Link) -> Path:
+        # Files typed on Windows name their neighbours with backslashes.
+        return Path(self.source or "").parent / str(link.target).replace("\\", "/")
 
     def place(self, line: int = 0) -> Place:
         return Place(self.source, line or None)

@@ -1,4 +1,4 @@
-"""The gates of one definition. They are drafted first, so that the last ones can take the user's names."""
+"""The gates of one definition, held unnamed until it is known which of them carry the user's names."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -97,14 +97,14 @@ class Drafts:
         return self.at_least("mux", [(2, chosen), (1, otherwise), (-1, condition)], 1)
 
     def full_adder(self, a: Bit, b: Bit, c: Bit) -> tuple[Bit, Bit]:
-        """Two gates: the carry, and what is left once it is taken away."""
+        """The sum and the carry, in two gates: the sum is a + b + c - 2*carry >= 1."""
         terms = [(1, a), (1, b), (1, c)]
         carry = self.at_least("carry", terms, 2)
         return self.at_least("sum", [*terms, (-2, carry)], 1), carry
 
     def name(self, name: str, bit: Bit) -> None:
         """Define a signal. If the bit is a draft with no name yet, that gate takes this one."""
-        bit = self._upright(bit)
+        bit = self._uninverted(bit)
         if isinstance(bit.source, int) and bit.source not in self._names:
             self._names[bit.source] = name
         else:
@@ -112,10 +112,10 @@ class Drafts:
 
     def connect(self, name: str, bit: Bit) -> None:
         """Define a signal as a wire only."""
-        self._wires.append((name, self._upright(bit)))
+        self._wires.append((name, self._uninverted(bit)))
 
     def commit(self) -> None:
-        """Hand everything to the builder."""
+        """Add the gates and wires to the circuit, with fresh names for those still unnamed."""
         names: list[str] = []
         for number, (label, sources, perceptron) in enumerate(in_time(self._drafts)):
             signals = [source if isinstance(source, str) else names[source] for source in sources]
@@ -128,7 +128,7 @@ class Drafts:
             signal = names[source] if isinstance(source, int) else source
             self._builder.add_wire(name, int(inverted) if signal is None else signal, self.line)
 
-    def _upright(self, bit: Bit) -> Bit:
+    def _uninverted(self, bit: Bit) -> Bit:
         if not bit.inverted or bit.source is None:
             return bit
         if isinstance(bit.source, str):
@@ -138,7 +138,7 @@ class Drafts:
 
 
 def signal_weights(terms: Iterable[tuple[int, Bit]]) -> tuple[dict[Bit, int], int]:
-    """A weighted sum of bits, as one weight for each upright signal and a constant."""
+    """A weighted sum of bits, as one weight for each uninverted signal and a constant."""
     weights: dict[Bit, int] = {}
     constant = 0
     for weight, bit in terms:

@@ -130,7 +130,7 @@ class _Elaborator:
         return [entries[index] for index in dependency_order(needs, report)]
 
     def _build_directly(self, entry: Entry) -> bool:
-        """One perceptron on single bits, which is all that a large netlist holds, needs no drafts."""
+        """The fast path for large netlists: one perceptron on single bits goes straight to the builder."""
         definition, (_, bits), root = entry
         if root.op != "call" or not bits or len(bits) != 1:
             return False
@@ -151,7 +151,7 @@ class _Elaborator:
         drafts = Drafts(self._builder, target.name, self.line)
         translator = Translator(self._scope, drafts, self._uses, partial(self._nested_copy, drafts))
         if isinstance(definition, TrainedGate | WeightedGate):
-            inputs = translator.spread([translator.value(operand) for operand in root.operands])
+            inputs = translator.gate_inputs([translator.value(operand) for operand in root.operands])
             if isinstance(definition, TrainedGate):
                 self._learners += add_learners(self._builder, definition, target.bits or [], inputs)
             else:

@@ -1,4 +1,4 @@
-"""A design's definitions, parsed, and what can be told about them before any gate is built."""
+"""A design's definitions with their expressions parsed, and the check for `--primitive`."""
 
 from collections.abc import Sequence
 from functools import cache

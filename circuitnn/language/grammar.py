@@ -56,7 +56,7 @@ TILDE: "~"
 
 _BITWISE = {"&", "^", "|"}
 _CHAINED = {"+", "*", "and", "xor", "or", *_BITWISE}
-_HABITS = {
+_OPERATOR_HINTS = {
     "&&": "Write & or 'and'.",
     "||": "Write | or 'or'.",
     "**": "There is no power operator. For powers of two, use <<.",
@@ -189,6 +189,8 @@ def _syntax_error(text: str, position: int) -> CircuitError:
         advice = "Close the bracket." if text.count("(") > text.count(")") else "Add what is missing."
         return CircuitError("the expression ends too early", hint=f"{pointer}\n  {advice}")
     pair = text[max(0, position - 1) : position + 1]
-    habit = _HABITS.get(pair) or _HABITS.get(text[position]) or pasting_hint(text[position])
-    advice = habit or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
+    known_hint = (
+        _OPERATOR_HINTS.get(pair) or _OPERATOR_HINTS.get(text[position]) or pasting_hint(text[position])
+    )
+    advice = known_hint or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
     return CircuitError(f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  {advice}")

@@ -12,7 +12,7 @@ from circuitnn.model.expression import Node
 
 
 class Instances:
-    """A copy's inputs are wires, so two copies may feed each other as long as no bit loops."""
+    """A copy's inputs are wires, so two copies may feed each other if no bit depends on itself."""
 
     def __init__(
         self, builder: CircuitBuilder, uses: Mapping[str, Circuit], offset_keys: dict[str, str]

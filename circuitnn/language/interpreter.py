@@ -1,4 +1,4 @@
-"""Expressions on Python integers. It builds no gates, so it checks the code that does."""
+"""Expressions on Python integers. It shares no code with the gates, so it is a check on them."""
 
 import operator
 from collections.abc import Callable, Mapping

@@ -32,7 +32,7 @@ def add_learners(
             hint="Make the two agree.",
         )
     limits.check_connection_count(len(names) * len(signals))
-    target = None if definition.function is None else _taught_function(definition.function, signals)
+    target = None if definition.function is None else _target_function(definition.function, signals)
     for name in names:
         builder.add_gate(name, signals, Perceptron((0,) * len(signals), 0), definition.line)
     return [Learner(name, definition, target) for name in names]
@@ -46,7 +46,7 @@ def check_learners(builder: CircuitBuilder, circuit: Circuit, learners: Sequence
             raise _constant_input(circuit.place(learner.gate))
 
 
-def _taught_function(text: str, signals: Sequence[str]) -> Circuit:
+def _target_function(text: str, signals: Sequence[str]) -> Circuit:
     if text.upper() in GATE_FUNCTIONS:
         text = f"{text}({', '.join(map(backticked, signals))})"
     formula = Target("train", ["train"]), parse_expression(text)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_MEANT = {
+_ASCII_FORMS = {
     **dict.fromkeys("\u00a0\u2009\u202f\u3000", " "),
     **dict.fromkeys("\u2010\u2011\u2013\u2014\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
@@ -11,7 +11,7 @@ _MEANT = {
     **dict(zip("×·≥≤≠¬∧∨⊕：，", ["*", "*", ">=", "<=", "!=", "~", "&", "|", "^", ": ", ","], strict=True)),
     **dict.fromkeys("\u200b\ufeff", ""),
 }
-_PASTED = re.compile(f"[{''.join(_MEANT)}]")
+_PASTED = re.compile(f"[{''.join(_ASCII_FORMS)}]")
 
 
 def pasting_hint(text: str) -> str:
@@ -19,5 +19,5 @@ def pasting_hint(text: str) -> str:
     found = _PASTED.search(text)
     if not found:
         return ""
-    remedy = f"Type '{_MEANT[found[0]]}' in its place." if _MEANT[found[0]] else "Delete it."
+    remedy = f"Type '{_ASCII_FORMS[found[0]]}' in its place." if _ASCII_FORMS[found[0]] else "Delete it."
     return f"It holds the character {unicodedata.name(found[0])} (U+{ord(found[0]):04X}). {remedy}"

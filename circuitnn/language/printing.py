@@ -35,6 +35,6 @@ def signed_sum(terms: Iterable[str]) -> str:
 
 
 def weighted_sum(terms: Iterable[tuple[str, int]], constant: Fraction | int = 0) -> str:
-    """From (operand, weight) pairs. Weights of 1, and terms or a constant of 0, go without saying."""
+    """From (operand, weight) pairs. Weights of 1, and terms or a constant of 0, are left out."""
     products = [{1: "", -1: "-"}.get(weight, f"{weight}*") + operand for operand, weight in terms if weight]
     return signed_sum([*products, format_number(constant)] if constant or not products else products)

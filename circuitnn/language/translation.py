@@ -36,7 +36,7 @@ class Translator:
     def value(self, root: Node) -> Value:
         return root.fold(self._visit)
 
-    def spread(self, values: Sequence[Value]) -> list[Bit]:
+    def gate_inputs(self, values: Sequence[Value]) -> list[Bit]:
         """Arguments as the inputs of a gate: a bus stands for its bits."""
         bits: list[Bit] = []
         for value in values:
@@ -150,7 +150,7 @@ class Translator:
             if len(operands) != 1:
                 raise CircuitError(f"signed takes 1 input, not {len(operands)}", hint="Write signed(a).")
             return arithmetic.signed(self._word(operands[0], "signed"))
-        bits = self.spread(operands)
+        bits = self.gate_inputs(operands)
         if function in STANDARD_GATES:
             return Value.unsigned([self._drafts.standard(function, bits)])
         odd = self._drafts.parity(bits)

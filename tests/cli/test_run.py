@@ -94,6 +94,7 @@ def test_a_spec_is_refused(cli, tmp_path):
         assert status == 2 and "no 'gates'" in err
 
 
+@pytest.mark.slow
 def test_sha256_hashes_abc(cli, corpus):
     block = b"abc\x80".ljust(63, b"\0") + bytes([24])
     state = "6a09e667bb67ae853c6ef372a54ff53a510e527f9b05688c1f83d9ab5be0cd19"

@@ -106,6 +106,7 @@ def test_nothing_to_check_is_an_error(cli, tmp_path):
     assert cli("verify")[0] == 2
 
 
+@pytest.mark.slow
 def test_a_folder_on_a_cluster_gives_the_same_report(cli, submissions, dask_client, monkeypatch):
     monkeypatch.chdir(submissions.parent)
     command = ["verify", "submissions", "--against", "key.yaml", "--primitive"]

@@ -82,13 +82,13 @@ def _perceptron(fields: Fields, what: str, line: int, keys: dict[str, Tree], off
     try:
         return _parsed_perceptron(texts, offset_key == "threshold")
     except CircuitError:
-        # Reading the numbers one by one finds the line.
+        # Parse each number again, so that the error has the line of the bad one.
         for tree in trees:
             fields.number(tree, "a number")
         raise
 
 
-# Netlists repeat a handful of gates.
+# Large netlists repeat a few distinct weight lists, so each is parsed once.
 @lru_cache(maxsize=1024)
 def _parsed_perceptron(texts: tuple[str, ...], is_threshold: bool) -> Perceptron:
     *weights, offset = map(parse_number, texts)

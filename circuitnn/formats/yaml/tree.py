@@ -65,7 +65,7 @@ def parse_tree(text: str, source: str | None) -> Tree | None:
 
 
 def standard_text(text: str) -> str:
-    """Unix line ends, and no tab indents. YAML forbids those, but without space indents they are clear."""
+    """Unix line ends, and spaces for tab indents, which YAML forbids. A mix of the two is left to fail."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\t" not in text:
         return text

@@ -94,7 +94,7 @@ class _Entry:
         return f"weights: [{weights}]{self._separator}bias: {format_number(gate.perceptron.written_bias)}"
 
     def _in_place(self, gate: Gate) -> Iterator[Edit]:
-        """The weights replace `train`, and the other keys of training go."""
+        """Replace `train` with the weights, and delete the other training keys."""
         pairs = self._value.pairs
         names = [key.text.lower() for key, _ in pairs]
         replaced = names.index("train" if "train" in names else "<<")
@@ -111,7 +111,7 @@ class _Entry:
                 yield from self._removal(key.start, value.end, *gap)
 
     def _removal(self, start: int, end: int, gap_start: int, gap_end: int) -> Iterator[Edit]:
-        """A key and its value go with the gap on one side of them, unless that holds a comment."""
+        """Delete a key, its value and the separator beside them, but keep any comment there."""
         text = self._document.text
         if "#" not in text[gap_start:gap_end]:
             yield Edit(min(start, gap_start), max(end, gap_end))

@@ -57,6 +57,7 @@ def test_random_circuits(seed, tmp_path):
     assert round_trip(original, tmp_path / "copy.yaml") == original
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.lists(
