@@ -1,7 +1,7 @@
 """What a file may read when it is checked against a key, and how a check against itself is recognised."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,12 +30,17 @@ class Submissions:
         root = Path(os.path.commonpath(homes)) if on_one_drive else None
         return cls(folders, frozenset(location(file, folders) for file in files), root)
 
-    def check_read(self, submission: Path, key_files: Iterable[Path], path: Path) -> None:
+    def check_read(self, submission: Path, key_files: Collection[Path], path: Path) -> None:
         """Refuse a file that this submission may not read. That may be its own, if it is a link."""
         own, real = location(submission, self.folders), real_path(path)
         subject = "this file is a link to" if path == submission else f"'{path.name}' is"
-        if path != submission and any(same_file(path, file) for file in key_files):
-            raise CircuitError(f"{subject} what the circuit is checked against", hint="Write out its gates.")
+        if any(same_file(path, file) for file in key_files):
+            if path != submission:
+                raise CircuitError(
+                    f"{subject} what the circuit is checked against", hint="Write out its gates."
+                )
+            if own not in key_files:
+                raise self_check_error(Place(str(path)))
         if not real.is_relative_to(own.parent):
             raise CircuitError(
                 f"{subject} a file outside the submission's own folder",

@@ -168,7 +168,7 @@ class Checker:
         checks = [file for file in (_reference_file(spec), _table_file(spec)) if file]
         if not isinstance(source, Thing | Mapping):
             if any(same_file(source, file) for file in checks):
-                return True
+                return reference in (None, circuit)
             if self.key:
                 return bool(
                     reference and real_path(source) in reference.files and is_wrapper(reference, circuit)

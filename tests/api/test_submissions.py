@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -138,3 +139,36 @@ def test_nor_is_a_wrapper_of_its_own_check(check, file):
 
 def test_a_file_against_its_own_spec_is_a_check(circuits):
     assert circuitnn.verify(circuits / "xor.yaml", circuits / "xor.yaml").status == "proved"
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_link_to_a_key_that_has_gates(link, tmp_path):
+    write({"flat/key.yaml": SOLUTION + "spec: {y: a ^ b}", "flat/ann.yaml": SOLUTION})
+    link(tmp_path / "flat/key.yaml", "flat/bob.yaml")
+    assert statuses("flat", "flat/key.yaml") == {"flat/ann.yaml": "proved", "flat/bob.yaml": "error"}
+
+
+def test_a_network_keeps_its_weights_in_its_own_folder():
+    import onnx
+
+    circuitnn.save(circuitnn.loads(SOLUTION), "staff/x.onnx")
+    onnx.save(
+        onnx.load("staff/x.onnx"),
+        "s/ann/x.onnx",
+        save_as_external_data=True,
+        location="w.data",
+        size_threshold=0,
+    )
+    write({"s/bob/.keep": ""})
+    Path("s/bob/x.onnx").write_bytes(Path("s/ann/x.onnx").read_bytes())
+    Path("s/bob/w.data").symlink_to("../ann/w.data")
+    ann, _, bob = circuitnn.verify_files("s", "key.yaml")
+    assert ann.status == "proved" and "own folder" in bob.outcome.cause
+
+
+def test_a_changed_copy_of_a_file_is_a_check():
+    write({"or.yaml": PORTS + "gates: {y: a | b}"})
+    other = circuitnn.load("or.yaml")
+    changed = replace(circuitnn.load("s/ann/x.yaml"), gates=other.gates, drivers=other.drivers)
+    assert circuitnn.verify("s/ann/x.yaml", changed).status == "failed"
+    assert circuitnn.verify(changed, "s/ann/x.yaml").status == "failed"
