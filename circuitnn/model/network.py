@@ -219,8 +219,14 @@ class Reading:
             (Activation.LINEAR, Activation.TANH, Activation.SIGN), "logit"
         )
         read = self.read or network.read or usual.get(last, "probability")
+        if network.classes and read == "probability" and last == Activation.LINEAR:
+            raise NeedsOption(
+                "this classifier picks its label from scores that are not probabilities",
+                Place(network.source),
+                "Leave out --read.",
+            )
         if read == "argmax" and network.outputs.width < 2:
-            if self.read:
+            if self.read and not network.classes:
                 raise NeedsOption(
                     "argmax chooses among two or more outputs, and this network has one",
                     Place(network.source),

@@ -1,6 +1,8 @@
 """A model's verdicts are about what onnxruntime computes, or the model is refused by name."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import onnx_campaign
@@ -89,6 +91,14 @@ def test_right_values(cli, tmp_path, case):
     assert "".join(str(*circuit(x1=a, x2=b).values()) for a, b in all_rows(2)) == wanted
 
 
+def test_constants_divide_toward_zero(cli, tmp_path):
+    constants = "int64[2,1] L = {-3, 4}, int64 two = {2}"
+    path = from_text(
+        tmp_path / "m.onnx", "(int64[N,2] x) => (int64[N,1] y)", constants, "W = Div(L, two) y = MatMul(x, W)"
+    )
+    assert printed(cli, path) == list("0101")
+
+
 def test_sign_of_constant_weights(cli, tmp_path):
     constants = "float[2,1] L = {0.3, -0.02}, float e = {0.5}"
     nodes = "W = Sign(L) a = MatMul(x, W) u = Add(a, e) y = Sign(u)"
@@ -173,6 +183,13 @@ def test_a_batch_flattened_as_pytorch_does(tmp_path):
                f = Reshape(x, c) z = Gemm(f, W, B) y = Sigmoid(z)"""
     path = from_text(tmp_path / "m.onnx", "(float[N,1,2] x) => (float[N,1] y)", constants, nodes)
     assert np.allclose(circuitnn.load(path)(all_rows(2)), run_model(path, all_rows(2)[:, None]))
+
+
+def test_the_manual_lists_the_operators_of_the_table():
+    manual = (Path(__file__).parents[3] / "docs" / "networks.md").read_text("utf-8")
+    section = manual.partition("## Reading ONNX")[2].partition("###")[0]
+    cells = [line.split("|")[1] for line in section.splitlines() if line.startswith("| `")]
+    assert sorted(re.findall(r"`(\w+)`", "".join(cells))) == sorted(OPERATORS)
 
 
 def test_generated_graphs(tmp_path):
