@@ -38,7 +38,7 @@ Assignments = Annotated[
     list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Input values, such as a=1 b=0x2F.")
 ]
 Timeout = Annotated[
-    float, typer.Option("--timeout", metavar="SECONDS", help="The time limit of a file's proof.")
+    float, typer.Option("--timeout", metavar="SECONDS", help="The time limit for checking a file.")
 ]
 
 

@@ -8,6 +8,7 @@ from math import gcd
 from typing import NamedTuple
 
 from circuitnn.logic.literals import ByNode, copied, is_inverted, literal_of, negate, node_of, nodes_of
+from circuitnn.model.deadline import count_work
 from circuitnn.model.perceptron import Perceptron
 
 
@@ -118,4 +119,5 @@ def signed_weights(
             weight = -weight
         by_node[literal >> 1] = by_node.get(literal >> 1, 0) + weight
     by_node.pop(0, None)
+    count_work(len(by_node))
     return by_node, threshold

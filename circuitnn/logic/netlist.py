@@ -26,6 +26,7 @@ from circuitnn.logic.literals import (
 from circuitnn.logic.threshold import lower_inequality
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ordering import post_order, reachable
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
@@ -77,7 +78,7 @@ class Netlist:
         names = self.names[: self.input_count + 1]
         taken = CircuitBuilder()
         taken.reserve([*names, *outputs.names])
-        for node in self.gates:
+        for node in in_time(self.gates):
             owned = self.drives.get(node)
             names.append(outputs.names[owned[0]] if owned else taken.fresh_name(self.names[node] or "h"))
             taken.reserve(names[-1:])

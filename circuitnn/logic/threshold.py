@@ -31,7 +31,6 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
         if len(inputs) == 2:
             return logic.and_(inputs[0] ^ inverted[0], inputs[1] ^ inverted[1]) ^ negated
         return logic.all_of({*map(xor, inputs, inverted)} - {TRUE}) ^ negated
-    count_work(len(inputs))
     weights, literals, threshold = normal_form(perceptron.weights, inputs, 1 - perceptron.bias)
     if (output := _as_sum_bit(logic, weights, literals, threshold)) is not None:
         return output

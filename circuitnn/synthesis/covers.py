@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
@@ -68,7 +69,7 @@ def add_cover(
         # An OR is the complement of an AND of complements. A cube of one literal needs no gate.
         gates = {} if shared is None else shared
         terms: dict[tuple[str, bool], None] = {}
-        for cube in cubes:
+        for cube in in_time(cubes):
             if len(cube.signals) > 1 and cube not in gates:
                 stem = f"{name}_and" if shared is None else "cube"
                 gates[cube] = builder.add_helper(stem, cube.signals, conjunction(cube.inverted), line)
@@ -112,7 +113,10 @@ def plane_circuit(table: Table, members: Rows | None, unless: Rows | None = None
     for name in table.inputs.names:
         builder.add_input(name)
     patterns = np.frombuffer(b"01-", np.uint8)[cubes]
-    rows = [cube_of(table.inputs.names, pattern.tobytes().decode()) for pattern in patterns]
+    rows = [
+        cube_of(table.inputs.names, pattern.tobytes().decode())
+        for pattern in in_time(patterns, cubes.shape[1])
+    ]
     shared: dict[Cube, str] = {}
     for position, name in enumerate(table.outputs.names):
         output = builder.fresh_name(name) if name in table.inputs.position else name
@@ -166,6 +170,6 @@ def _cover_everything(cubes: Bits) -> bool:
     if cubes.shape[1] > _LISTABLE_INPUTS:
         return False
     listed = np.zeros((2,) * cubes.shape[1], bool)
-    for row in cubes.tolist():
+    for row in map(np.ndarray.tolist, in_time(cubes, 64)):
         listed[tuple([slice(None) if bit == DONT_CARE else bit for bit in row])] = True
     return bool(listed.all())

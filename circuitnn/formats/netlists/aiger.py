@@ -17,6 +17,7 @@ from circuitnn.logic.graph import AND, XOR, Logic
 from circuitnn.logic.lowering import lower
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place, counted
 
 _SYMBOL = re.compile(r"([iob])([0-9]{1,18})[ \t]+(.+)")
@@ -60,7 +61,7 @@ class _Lines:
         """Some lines of `count` literals. Each gives its literals, then its line."""
         shape = re.compile(r"[ \t]+".join([r"([0-9]{1,18})"] * count))
         found = []
-        for _, line in zip(range(rows), self, strict=False):
+        for _, line in zip(in_time(range(rows)), self, strict=False):
             match = shape.fullmatch(line)
             if not match:
                 cause = f"expected {what} of {counted(count, 'literal')}, not {excerpt(line)}"
@@ -163,7 +164,7 @@ def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
         "o": numbered_names("po", header.outputs),
         "b": numbered_names("bad", header.bad_states),
     }
-    for line in lines:
+    for line in in_time(lines):
         # ABC puts its own data straight after the c.
         if line == "c" or (line[0] == "c" and not lines.numbered) or line[:2] in ("c ", "c\t", "cn"):
             break

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.standard_gates import conjunction, standard_gate
 
@@ -37,7 +38,7 @@ def and_graph_circuit(
     builder = CircuitBuilder(source)
     builder.reserve(port.name for port in [*inputs, *outputs])
     signals: dict[int, str] = {}
-    for port in inputs:
+    for port in in_time(inputs):
         signals[port.literal >> 1] = (
             builder.fresh_name(port.name) if port.name in builder.lines else port.name
         )
@@ -55,7 +56,7 @@ def and_graph_circuit(
             signals[literal >> 1] = label
             if literal & 1:
                 flipped.add(literal >> 1)
-    for literal, _, _, _ in nodes:
+    for literal, _, _, _ in in_time(nodes):
         if literal >> 1 not in signals:
             signals[literal >> 1] = builder.fresh_name(f"n{literal >> 1}")
     signals[0] = builder.fresh_name("zero")
@@ -98,7 +99,7 @@ def _check_defined(
     source: str | None,
 ) -> None:
     defined = {0}
-    for literal, line in [*[port[1:] for port in inputs], *[node[::3] for node in nodes]]:
+    for literal, line in in_time([*[port[1:] for port in inputs], *[node[::3] for node in nodes]]):
         if literal & 1 or literal >> 1 in defined:
             reason = "is odd" if literal & 1 else "is defined twice" if literal else "is the constant"
             hint = "Each input and AND defines an even literal of its own, from 2 up."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 from typing import BinaryIO
 
 from circuitnn.formats.netlists.cells import Cell, FreshNames, cells
@@ -17,6 +18,7 @@ from circuitnn.formats.registry import Context
 from circuitnn.logic.graph import MAJ, XOR
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.standard_gates import standard_gate
@@ -44,7 +46,8 @@ def read(data: bytes, context: Context) -> Circuit:
     builder = CircuitBuilder(context.source)
     perceptrons: dict[tuple[str, int], Perceptron] = {}
     names_reserved = False
-    for line, (role, port, name, kind, table, arguments, unknown) in enumerate(_LINE.findall(text + "\n"), 1):
+    matches = map(re.Match.groups, _LINE.finditer(text + "\n"), repeat(""))
+    for line, (role, port, name, kind, table, arguments, unknown) in enumerate(in_time(matches), 1):
         if name:
             inputs = arguments.replace(",", " ").split()
             if not table and (perceptron := perceptrons.get((kind, len(inputs)))):

@@ -19,6 +19,7 @@ from circuitnn.formats.tables.cells import (
     split_rows,
 )
 from circuitnn.formats.tables.values import is_bit, looks_like_value
+from circuitnn.model.deadline import count_work
 from circuitnn.model.errors import CircuitError, Place, counted
 
 # The header is looked for in this many lines. Those below it are the sample.
@@ -48,6 +49,7 @@ class Sheet(NamedTuple):
         """The cells of these columns, from about `size` characters at a time. It can be called once."""
         text, line = self.top, self.first_line
         while text := text + self.rest.read(size) + self.rest.readline():
+            count_work(len(text) // 16)
             # A quoted cell may hold line breaks.
             for more in islice(self.rest, _TOP_LINES if '"' in text and text.count('"') % 2 else 0):
                 text += more
