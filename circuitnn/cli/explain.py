@@ -17,7 +17,7 @@ from circuitnn.model.errors import listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.table import Table
-from circuitnn.synthesis.separability import Inseparable
+from circuitnn.synthesis.separability import ALWAYS_EXACT_INPUTS, Inseparable
 from circuitnn.synthesis.witnesses import describe_inseparable
 
 _MOST_LINES = 60
@@ -55,6 +55,11 @@ def command(
     else:
         _print_neurons(found.neurons)
     _print_formulas(found)
+    if found.left_out:
+        say(
+            styled("\npassed:", "passed"),
+            one_line(f" this fits the rows that are given, but {found.left_out}"),
+        )
     if isinstance(thing, Network):
         _print_claim(found, thing)
     if output:
@@ -102,7 +107,8 @@ def _print_separability(found: Explanation) -> None:
         else:
             weights, threshold = answer.integer_form()
             total = weighted_sum(zip(map(quote_name, inputs), weights, strict=True))
-            say(one_line(f"{name} is one perceptron. Its smallest weights: {total} >= {threshold}"))
+            claim = "Its smallest weights" if len(inputs) <= ALWAYS_EXACT_INPUTS else "Small weights for it"
+            say(one_line(f"{name} is one perceptron. {claim}: {total} >= {threshold}"))
             say()
 
 
@@ -127,7 +133,7 @@ def _print_claim(found: Explanation, network: Network) -> None:
         )
     elif any(neuron.not_a_gate for neuron in found.neurons):
         say("Some neurons are not gates, so each gate was fitted to the network's truth table.")
-    precision = network.layers[-1].bias.dtype
+    precision = network.layers[-1].half_type or network.layers[-1].bias.dtype
     say(
         styled("proved:", "proved"),
         f" this is the network's function on every input, however {precision} rounds",
@@ -136,7 +142,8 @@ def _print_claim(found: Explanation, network: Network) -> None:
 
 def _report(found: Explanation) -> dict[str, Any]:
     return {
-        "status": "proved",
+        "status": "passed" if found.left_out else "proved",
+        "left_out": found.left_out,
         "reading": found.reading,
         "inputs": found.circuit.inputs.names,
         "neurons": [neuron._asdict() for neuron in found.neurons],

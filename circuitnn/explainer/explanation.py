@@ -47,6 +47,8 @@ class Explanation:
     from_table: tuple[str, ...] = ()
     # For a table: each output's smallest weights, or the proof that it has none.
     separability: Mapping[str, Perceptron | Inseparable] = field(default_factory=dict)
+    # For a table: the rows that it does not give, in words. On those the formulas are only a guess.
+    left_out: str = ""
 
     def __str__(self) -> str:
         return "\n".join(f"{quote_name(name)} = {text}" for name, text in self.formulas.items())

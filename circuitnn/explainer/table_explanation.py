@@ -1,6 +1,7 @@
 """Explains a truth table: for each output, the one perceptron that computes it, or why there is none."""
 
 from dataclasses import replace
+from functools import partial
 
 from circuitnn.explainer.explanation import Explanation, Subject, explain_netlist
 from circuitnn.explainer.simplification import signal_tables
@@ -8,11 +9,13 @@ from circuitnn.explainer.table_gates import add_function
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, literal_of, node_of
 from circuitnn.logic.netlist import Netlist
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import Undecided
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.progress import Progress
 from circuitnn.model.table import Table
+from circuitnn.prove.coverage import rows_left_out
+from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.tabulation import truth_table
 from circuitnn.synthesis.covers import table_circuit
 from circuitnn.synthesis.separability import separate
@@ -21,17 +24,22 @@ from circuitnn.synthesis.separability import separate
 _MOST_LISTED_INPUTS = 20
 # Up to this many, an output's products are merged; past it they stay as the table has them.
 _MOST_MERGED_INPUTS = 8
+# The time to show that rows with don't-cares cover every input.
+_COVERAGE_SECONDS = 10
 
 
 def explain_table(table: Table, progress: Progress) -> Explanation:
     products = table_circuit(table)
-    if table.unlisted == "zero" and table.inputs.width > _MOST_LISTED_INPUTS:
+    if table.unlisted == "unknown":
+        left_out = rows_left_out(Spec.of_table(table), table, partial(prove_zero, timeout=_COVERAGE_SECONDS))
+        return replace(explain_rows(table, products, progress), left_out=left_out)
+    if table.inputs.width > _MOST_LISTED_INPUTS:
         raise Undecided(
             f"this table leaves out its rows of 0, and {table.inputs.width} inputs are too many to list them",
             table.place(),
             f"That takes at most {_MOST_LISTED_INPUTS} inputs. Convert it to a circuit, and explain that.",
         )
-    return explain_rows(truth_table(products) if table.unlisted == "zero" else table, products, progress)
+    return explain_rows(truth_table(products), products, progress)
 
 
 def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanation:

@@ -19,7 +19,7 @@ from circuitnn.synthesis.linear_programs import WeightProgram, balancing_rows
 
 _TOLERANCE = 1e-6
 # Past both of these, in inputs and in inputs times Σ|w|, an integer search would take many seconds.
-_ALWAYS_EXACT_INPUTS = 12
+ALWAYS_EXACT_INPUTS = 12
 _EXACT_SIZE = 4000
 
 
@@ -139,7 +139,7 @@ class _Search:
         if np.abs(real - rounded).max() < _TOLERANCE and (found := self._checked([rounded])):
             return found
         candidates = _multiples(real)
-        if len(real) <= _ALWAYS_EXACT_INPUTS or len(real) * np.abs(real).sum() <= _EXACT_SIZE:
+        if len(real) <= ALWAYS_EXACT_INPUTS or len(real) * np.abs(real).sum() <= _EXACT_SIZE:
             self.program.require_integers()
             if (integral := self._solve()) is not None:
                 candidates.insert(0, integral)

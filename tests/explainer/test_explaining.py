@@ -234,3 +234,16 @@ def test_formulas_beside_signals_that_are_named_like_numbers():
 def test_bad_input_levels(circuits, levels):
     with pytest.raises(circuitnn.CircuitError, match="input levels"):
         circuitnn.explain(circuits / "xor.yaml", input_levels=levels)
+
+
+@pytest.mark.parametrize(("rows", "status"), [("0 0 | 0\n1 1 | 1", "passed"), ("0 - | 0\n1 - | 1", "proved")])
+def test_rows_that_are_not_given_are_named_and_never_proved(cli, tmp_path, rows, status):
+    (tmp_path / "t.txt").write_text(f"a b | y\n{rows}\n")
+    assert json.loads(cli("explain", tmp_path / "t.txt", "--format", "json")[1])["status"] == status
+    assert ("leaves out 2 rows: a=0 b=1" in cli("explain", tmp_path / "t.txt")[1]) == (status == "passed")
+
+
+def test_weights_are_called_smallest_only_where_the_search_is_complete(cli, tmp_path):
+    (tmp_path / "t.csv").write_text(f"{','.join('abcdefghijklm')},|,y\n0{',-' * 12},|,0\n1{',-' * 12},|,1\n")
+    out = cli("explain", tmp_path / "t.csv")[1]
+    assert "a >= 1" in out and "smallest" not in out
