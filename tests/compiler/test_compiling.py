@@ -48,6 +48,7 @@ def adder(width):
     }
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.integers(0, 10**6), st.sampled_from([3, 8, 40, 200]))
 def test_every_evaluator_agrees_on_ties(seed, fanin):
@@ -60,6 +61,7 @@ def test_every_evaluator_agrees_on_ties(seed, fanin):
         check(circuitnn.compile(circuit, activation), bits, wanted)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from(ACTIVATIONS))
 def test_optimizing_keeps_the_function_and_adds_no_neuron(seed, activation):
@@ -163,6 +165,7 @@ def test_a_long_batch_gives_what_short_ones_give(activation):
     assert np.array_equal(network(values)[-9:], forward(network, values[-9:]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "most_neurons"), [(8, 125 // 2), (32, 905 // 2)])
 def test_optimized_adders_are_small_and_shallow(width, most_neurons):
     network = circuitnn.compile(adder(width), optimize=True)
@@ -172,6 +175,7 @@ def test_optimized_adders_are_small_and_shallow(width, most_neurons):
     check(network, bits, [[total >> bit & 1 for bit in range(width)] for total in sums])
 
 
+@pytest.mark.slow
 def test_optimized_parity_takes_two_layers():
     network = circuitnn.compile(
         {"inputs": {"x": 16}, "outputs": ["y"], "gates": {"y": "XOR(x)"}}, optimize=True
@@ -181,6 +185,7 @@ def test_optimized_parity_takes_two_layers():
     check(network, bits, bits.sum(axis=1, keepdims=True) % 2)
 
 
+@pytest.mark.slow
 def test_sha256_compiles_sparse_and_is_refused_dense(corpus, tmp_path):
     network = circuitnn.compile(corpus / "crypto/sha256.aig", optimize=True)
     state = 0x6A09E667BB67AE853C6EF372A54FF53A510E527F9B05688C1F83D9AB5BE0CD19
