@@ -5,6 +5,7 @@ from dataclasses import replace
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of, collector_paused, files_of
 from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.errors import Undecided
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 from circuitnn.prove.coverage import proved_inputs
@@ -64,6 +65,11 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
         checked = verify(
             circuit, own, timeout=timeout if own.marks_dont_cares else min(timeout, _WARNING_CHECK_SECONDS)
         )
+    if own and own.marks_dont_cares and checked is not None and checked.status == "undecided":
+        # To go on without the don't-cares would make the result depend on the speed of the machine.
+        raise Undecided(
+            f"its own checks are not settled: {checked.message}", circuit.place(), "Raise --timeout."
+        )
     if own:
         is_met = own.marks_dont_cares and checked is not None and checked.status == "proved"
         spec = own if is_met else replace(spec, assume=own.assume)
@@ -73,4 +79,8 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
         verdict = replace(verdict, message=f"equal to the source on {proved_inputs(spec)}")
     if checked is not None and checked.status == "failed":
         verdict = replace(verdict, notes=(f"like the source, it fails its own checks: {checked.message}",))
+    elif checked is not None and checked.status == "undecided":
+        verdict = replace(
+            verdict, notes=("whether it meets its own checks is not known: `verify` decides that",)
+        )
     return result._replace(verdict=verdict)

@@ -4,17 +4,21 @@ from circuitnn.compiler.certificate import CertificateError
 from circuitnn.compiler.placement import best_layers, latest_layers
 from circuitnn.compiler.planning import Plan
 from circuitnn.compiler.ranges import FITS, Fits, size_of
+from circuitnn.logic.lowering import lower_into
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.progress import Progress
+from circuitnn.prove.budgeted import prove_zero_within_budget
 from circuitnn.prove.verification import equivalent
-from circuitnn.synthesis.layered import candidates
+from circuitnn.synthesis.layered import Candidate, candidates
 
 # Readers of larger ReLU pairs would need a layer of buffers, which is the layer that merging saved.
 _MERGED_FITS: dict[Activation, Fits] = FITS | {Activation.RELU: lambda fanin, size: size < 1 << 11}
 # Placement seldom saves more than this factor, so netlists that far behind are not placed.
 _PLACEMENT_GAIN = 1.6
+# How long the prover looks for a fault in a netlist that needs no proof.
+_CHECK_SECONDS = 10
 
 
 def smallest_plan(circuit: Circuit, netlist: Netlist, activation: Activation, progress: Progress) -> Plan:
@@ -31,12 +35,27 @@ def smallest_plan(circuit: Circuit, netlist: Netlist, activation: Activation, pr
         for found, plan in plans
     ]
     for found, plan in sorted(plans, key=lambda pair: _cost(pair[1])):
-        verdict = equivalent(found.netlist.circuit(circuit.outputs), circuit, timeout=10, progress=progress)
-        if verdict.status == "failed":
-            raise CertificateError(f"the optimised circuit differs: {verdict.message}")
-        if verdict or not found.needs_proof:
+        if _is_sound(found, circuit, progress):
             return min(plan, Plan.of(netlist, activation), key=_cost)
     return Plan.of(netlist, activation)
+
+
+def _is_sound(found: Candidate, circuit: Circuit, progress: Progress) -> bool:
+    """The answer never depends on the clock. A difference is a fault of a pass, and raises."""
+    if found.needs_proof:
+        miter, ours = found.netlist.lowered()
+        outcome = prove_zero_within_budget(
+            miter, [*map(miter.xor, ours, lower_into(miter, circuit, miter.inputs))]
+        )
+        if outcome.counterexample is not None:
+            raise CertificateError(f"the optimised circuit differs on the bits {outcome.counterexample}")
+        return len(outcome.proved) == len(ours)
+    verdict = equivalent(
+        found.netlist.circuit(circuit.outputs), circuit, timeout=_CHECK_SECONDS, progress=progress
+    )
+    if verdict.status == "failed":
+        raise CertificateError(f"the optimised circuit differs: {verdict.message}")
+    return True
 
 
 def _cost(plan: Plan) -> tuple[int, int]:

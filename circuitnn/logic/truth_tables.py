@@ -5,11 +5,15 @@ of two inputs is 0b1000.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
+from math import inf
 
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, TRUE, negate, negate_if
+from circuitnn.logic.literals import FALSE, negate, negate_if
+
+# Operations on a smaller table than this take no less time.
+_LEAST_CHARGED_WIDTH = 14
 
 
 def all_ones(width: int) -> int:
@@ -31,41 +35,59 @@ def input_tables(width: int) -> tuple[int, ...]:
 def decompose(table: int, width: int) -> tuple[Logic, int]:
     """A small graph of the function, and the literal of its output."""
     logic = Logic(width)
-    return logic, _build(logic, table, logic.inputs)
+    return logic, Decomposer(logic).build(table, tuple(logic.inputs))
 
 
-def _build(logic: Logic, table: int, literals: Sequence[int]) -> int:
-    """Recursion is bounded by the width: every step removes an input."""
-    width = len(literals)
-    ones = all_ones(width)
-    if table in (0, ones):
-        return TRUE if table else FALSE
-    if table & 1:
-        return negate(_build(logic, table ^ ones, literals))
-    index, inner, low, high = _split(table, width)
-    select = literals[index] if inner is None else _build(logic, inner, literals)
-    if low ^ high == ones:
-        return logic.xor(select, _build(logic, low, literals))
-    if inner is not None and len(support(low, width) | support(high, width)) > 1:
-        # The inner function stands in for one of its own inputs, which nothing else reads.
-        column = input_tables(width)[index]
-        return _build(
-            logic, high & column | low & ~column, [*literals[:index], select, *literals[index + 1 :]]
-        )
-    if not low & ~high or not high & ~low:
-        falling = int(bool(low & ~high))
-        return logic.maj(
-            negate_if(select, falling), _build(logic, low, literals), _build(logic, high, literals)
-        )
-    change = len(support(low ^ high, width))
-    if change < max(sizes := [len(support(low, width)), len(support(high, width))]):
-        from_high = int(sizes[1] < sizes[0])
-        flip = logic.and_(negate_if(select, from_high), _build(logic, low ^ high, literals))
-        return logic.xor(_build(logic, high if from_high else low, literals), flip)
-    return logic.or_(
-        logic.and_(select, _build(logic, high, literals)),
-        logic.and_(negate(select), _build(logic, low, literals)),
-    )
+class TooManyNodes(Exception):
+    """A decomposition has passed its limit."""
+
+
+class Decomposer:
+    """Adds functions to a graph, by splitting on an input or on a function of a few.
+
+    The search for the best split costs `work`, which is about the cube of the inputs times the table's bits.
+    Once that is spent, each split is on the last input, as in a decision diagram.
+    """
+
+    def __init__(self, logic: Logic, work: float = inf, most_nodes: float = inf) -> None:
+        self._logic, self._work, self._most_nodes = logic, work, most_nodes
+        self._built: dict[tuple[int, tuple[int, ...]], int] = {}
+
+    def build(self, table: int, literals: tuple[int, ...]) -> int:
+        """Recursion is bounded by the width: every step removes an input."""
+        if table & 1:
+            return negate(self.build(table ^ all_ones(len(literals)), literals))
+        if table and (table, literals) not in self._built:
+            self._built[table, literals] = self._new(table, literals)
+            if self._logic.operation_count > self._most_nodes:
+                raise TooManyNodes
+        return self._built.get((table, literals), FALSE)
+
+    def _new(self, table: int, literals: tuple[int, ...]) -> int:
+        logic, width, build = self._logic, len(literals), partial(self.build, literals=literals)
+        if self._work > 0:
+            self._work -= len(support(table, width)) ** 3 << max(width, _LEAST_CHARGED_WIDTH)
+            index, inner, low, high = _split(table, width)
+        else:
+            index, inner = max(support(table, width)), None
+            low, high = cofactors(table, width, index)
+        select = literals[index] if inner is None else build(inner)
+        if low ^ high == all_ones(width):
+            return logic.xor(select, build(low))
+        if inner is not None and len(support(low, width) | support(high, width)) > 1:
+            # The inner function stands in for one of its own inputs, which nothing else reads.
+            column = input_tables(width)[index]
+            return self.build(
+                high & column | low & ~column, (*literals[:index], select, *literals[index + 1 :])
+            )
+        if not low & ~high or not high & ~low:
+            return logic.maj(negate_if(select, int(bool(low & ~high))), build(low), build(high))
+        change = len(support(low ^ high, width))
+        if change < max(sizes := [len(support(low, width)), len(support(high, width))]):
+            from_high = int(sizes[1] < sizes[0])
+            flip = logic.and_(negate_if(select, from_high), build(low ^ high))
+            return logic.xor(build(high if from_high else low), flip)
+        return logic.or_(logic.and_(select, build(high)), logic.and_(negate(select), build(low)))
 
 
 @lru_cache(maxsize=1 << 16)

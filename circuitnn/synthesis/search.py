@@ -1,11 +1,12 @@
 """Tries several structures for a problem, maps and improves each, and keeps the best.
 
-Effort is counted in nodes, never in seconds: small circuits get many tries, large ones a few, and
+Effort is counted in work, never in seconds: small circuits get many tries, large ones a few, and
 every run gives the same result.
 """
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
+from math import inf
 from random import Random
 from typing import TypeAlias
 
@@ -15,7 +16,7 @@ from circuitnn.model.progress import Progress
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.passes.adders import with_adders
 from circuitnn.synthesis.passes.collapsing import decomposed, with_direct_outputs
-from circuitnn.synthesis.passes.mapping import WIDEST_CUT, map_logic
+from circuitnn.synthesis.passes.mapping import WIDEST_CUT, CutBudget, map_logic
 from circuitnn.synthesis.passes.merging import WIDEST_GATE, merge_into_readers, merge_latest
 from circuitnn.synthesis.passes.restructuring import ands_only, balanced, shrunk
 from circuitnn.synthesis.passes.resubstitution import Resubstitution
@@ -25,18 +26,25 @@ from circuitnn.synthesis.problem import Problem
 
 Graph: TypeAlias = tuple[Logic, list[int]]
 
+# The nodes that may be mapped or resubstituted before no further try is begun.
 _EFFORT = 12_000
+# The search ends after this many tries in a row that gain nothing.
 _PATIENCE = 4
 _PERTURBATIONS = 6
+# A graph of up to this many nodes is mapped in every shape, however badly the first turns out.
+_QUICKLY_MAPPED = 300
+# Resubstitution sees the whole netlist up to so many rows times gates, gates, and evaluations in all.
 _WHOLE_WINDOW_BITS = 1 << 22
 _WHOLE_WINDOW_GATES = 1500
+_WHOLE_WINDOW_EVALUATIONS = 1_500_000
 
 
 class Search:
     def __init__(self, problem: Problem, rules: Rules, progress: Progress, effort: int = _EFFORT) -> None:
         self.problem, self.rules, self.progress, self.effort = problem, rules, progress, effort
         self.rng = Random(0)
-        self.spent = 0
+        self.spent, self.cut_budget = 0, CutBudget()
+        self.evaluations_left = _WHOLE_WINDOW_EVALUATIONS
         self.graph = problem.logic.trimmed(problem.values)
 
     def first(self) -> Netlist:
@@ -59,7 +67,10 @@ class Search:
             graph = best.lowered()
             if graph[0].operation_count > 30 * len(best.gates) + 200:
                 break
-            found = self.improved(self.mapped(reshape(*graph)))
+            mapped = self.mapped(graph := reshape(*graph))
+            if self._is_hopeless(graph, mapped, 2 * self.rules.cost(best)[0] + 4):
+                break
+            found = self.improved(mapped)
             idle = 0 if self.rules.cost(found)[0] < self.rules.cost(best)[0] else idle + 1
             best = min(found, best, key=self.rules.cost)
         return best
@@ -73,23 +84,29 @@ class Search:
             ]
         return [shrunk, Logic.trimmed, lambda logic, outputs: shrunk(*balanced(logic, outputs, 4, 1))]
 
+    def _is_hopeless(self, graph: Graph, mapped: Netlist, most: float) -> bool:
+        """Whether mapping is slow and lands far behind, as when irregular weights are lost in lowering."""
+        return graph[0].operation_count > _QUICKLY_MAPPED and self.rules.cost(mapped)[0] > most
+
     def _starts(self) -> list[Netlist]:
         written, function = self.problem.as_written(), self.problem.function
         starts = [written] if written and self.rules.admit_all(written) else []
+        most = 1.1 * self.rules.cost(starts[0])[0] if starts else inf
         size = self.graph[0].operation_count
         graphs = []
         if not starts or self.rules.goal == "weight" or size <= 30 * len(starts[0].gates) + 200:
             graphs = [self.graph]
         if function and function.is_truth_table:
-            graphs.append(decomposed(function))
+            graphs += filter(None, [decomposed(function, 3 * size + 100)])
         least = min((logic.operation_count for logic, _ in graphs), default=0)
         for graph in graphs:
             if graph[0].operation_count <= 3 * least + 100:
-                smaller = shrunk(*graph)
-                shapes = [graph, smaller]
-                if self.rules.goal == "depth":
-                    shapes = [graph, balanced(*graph, 4, 6), balanced(*smaller, 6, 6)]
-                starts += map(self.mapped, shapes)
+                starts.append(self.mapped(graph))
+                if not self._is_hopeless(graph, starts[-1], most):
+                    shapes = [shrunk(*graph)]
+                    if self.rules.goal == "depth":
+                        shapes = [balanced(*graph, 4, 6), balanced(*shapes[0], 6, 6)]
+                    starts += map(self.mapped, shapes)
         if function and (
             direct := with_direct_outputs(min(starts, key=self.rules.cost), function, self.rules)
         ):
@@ -103,7 +120,7 @@ class Search:
         self._work("mapping", graph[0].operation_count)
         # A sum of three takes four inputs and a weight of 2.
         roomy = self.rules.fanin >= 4 and self.rules.weight >= 2
-        return map_logic(*(with_adders if roomy else ands_only)(*graph), self.rules)
+        return map_logic(*(with_adders if roomy else ands_only)(*graph), self.rules, self.cut_budget)
 
     def improved(self, netlist: Netlist) -> Netlist:
         rules = self.rules
@@ -111,7 +128,9 @@ class Search:
         while rules.goal == "depth":
             depth = netlist.depth
             netlist = merge_latest(netlist, rules)
-            self._editor(netlist).reduce_levels()
+            editor = self._editor(netlist)
+            editor.reduce_levels()
+            self.evaluations_left = editor.evaluations_left
             netlist = netlist.rebuilt()
             if netlist.depth >= depth:
                 break
@@ -126,6 +145,7 @@ class Search:
             editor.remove_gates()
             if len(netlist.gates) == before:
                 break
+        self.evaluations_left = editor.evaluations_left
         return with_least_weights(netlist.rebuilt(), rules)
 
     def _editor(self, netlist: Netlist) -> Resubstitution:
@@ -133,9 +153,9 @@ class Search:
         function, gates = self.problem.function, len(netlist.gates)
         if function and not function.has_dont_cares and function.rows * gates > _WHOLE_WINDOW_BITS:
             function = None
-        return Resubstitution(
-            netlist, self.rules, function if gates <= _WHOLE_WINDOW_GATES else None, self.problem.care_sets
-        )
+        if gates > _WHOLE_WINDOW_GATES or self.evaluations_left <= 0:
+            function = None
+        return Resubstitution(netlist, self.rules, function, self.problem.care_sets, self.evaluations_left)
 
     def _work(self, activity: str, nodes: int) -> None:
         self.progress(activity, None)

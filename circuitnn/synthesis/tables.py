@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.logic.truth_tables import input_tables
@@ -43,11 +44,12 @@ def rewired(table: int, literals: tuple[int, ...], width: int) -> int:
 
 @lru_cache(maxsize=1 << 12)
 def _source_rows(literals: tuple[int, ...], width: int) -> NDArray[np.int32]:
-    rows = np.arange(0, 2 << width, 2, dtype=np.int32)
-    sources = np.zeros_like(rows)
+    """For each row over the new inputs, the row over the old ones."""
+    feeds, inverted = [0] * (width + 1), 0
     for index, literal in enumerate(literals):
-        sources |= (rows >> (literal >> 1) & 1 ^ literal & 1) << index
-    return sources
+        feeds[node_of(literal)] |= 1 << index
+        inverted |= is_inverted(literal) << index
+    return assignments(width) @ np.array(feeds[1:], np.int32) ^ inverted
 
 
 def restricted(table: int, width: int, inputs: Sequence[int]) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import accumulate
+from math import inf
 
 from oxidd.bcdd import BCDDManager
 from oxidd.util import DDMemoryError
@@ -43,7 +44,14 @@ def build_diagrams(miter: Miter, timer: TurnTimer, seconds: float, attempt: int)
         _settle(miter, timer, attempt, BCDDManager(capacity, min(4 * capacity, _MOST_NODES), 1))
 
 
-def _settle(miter: Miter, timer: TurnTimer, attempt: int, manager: BCDDManager) -> None:
+def build_diagrams_within(miter: Miter, timer: TurnTimer, attempt: int, nodes: int) -> None:
+    """`build_diagrams`, until the sizes of the diagrams add up to so many nodes."""
+    if miter.logic.input_count <= _MOST_VARIABLES:
+        with suppress(DDMemoryError, _TurnOver):
+            _settle(miter, timer, attempt, BCDDManager(nodes, nodes // 8, 1), nodes)
+
+
+def _settle(miter: Miter, timer: TurnTimer, attempt: int, manager: BCDDManager, budget: float = inf) -> None:
     def tick(finished: float | None = None) -> None:
         if not timer.running(finished):
             raise _TurnOver
@@ -69,6 +77,8 @@ def _settle(miter: Miter, timer: TurnTimer, attempt: int, manager: BCDDManager) 
             if cube is not None:
                 raise miter.refuted(dict(zip(inputs, map(bool, cube), strict=True)), METHOD)
             miter.close([index], METHOD)
+        if budget < inf and (budget := budget - diagram.node_count()) < 0:
+            return
 
 
 def _depth_first(view: ThresholdView, roots: Iterable[int], deepest_first: bool) -> list[int]:

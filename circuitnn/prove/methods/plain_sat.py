@@ -9,12 +9,15 @@ from circuitnn.prove.timer import TurnTimer
 METHOD = "SAT"
 
 
-def solve(miter: Miter, timer: TurnTimer, seconds: float) -> None:
-    """Earlier nodes go first: they tend to be easier, and what is learnt helps the later ones."""
+def solve(miter: Miter, timer: TurnTimer, seconds: float, conflicts: float = inf) -> None:
+    """Earlier nodes go first: they tend to be easier, and what is learnt helps the later ones.
+
+    It stops at the first output that takes more than so many conflicts.
+    """
     timer.begin_turn(METHOD, seconds)
     solver = ConeSolver(miter.logic, timer, "Cadical195")
     for index, output in sorted(miter.open.items(), key=lambda entry: entry[1]):
-        answer = solver.possible([output], inf) if solver.load_cones([output]) else None
+        answer = solver.possible([output], conflicts) if solver.load_cones([output]) else None
         if answer is None:
             return
         if answer:

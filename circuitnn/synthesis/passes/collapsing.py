@@ -3,7 +3,7 @@
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.truth_tables import decompose, support
+from circuitnn.logic.truth_tables import Decomposer, TooManyNodes, support
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import separating_gate
 from circuitnn.synthesis.partial_functions import PartialFunction
@@ -13,6 +13,8 @@ from circuitnn.synthesis.templates import Template, templates
 
 # Linear programs are for tables of up to this many bits in all.
 _LARGEST_PROGRAM = 1 << 22
+# The work that `Decomposer` gets for each node that it may build, and in all.
+_SPLIT_WORK, _MOST_SPLIT_WORK = 1 << 22, 1 << 34
 
 
 def with_direct_outputs(netlist: Netlist, function: PartialFunction, rules: Rules) -> Netlist | None:
@@ -50,8 +52,11 @@ def _templates(
     ]
 
 
-def decomposed(function: PartialFunction) -> tuple[Logic, list[int]]:
-    """A graph for a truth table, by splitting on inputs. Don't-cares become 0."""
+def decomposed(function: PartialFunction, most_nodes: int) -> tuple[Logic, list[int]] | None:
+    """A graph for a truth table, by splitting on inputs, unless it takes more nodes. Don't-cares become 0."""
     logic = Logic(len(function.inputs))
-    parts = [decompose(on, logic.input_count) for on, _ in function.outputs]
-    return logic, [logic.include(part, logic.inputs, [output])[0] for part, output in parts]
+    decomposer = Decomposer(logic, min(_SPLIT_WORK * most_nodes, _MOST_SPLIT_WORK), most_nodes)
+    try:
+        return logic.trimmed([decomposer.build(on, tuple(logic.inputs)) for on, _ in function.outputs])
+    except TooManyNodes:
+        return None

@@ -13,7 +13,11 @@ from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.passes.cuts import Cut, merged_cuts, own_cut
 from circuitnn.synthesis.templates import Template, templates
 
-WIDEST_CUT = 8
+WIDEST_CUT, _NARROW_CUT = 8, 4
+# The new truth tables that a search may match: at the start, and for each node that it maps.
+_FIRST_TABLES, _TABLES_A_NODE = 10_000, 6
+# New weights may take a linear program, which costs as much as this many tables.
+_TABLES_A_PROGRAM = 12
 _CUTS_KEPT = 6
 _MATCHES_KEPT = 10
 _NO_DEADLINE = 1 << 60
@@ -24,10 +28,36 @@ class _Match(NamedTuple):
     template: Template
 
 
-def map_logic(logic: Logic, outputs: Sequence[int], rules: Rules) -> Netlist:
+class CutBudget:
+    """Narrows the cuts while matching them costs more than usual, as it does in random logic.
+
+    Work is counted in truth tables that were not met before, whatever the caches hold.
+    """
+
+    def __init__(self) -> None:
+        self._left = _FIRST_TABLES
+        self._tables: set[int] = set()
+        self._weights: set[tuple[tuple[int, ...], int]] = set()
+
+    def next_width(self) -> int:
+        """The most leaves for the cuts of one more node."""
+        self._left += _TABLES_A_NODE
+        return WIDEST_CUT if self._left > 0 else _NARROW_CUT
+
+    def charge(self, cut: Cut, found: Sequence[Template]) -> None:
+        if len(cut.leaves) > _NARROW_CUT and cut.table not in self._tables:
+            self._tables.add(cut.table)
+            self._left -= 1
+            for gate in (template.gates[-1] for template in found):
+                if (gate.weights, gate.threshold) not in self._weights:
+                    self._weights.add((gate.weights, gate.threshold))
+                    self._left -= _TABLES_A_PROGRAM
+
+
+def map_logic(logic: Logic, outputs: Sequence[int], rules: Rules, budget: CutBudget) -> Netlist:
     """Every node by itself must have a template within the limits, as an AND always has."""
     mapper = _Mapper(logic, outputs, rules)
-    mapper.find_matches()
+    mapper.find_matches(budget)
     mapper.choose_by_shared_cost()
     mapper.choose_by_exact_cost()
     mapper.choose_by_exact_cost()
@@ -51,15 +81,16 @@ class _Mapper:
         for literal in [*outputs, *(operand for node in logic.nodes for operand in node[1:])]:
             self.expected_uses[literal >> 1] += 1
 
-    def find_matches(self) -> None:
+    def find_matches(self, budget: CutBudget) -> None:
         cuts = [[own_cut(node)] for node in range(len(self.logic.nodes))]
         carries: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
         rank = self._speed if self.rules.goal == "depth" else self._thrift
         for node in self.operations:
             kind, *operands = self.logic.nodes[node]
             ranked: list[tuple[tuple[float, ...], _Match, Cut | None]] = []
-            for cut in merged_cuts(self.logic.nodes[node], cuts, min(self.rules.fanin, WIDEST_CUT)):
-                for template in templates(cut.table, len(cut.leaves), self.rules):
+            for cut in merged_cuts(self.logic.nodes[node], cuts, min(self.rules.fanin, budget.next_width())):
+                budget.charge(cut, found := templates(cut.table, len(cut.leaves), self.rules))
+                for template in found:
                     match = _Match(cut.leaves, template)
                     ranked.append((rank(match), match, cut))
             sources = tuple([operand >> 1 for operand in operands if operand])

@@ -17,17 +17,23 @@ _LEVEL_GAP = 16
 
 
 class Resubstitution:
-    """Edits a netlist in place. For the goal of depth, no gate is allowed past its level."""
+    """Edits a netlist in place. For the goal of depth, no gate is allowed past its level.
+
+    Given the function, it works on the whole netlist until it has evaluated so many connections. That
+    costs the square of the size. From then on it works in small windows.
+    """
 
     def __init__(
         self,
         netlist: Netlist,
         rules: Rules,
         function: PartialFunction | None,
-        care_sets: Sequence[CareSet] = (),
+        care_sets: Sequence[CareSet],
+        evaluations: int,
     ) -> None:
         self.netlist, self.rules, self.care_sets = netlist, rules, care_sets
         self.whole = function and WholeWindow(netlist, function)
+        self.evaluations_left = evaluations
         self.timed = rules.goal == "depth"
         if not self.timed:
             netlist.levels = [_LEVEL_GAP * level for level in netlist.levels]
@@ -54,6 +60,11 @@ class Resubstitution:
             netlist.postpone(order)
             order.sort(key=netlist.levels.__getitem__)
         for node in order:
+            if self.whole:
+                self.evaluations_left -= self.whole.evaluations
+                self.whole.evaluations = 0
+                if self.evaluations_left <= 0:
+                    self.whole = None
             if node in netlist.gates and len(netlist.gates[node].inputs) < 2:
                 # Dissolving one of its inputs left it a wire or a constant in its turn.
                 self._settle({node: netlist.gates[node]})

@@ -12,15 +12,14 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.prove.prover import prove_zero
+from circuitnn.prove.budgeted import prove_zero_within_budget
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.sums import changing_sums, counting_network, folded_networks
 from circuitnn.synthesis.tables import from_bits, to_bits
 
-# Inputs times nodes.
+# Past this many vectors times nodes, symmetry is not looked for.
 _MOST_BITS = 1 << 29
 _RANDOM_VECTORS = 256
-_PROOF_SECONDS = 10
 
 
 class Symmetric(NamedTuple):
@@ -110,7 +109,7 @@ def _confirmed(logic: Logic, outputs: Sequence[int], found: dict[int, Symmetric]
             output = miter.xor(output, lower_perceptron(miter, gate, function.inputs))
         wrong[position] = output
     while wrong:
-        outcome = prove_zero(miter, [*wrong.values()], timeout=_PROOF_SECONDS)
+        outcome = prove_zero_within_budget(miter, [*wrong.values()])
         if outcome.counterexample is None:
             return {position: found[position] for at, position in enumerate(wrong) if at in outcome.proved}
         values = simulate(miter, outcome.counterexample, 1)

@@ -94,8 +94,13 @@ class WholeWindow(Window):
 
     def __init__(self, netlist: Netlist, function: PartialFunction) -> None:
         super().__init__(netlist, dict(enumerate(function.inputs, 1)), function.rows)
+        self.evaluations = 0
         self.cares = [on | off for on, off in function.outputs]
         self.include(netlist.gates)
+
+    def table_of(self, gate: Inequality, tables: dict[int, int]) -> int:
+        self.evaluations += len(gate.inputs)
+        return super().table_of(gate, tables)
 
     def watched(self, node: int) -> int:
         care = 0
