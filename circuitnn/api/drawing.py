@@ -50,7 +50,7 @@ def draw(
     if kind == "html":
         circuit = as_circuit(thing, reading)
         if isinstance(thing, Network):
-            description = f"The exact circuit of a network, with {reading.resolved(thing)}"
+            description = f"The exact circuit of a network, with {reading.describe(thing)}"
             circuit = replace(circuit, description=description)
         training = _retrained(circuit) if training is None else training
         picture = draw_page(circuit, values, names, depth, training, network)

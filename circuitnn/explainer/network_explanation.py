@@ -33,7 +33,9 @@ def explain_network(network: Network, reading: Reading, progress: Progress) -> E
         is_unreadable = max(map(abs, weights), default=0) > _LARGEST_READABLE
         if is_unreadable and can_enumerate(network) and _is_trained(network):
             found = _by_running(network, reading, progress)
-    return replace(found, reading=str(reading))
+    # These ports carry the labels of the classes.
+    circuit = replace(found.circuit, outputs=reading.outputs(network))
+    return replace(found, circuit=circuit, reading=reading.describe(network))
 
 
 def _is_trained(network: Network) -> bool:

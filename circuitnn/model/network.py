@@ -258,14 +258,20 @@ class Reading:
             )
         return self.levels
 
+    def describe(self, network: Network) -> str:
+        """The choice in force, and what the values of the port `class` mean."""
+        classes = network.classes if self.class_bits(network) is not None else None
+        if not classes:
+            return str(self.resolved(network))
+        numbering = listing(f"{number} = {label}" for number, label in enumerate(_numbered_labels(classes)))
+        meaning = (
+            numbering if _numbered_labels(classes) else f"holds the label: {listing(dict.fromkeys(classes))}"
+        )
+        return f"{self.resolved(network)}; {_CLASS_PORT} {meaning}"
+
     def remark(self, network: Network) -> str:
         """The choice in force, as every command states it."""
-        labels = self.outputs(network).labels.get(_CLASS_PORT, ())
-        numbering = listing(f"{number} = {label}" for number, label in enumerate(labels))
-        classes = f"; {_CLASS_PORT} {numbering}" if labels else ""
-        if not labels and network.classes and self.class_bits(network) is not None:
-            classes = f"; {_CLASS_PORT} holds the label: {listing(dict.fromkeys(network.classes))}"
-        return f"the network is read with {self.resolved(network)}{classes}"
+        return f"the network is read with {self.describe(network)}"
 
     def class_bits(self, network: Network) -> Bits | None:
         """For each class, the bits of the port `class` when it wins. None if each output is read as a bit."""

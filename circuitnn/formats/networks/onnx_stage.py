@@ -115,7 +115,7 @@ class Stage:
 
     def scaled(self, factors: Floats, roundings: int = 1) -> Stage:
         stage = self._with_room()
-        is_exact = roundings == 1 and is_power_of_two(factors)
+        is_exact = roundings == 1 and is_power_of_two(factors) and not _is_extreme(np.abs(factors))
         return replace(
             stage,
             weights=sparse.csr_array(sparse.diags_array(factors) @ stage.weights),
@@ -142,9 +142,8 @@ class Stage:
         if not self.has_operations:
             return self
         sizes = abs(self.weights).sum(axis=1) + self.gross_bias
-        is_extreme = (sizes > _LARGEST_FOLDED_SCALE) | (sizes > 0) & (sizes < 1 / _LARGEST_FOLDED_SCALE)
         is_full = self.roundings + _MOST_ROUNDINGS >= FOLDED_ROUNDINGS
-        return self.closed() if is_full or is_extreme.any() else self
+        return self.closed() if is_full or _is_extreme(sizes) else self
 
     def finished(self) -> tuple[Layer, ...]:
         return self.layers if self.activation else self.activated(Activation.LINEAR).layers
@@ -153,6 +152,10 @@ class Stage:
 def is_power_of_two(factors: Floats | float) -> bool:
     """Whether multiplying by each of these is exact."""
     return bool((np.abs(np.frexp(factors)[0]) == 0.5).all())
+
+
+def _is_extreme(sizes: Floats) -> bool:
+    return bool(((sizes > _LARGEST_FOLDED_SCALE) | (sizes > 0) & (sizes < 1 / _LARGEST_FOLDED_SCALE)).any())
 
 
 def _identity(width: int) -> sparse.csr_array:

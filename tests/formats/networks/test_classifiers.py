@@ -44,6 +44,12 @@ def test_labels_are_printed_and_survive_conversion(cli, tmp_path, case):
         assert shown(cli, path) == wanted
 
 
+def test_an_explanation_says_what_the_numbers_mean(cli, tmp_path):
+    path = classifier(tmp_path / "m.onnx", "int64", [1, -1, 0])
+    assert "class 0 = 1, 1 = -1, 2 = 0" in cli("explain", path)[1]
+    assert circuitnn.explain(path).circuit.outputs.labels == {"class": ("1", "-1", "0")}
+
+
 def test_models_whose_numbers_mean_other_labels_are_not_equal(tmp_path):
     path = classifier(tmp_path / "m.onnx", "string", ["a", "b", "c"])
     assert circuitnn.verify(path, against=classifier(tmp_path / "same.onnx", "string", ["a", "b", "c"]))
