@@ -125,8 +125,6 @@ def _check_batch(checker: Checker, folder: Path, files: Sequence[Path]) -> list[
         return [check_file(checker, file) for file in files]
     if isinstance(checker.key, Path):
         checker = replace(checker, key=folder / checker.key)
-    elif checker.key and checker.key.source:
-        checker = replace(checker, key=replace(checker.key, source=str(folder / checker.key.source)))
     return [check_file(checker, folder / file)._replace(file=str(file)) for file in files]
 
 
