@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Indices: TypeAlias = NDArray[np.intp]
 
 READINGS = ("probability", "logit", "argmax")
-# The most roundings, beyond those of its sums, that may be folded into one layer.
+# Readers fold scalings and shifts into a layer. Error bounds allow this many roundings there.
 FOLDED_ROUNDINGS = 20
 
 # Vectors go through in blocks whose widest layer stays in the processor's cache.
@@ -33,6 +33,13 @@ _LEAST_BLOCK = 128
 # From this share of nonzero weights, BLAS beats a sparse product.
 _DENSE_SHARE = 0.06
 _LARGEST_LEVEL = 1e30
+# By the last activation. After any other, outputs are read as probabilities.
+_USUAL_READINGS = {
+    Activation.SOFTMAX: "argmax",
+    Activation.LINEAR: "logit",
+    Activation.TANH: "logit",
+    Activation.SIGN: "logit",
+}
 _CLASS_PORT = "class"
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,19}")
 
@@ -45,8 +52,8 @@ class Layer:
     bias: Reals
     activation: Activation
     labels: tuple[str, ...]
-    # Set if several operations of a file were folded into this layer: the size that the bias would
-    # have had if nothing had cancelled. The file's rounding errors grow with that.
+    # Set if several operations of a file were folded into this layer: the sum of the sizes of the terms
+    # that make up the bias. The file's rounding errors grow with that, even where the terms cancel.
     gross_bias: Reals | None = None
     # "float16" or "bfloat16", if the file holds the weights so: a runtime may then compute in that type.
     half_type: str | None = None
@@ -215,10 +222,7 @@ class Reading:
     def resolved(self, network: Network) -> Reading:
         """With the defaults filled in."""
         last = self.completed(network).layers[-1].activation
-        usual = {Activation.SOFTMAX: "argmax"} | dict.fromkeys(
-            (Activation.LINEAR, Activation.TANH, Activation.SIGN), "logit"
-        )
-        read = self.read or network.read or usual.get(last, "probability")
+        read = self.read or network.read or _USUAL_READINGS.get(last, "probability")
         if network.classes and read == "probability" and last == Activation.LINEAR:
             raise NeedsOption(
                 "this classifier picks its label from scores that are not probabilities",
@@ -233,7 +237,7 @@ class Reading:
                     "Leave out --read, or read it as a probability or a logit.",
                 )
             # A classifier of two classes often has one output: the second class's probability or logit.
-            read = "logit" if usual.get(last) == "logit" else "probability"
+            read = "logit" if _USUAL_READINGS.get(last) == "logit" else "probability"
         if read == "logit" and last in (Activation.SIGMOID, Activation.SOFTMAX):
             raise NeedsOption(
                 f"the last layer is a {last}, whose outputs are probabilities and not logits",

@@ -30,7 +30,7 @@ _EXPECTED = "Store each layer as W0, b0, W1, b1, ... or as NAME.weight and NAME.
 
 @dataclass(frozen=True)
 class Description:
-    """All but the weights. Files that others wrote may have none of it."""
+    """What a file stores beside the weights. `labels` name the neurons. Other tools store none of this."""
 
     name: str = ""
     inputs: Sequence[str] | None = None
@@ -77,6 +77,7 @@ class Description:
 
 
 def _texts(encoded: str, key: str, nesting: int) -> Any:
+    """JSON that must hold strings, inside this many levels of lists."""
     try:
         value = json.loads(encoded)
     except (ValueError, RecursionError):
@@ -132,7 +133,7 @@ def named_layers(arrays: Mapping[str, Any], bfloats: Container[str] = ()) -> lis
 
 
 def _in_order(layers: Mapping[str, Layer]) -> list[str]:
-    """By their numbers, if that is all that the names differ in. Otherwise only the shapes can tell."""
+    """The layers by their numbers, if their names differ only in those. Otherwise by their shapes."""
     if len({re.sub(r"\d+", "", module) for module in layers}) == 1:
         return sorted(layers, key=lambda module: [(len(run), run) for run in re.findall(r"\d+", module)])
     by_width = {layer.weights.shape[1]: module for module, layer in layers.items()}
@@ -149,7 +150,7 @@ def _in_order(layers: Mapping[str, Layer]) -> list[str]:
 
 
 def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
-    """A layer of checked numbers, as yet without activation or labels."""
+    """A layer of finite numbers in a type that holds them exactly. It has no activation or labels yet."""
     bias = np.zeros(weights.shape[:1], np.float32) if bias is None else bias
     if weights.dtype.kind not in "biuf" or bias.dtype.kind not in "biuf":
         raise CircuitError(f"layer {name} does not hold real numbers", hint=_EXPECTED)

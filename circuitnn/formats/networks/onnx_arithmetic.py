@@ -13,7 +13,7 @@ from circuitnn.formats.networks.onnx_flow import (
     DType,
     Flow,
     Mapped,
-    Scores,
+    SideScores,
     Unsupported,
     Value,
     as_constant,
@@ -159,10 +159,15 @@ def less(attributes: Attributes, left: Value, right: Value) -> Flow:
 
 
 def cast(attributes: Attributes, value: Value) -> Value:
-    return converted(value, np.dtype(helper.tensor_dtype_to_np_dtype(attributes["to"])))
+    return converted(value, cast_target(attributes))
+
+
+def cast_target(attributes: Attributes) -> DType:
+    return np.dtype(helper.tensor_dtype_to_np_dtype(attributes["to"]))
 
 
 def converted(value: Value, dtype: DType) -> Value:
+    """The value after a cast to this type."""
     if value.dtype == dtype:
         return value
     if "O" in (dtype.kind, value.dtype.kind):
@@ -172,8 +177,8 @@ def converted(value: Value, dtype: DType) -> Value:
             return replace(value, dtype=dtype)
         check_castable(value.labels, dtype)
         return replace(value, dtype=dtype, labels=value.labels.astype(dtype))
-    if isinstance(value, Scores):
-        return Scores(value.stage, dtype)
+    if isinstance(value, SideScores):
+        return SideScores(value.stage, dtype)
     if isinstance(value, Mapped) and value.nearly is None and dtype == np.int64:
         return replace(value, dtype=dtype)
     return _converted_flow(as_flow(value), dtype)
@@ -188,6 +193,8 @@ def check_castable(array: Array, dtype: DType) -> None:
 
 
 def _converted_flow(flow: Flow, dtype: DType) -> Flow | Mapped:
+    """A cast keeps the values, rounds them to float32, or is refused."""
+    # A layer has one type, so it ends here.
     stage = flow.stage.closed()
     is_input = not stage.layers
     are_bits = stage.activation == Activation.STEP or (is_input and stage.input_type.kind in "ub")

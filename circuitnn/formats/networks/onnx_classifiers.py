@@ -11,7 +11,7 @@ from circuitnn.formats.networks.onnx_flow import (
     Array,
     Decision,
     Flow,
-    Scores,
+    SideScores,
     Unsupported,
     Value,
     as_constant,
@@ -56,9 +56,9 @@ def gather(attributes: Attributes, labels: Value, indices: Value) -> Decision:
     return _relabelled(labels, indices)
 
 
-def array_feature_extractor(attributes: Attributes, data: Value, indices: Value) -> Decision | Scores:
-    if isinstance(data, Flow | Scores) and isinstance(indices, np.ndarray):
-        return Scores(data.stage, data.dtype)
+def array_feature_extractor(attributes: Attributes, data: Value, indices: Value) -> Decision | SideScores:
+    if isinstance(data, Flow | SideScores) and isinstance(indices, np.ndarray):
+        return SideScores(data.stage, data.dtype)
     decision = _relabelled(data, indices)
     return replace(decision, codes=decision.codes.reshape(1, -1))
 
@@ -70,22 +70,22 @@ def binarizer(attributes: Attributes, value: Value) -> Value:
     return arithmetic.converted(arithmetic.greater(attributes, value, np.array(threshold)), value.dtype)
 
 
-def normalizer(attributes: Attributes, value: Value) -> Flow | Scores:
-    if isinstance(value, Scores):
-        return Scores(value.stage, value.dtype)
+def normalizer(attributes: Attributes, value: Value) -> Flow | SideScores:
+    if isinstance(value, SideScores):
+        return SideScores(value.stage, value.dtype)
     flow = as_flow(value)
     flow.check_spans_layer(1)
     sums_to_one = attributes.get("norm") == b"L1" and flow.stage.activation == Activation.SOFTMAX
-    return flow if sums_to_one else Scores(flow.stage, flow.dtype)
+    return flow if sums_to_one else SideScores(flow.stage, flow.dtype)
 
 
-def zip_map(attributes: Attributes, value: Value) -> Scores:
-    if isinstance(value, Scores):
-        return Scores(value.stage, value.dtype)
+def zip_map(attributes: Attributes, value: Value) -> SideScores:
+    if isinstance(value, SideScores):
+        return SideScores(value.stage, value.dtype)
     flow, labels = as_flow(value), class_labels(attributes)
     if len(labels) != flow.stage.width:
-        return Scores(flow.stage, flow.dtype)
-    return Scores(flow.stage, flow.dtype, _relabelled(labels, argmax({"axis": -1}, flow)))
+        return SideScores(flow.stage, flow.dtype)
+    return SideScores(flow.stage, flow.dtype, _relabelled(labels, argmax({"axis": -1}, flow)))
 
 
 def class_labels(attributes: Attributes) -> Array:
@@ -120,7 +120,7 @@ def linear_regressor(attributes: Attributes, value: Value) -> Flow:
     return _linear(attributes, value, attributes.get("targets", 1))
 
 
-def linear_classifier(attributes: Attributes, value: Value) -> tuple[Decision, Flow | Scores]:
+def linear_classifier(attributes: Attributes, value: Value) -> tuple[Decision, Flow | SideScores]:
     labels, count = class_labels(attributes), len(attributes["intercepts"])
     if len(labels) != max(2, count):
         raise Unsupported(f"it has {len(labels)} labels for {count} scores")
@@ -129,6 +129,8 @@ def linear_classifier(attributes: Attributes, value: Value) -> tuple[Decision, F
     vectors = sums.codes[:, 0] // count
     if count == 1:
         # Runtimes make two scores of the one in different ways, but agree on the label.
-        return Decision(sums.stage, vectors, labels.dtype, "argmax", labels), Scores(sums.stage, sums.dtype)
+        return Decision(sums.stage, vectors, labels.dtype, "argmax", labels), SideScores(
+            sums.stage, sums.dtype
+        )
     scores = sums.then(sums.stage.activated(TRANSFORMS[attributes.get("post_transform", b"NONE")]))
     return Decision(scores.stage, vectors, labels.dtype, "argmax", labels), scores

@@ -64,12 +64,12 @@ def write(network: Network, stream: BinaryIO, context: Context) -> None:
 
 
 def read(data: bytes, context: Context) -> Network:
-    from circuitnn.formats.networks.onnx_graph import Graph
+    from circuitnn.formats.networks.onnx_graph import OnnxGraph
     from circuitnn.formats.networks.onnx_guard import check_against_reference
     from circuitnn.formats.networks.onnx_tracing import trace
 
     model = _parsed(data, context)
-    graph = Graph.of(model)
+    graph = OnnxGraph.of(model)
     traced = trace(graph)
     description = Description.from_metadata({entry.key: entry.value for entry in model.metadata_props})
     # The graph is what runs, so it overrules the metadata.

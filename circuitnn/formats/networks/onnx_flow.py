@@ -132,7 +132,7 @@ class Decision:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class SideScores:
     """A classifier's scores, in a form that serves only as an output beside its labels."""
 
     stage: Stage
@@ -141,7 +141,7 @@ class Scores:
     best: Decision | None = None
 
 
-Value: TypeAlias = Array | Flow | Mapped | Decision | Scores
+Value: TypeAlias = Array | Flow | Mapped | Decision | SideScores
 
 
 def as_flow(value: Value | None) -> Flow:

@@ -21,20 +21,20 @@ MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError
 _EXPORT_AGAIN = "Export the model again."
 
 
-class Node(NamedTuple):
+class OnnxNode(NamedTuple):
     proto: onnx.NodeProto
     operator: Operator
     attributes: Attributes
 
 
-class Graph(NamedTuple):
-    nodes: list[Node]
+class OnnxGraph(NamedTuple):
+    nodes: list[OnnxNode]
     initializers: dict[str, Array]
     input: onnx.ValueInfoProto
     outputs: list[str]
 
     @classmethod
-    def of(cls, model: onnx.ModelProto) -> Graph:
+    def of(cls, model: onnx.ModelProto) -> OnnxGraph:
         graph = model.graph
         if unknown := [node for node in graph.node if not _is_listed(node)]:
             names = (f"{node.domain}.{node.op_type}".removeprefix(".") for node in unknown)
@@ -99,7 +99,7 @@ def _ordered(nodes: Sequence[onnx.NodeProto], given: list[str]) -> list[onnx.Nod
     return [nodes[index] for index in order]
 
 
-def _checked(node: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
+def _checked(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OnnxNode:
     operator = OPERATORS[node.op_type]
     node.domain, opset = operator.domain, opsets.get(operator.domain, 0)
     try:
@@ -114,7 +114,7 @@ def _checked(node: onnx.NodeProto, opsets: Mapping[str, int]) -> Node:
             raise Unsupported(f"it has {len(node.output)} outputs, which means training mode")
     except (*MALFORMED, onnx.checker.ValidationError, onnx.defs.SchemaError) as error:
         raise CircuitError(refusal(node, str(error).partition("\n")[0]), hint=SUPPORTED) from None
-    return Node(node, operator, attributes | {"opset": opset})
+    return OnnxNode(node, operator, attributes | {"opset": opset})
 
 
 def _check_version(node: onnx.NodeProto, operator: Operator, opset: int) -> None:

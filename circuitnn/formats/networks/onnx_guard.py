@@ -10,7 +10,7 @@ import numpy as np
 
 from circuitnn.formats.networks.onnx_classifiers import class_labels
 from circuitnn.formats.networks.onnx_flow import Array
-from circuitnn.formats.networks.onnx_graph import MALFORMED, Graph, Node
+from circuitnn.formats.networks.onnx_graph import MALFORMED, OnnxGraph, OnnxNode
 from circuitnn.formats.networks.onnx_reference import evaluator
 from circuitnn.formats.networks.onnx_tracing import Traced, label_texts
 from circuitnn.model.activations import Activation
@@ -26,7 +26,7 @@ _MOST_RUNS = 8
 _HINT = "If onnxruntime runs this model, please report this, with the file."
 
 
-def check_against_reference(network: Network, graph: Graph, traced: Traced) -> None:
+def check_against_reference(network: Network, graph: OnnxGraph, traced: Traced) -> None:
     size = sum(layer.weights.shape[0] * layer.weights.shape[1] for layer in network.layers)
     count = min(_MOST_VECTORS, max(_LEAST_VECTORS, _MULTIPLICATIONS // size))
     batch = traced.layout.batch_size or count
@@ -61,7 +61,7 @@ def _vectors(count: int, width: int, is_signed: bool) -> Floats:
     return vectors
 
 
-def _reference(graph: Graph, traced: Traced) -> Callable[[Floats], Array]:
+def _reference(graph: OnnxGraph, traced: Traced) -> Callable[[Floats], Array]:
     """A function from a batch of vectors to the traced output, with a row for each."""
     needed = {traced.output}
     steps: list[Callable[[Mapping[str, Array]], Mapping[str, Array]]] = []
@@ -83,7 +83,7 @@ def _reference(graph: Graph, traced: Traced) -> Callable[[Floats], Array]:
     return run
 
 
-def _best_key(node: Node) -> Callable[[Mapping[str, Array]], Mapping[str, Array]]:
+def _best_key(node: OnnxNode) -> Callable[[Mapping[str, Array]], Mapping[str, Array]]:
     """The evaluator has no ZipMap. As a model's only output, it is read as the key of the largest score."""
     keys = class_labels(node.attributes)
     return lambda tensors: {node.proto.output[0]: keys[tensors[node.proto.input[0]].argmax(axis=-1)]}

@@ -8,7 +8,7 @@ from onnx.reference import ReferenceEvaluator
 
 from circuitnn.formats.networks.onnx_arithmetic import flattened
 from circuitnn.formats.networks.onnx_flow import Array
-from circuitnn.formats.networks.onnx_graph import Node
+from circuitnn.formats.networks.onnx_graph import OnnxNode
 
 # The evaluator's older versions of these depart from the specification: it normalises as in training,
 # and inserts axes one by one. Their meaning is that of the version here.
@@ -17,7 +17,7 @@ _EVALUATED_AS = {"BatchNormalization": 15, "Unsqueeze": 13, "Squeeze": 13}
 _IN_FLOAT32 = ("Scaler", "LinearRegressor")
 
 
-def evaluator(node: Node) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
+def evaluator(node: OnnxNode) -> Callable[[Mapping[str, Array]], dict[str, Array]]:
     """A function from the tensors so far to the node's outputs."""
     proto, opset, kind = node.proto, node.attributes["opset"], node.proto.op_type
     extra: dict[str, Array] = {}

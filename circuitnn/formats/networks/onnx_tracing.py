@@ -16,12 +16,12 @@ from circuitnn.formats.networks.onnx_flow import (
     Flow,
     Mapped,
     MixesBatch,
-    Scores,
+    SideScores,
     Unsupported,
     Value,
     as_flow,
 )
-from circuitnn.formats.networks.onnx_graph import MALFORMED, SUPPORTED, Graph, Node, refusal
+from circuitnn.formats.networks.onnx_graph import MALFORMED, SUPPORTED, OnnxGraph, OnnxNode, refusal
 from circuitnn.formats.networks.onnx_operators import ELEMENT_TYPES
 from circuitnn.formats.networks.onnx_reference import evaluator
 from circuitnn.formats.networks.onnx_stage import Stage
@@ -65,7 +65,7 @@ class Traced(NamedTuple):
     constants: Mapping[str, Array]
 
 
-def trace(graph: Graph) -> Traced:
+def trace(graph: OnnxGraph) -> Traced:
     """Nothing says which axis is the batch, so each is tried until the operations agree with it."""
     failures: list[Unsupported] = []
     constants = dict(graph.initializers)
@@ -114,7 +114,7 @@ def _layouts(declared: onnx.ValueInfoProto) -> Iterator[InputLayout]:
     yield InputLayout(shape, dtype, None, 1)
 
 
-def _follow(graph: Graph, constants: dict[str, Array], flow: Flow) -> dict[str, Value]:
+def _follow(graph: OnnxGraph, constants: dict[str, Array], flow: Flow) -> dict[str, Value]:
     """What each tensor stands for. Tensors that do not depend on the input are added to `constants`."""
     values: dict[str, Value] = {**constants, graph.input.name: flow}
     for node in graph.nodes:
@@ -132,7 +132,9 @@ def _follow(graph: Graph, constants: dict[str, Array], flow: Flow) -> dict[str, 
     return values
 
 
-def _apply(node: Node, values: Mapping[str, Value], constants: Mapping[str, Array]) -> Mapping[str, Value]:
+def _apply(
+    node: OnnxNode, values: Mapping[str, Value], constants: Mapping[str, Array]
+) -> Mapping[str, Value]:
     if masks := [name for name in node.proto.input if name and name not in values]:
         raise Unsupported(f"it reads the dropout mask '{masks[0]}'")
     inputs = [values[name] if name else None for name in node.proto.input]
@@ -152,26 +154,25 @@ def _apply(node: Node, values: Mapping[str, Value], constants: Mapping[str, Arra
     return dict(zip(node.proto.output, results, strict=False))
 
 
-def _check_types(node: Node, inputs: Sequence[Value | None]) -> None:
+def _check_types(node: OnnxNode, inputs: Sequence[Value | None]) -> None:
     types = sorted({each.dtype.name for each in inputs[node.operator.operands] if each is not None})
     if len(types) > 1:
         raise Unsupported(f"its operands are of different types: {', '.join(types)}")
     if types and types[0] not in node.operator.types:
         raise Unsupported(f"it computes in {types[0].replace('object', 'text')}")
-    if "to" in node.attributes and (target := _cast_target(node)).name not in ELEMENT_TYPES:
+    if (
+        "to" in node.attributes
+        and (target := arithmetic.cast_target(node.attributes)).name not in ELEMENT_TYPES
+    ):
         raise Unsupported(f"it casts to {target}")
 
 
-def _cast_target(node: Node) -> DType:
-    return np.dtype(helper.tensor_dtype_to_np_dtype(node.attributes["to"]))
-
-
-def _fold(node: Node, arrays: Mapping[str, Array]) -> dict[str, Array]:
+def _fold(node: OnnxNode, arrays: Mapping[str, Array]) -> dict[str, Array]:
     if not node.operator.folds:
         raise Unsupported("it acts on constants alone, and runtimes may round the result differently")
     operands = [arrays[name] for name in node.proto.input[node.operator.operands] if name]
     if node.proto.op_type == "Cast":
-        arithmetic.check_castable(operands[0], _cast_target(node))
+        arithmetic.check_castable(operands[0], arithmetic.cast_target(node.attributes))
     if node.proto.op_type == "Div" and operands[1].dtype.kind != "f" and not operands[1].all():
         raise Unsupported("it divides by zero")
     if _most_elements(node, list(arrays.values())) * 4 > limits.DENSE_BYTES:
@@ -179,7 +180,7 @@ def _fold(node: Node, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return evaluator(node)(arrays)
 
 
-def _most_elements(node: Node, arrays: Sequence[Array]) -> int:
+def _most_elements(node: OnnxNode, arrays: Sequence[Array]) -> int:
     """A bound on the size of a node's result, without computing it."""
     if node.proto.op_type == "Concat":
         return len(node.proto.input) * max(each.size for each in arrays)
@@ -214,7 +215,7 @@ def _chosen_output(outputs: Mapping[str, Value | None]) -> tuple[str, Flow | Dec
     }
     decisions = [(name, value) for name, value in computed.items() if isinstance(value, Decision)]
     decisions = decisions or [
-        (name, value.best) for name, value in computed.items() if isinstance(value, Scores) and value.best
+        (name, value.best) for name, value in computed.items() if isinstance(value, SideScores) and value.best
     ]
     flows = [(name, value) for name, value in computed.items() if isinstance(value, Flow)]
     if len(decisions) == 1 and len({id(value.stage.last_matrix) for value in computed.values()}) == 1:
@@ -228,8 +229,8 @@ def _chosen_output(outputs: Mapping[str, Value | None]) -> tuple[str, Flow | Dec
     raise Unsupported("the model's outputs are not those of one last layer")
 
 
-def _as_output(name: str, value: Value | None) -> Flow | Decision | Scores:
-    if isinstance(value, Decision | Scores):
+def _as_output(name: str, value: Value | None) -> Flow | Decision | SideScores:
+    if isinstance(value, Decision | SideScores):
         return value
     if isinstance(value, Mapped) and value.nearly is None:
         if value.sums.stage.width > 1:

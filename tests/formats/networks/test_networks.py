@@ -159,6 +159,7 @@ def test_nothing_is_unpickled(tmp_path, monkeypatch):
         circuitnn.load(tmp_path / "objects.npz")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_damage_gives_a_network_or_a_clear_error(circuits, tmp_path, suffix):
     path, rng = tmp_path / f"xor{suffix}", random.Random(0)
