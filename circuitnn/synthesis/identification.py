@@ -7,11 +7,11 @@ from itertools import pairwise
 from numpy.typing import ArrayLike
 
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
-from circuitnn.logic.literals import FALSE, input_literals, negate
-from circuitnn.logic.truth_tables import cofactors, input_tables
+from circuitnn.logic.literals import FALSE, input_index, input_literal, input_literals, is_inverted, negate
+from circuitnn.logic.truth_tables import all_ones, cofactors, input_tables
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.separability import separate
-from circuitnn.synthesis.tables import all_ones, assignments, fired, rewired, to_bits
+from circuitnn.synthesis.tables import assignments, fired, rewired, to_bits
 
 _WIDEST_TABLE = 12
 
@@ -28,13 +28,16 @@ def identify(table: int, width: int) -> Inequality | None:
         if low & ~high and high & ~low:
             return None
         if low != high:
-            influences.append((-(low ^ high).bit_count(), 2 * index + 2 + bool(low & ~high)))
+            influences.append((-(low ^ high).bit_count(), input_literal(index, bool(low & ~high))))
     # With every input rising and the most influential first, all variants of a function look the same.
     literals = [literal for _, literal in sorted(influences)]
-    places = {(literal >> 1) - 1: 2 * place + 2 + (literal & 1) for place, literal in enumerate(literals)}
+    places = {
+        input_index(literal): input_literal(place, is_inverted(literal))
+        for place, literal in enumerate(literals)
+    }
     rising = rewired(table, tuple([places.get(index, 0) for index in range(width)]), len(literals))
     gate = _identify_sorted(rising, len(literals))
-    return gate and gate.renamed([0, *literals])
+    return gate and gate.renamed([FALSE, *literals])
 
 
 @lru_cache(maxsize=1 << 16)
@@ -89,7 +92,7 @@ def peel(table: int, width: int) -> tuple[list[tuple[int, bool]], int]:
         low, high = cofactors(table, width, index)
         if high in constants or low in constants:
             inverted = high not in constants
-            guards.append((2 * index + 2 + inverted, bool(low if inverted else high)))
+            guards.append((input_literal(index, inverted), bool(low if inverted else high)))
             table, index = high if inverted else low, 0
         else:
             index += 1

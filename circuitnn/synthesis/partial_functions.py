@@ -1,4 +1,4 @@
-"""What the outputs must be, as truth tables, and which values the inputs are assumed never to take."""
+"""Incompletely specified functions as on-sets and off-sets, and the care sets that `assume` gives."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circuitnn.logic.graph import AND, Logic
-from circuitnn.logic.literals import TRUE
+from circuitnn.logic.literals import TRUE, input_literal, is_inverted, node_of
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.truth_tables import cofactors, input_tables
 from circuitnn.model.ports import Bits
@@ -59,7 +59,7 @@ class CareSet(NamedTuple):
             if node not in leaves:
                 low, high = cofactors(table, len(self.inputs), index)
                 table = low | high
-        literals = tuple([2 * leaves.index(node) + 2 if node in leaves else 0 for node in self.inputs])
+        literals = tuple([input_literal(leaves.index(node)) if node in leaves else 0 for node in self.inputs])
         return rewired(table, literals, len(leaves))
 
 
@@ -71,12 +71,12 @@ def care_sets_of(logic: Logic, assumed: int) -> list[CareSet]:
             continue
         seen.add(literal)
         inputs = [node for node in logic.cone([literal]) if node <= logic.input_count]
-        kind, a, b, _ = logic.nodes[literal >> 1]
+        kind, a, b, _ = logic.nodes[node_of(literal)]
         if len(inputs) <= TABLE_INPUTS:
             columns = dict(zip(inputs, input_tables(len(inputs)), strict=True))
             term, (output,) = logic.trimmed([literal])
             values = [columns.get(node, 0) for node in range(1, logic.input_count + 1)]
             found.append(CareSet(tuple(inputs), simulate(term, values, 1 << len(inputs))[output]))
-        elif kind == AND and not literal & 1:
+        elif kind == AND and not is_inverted(literal):
             pending += a, b
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from circuitnn.language.specs import spec_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import FALSE
+from circuitnn.logic.literals import FALSE, negate
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
@@ -41,7 +41,7 @@ class Problem:
     def _pin(self, position: int, literal: int) -> None:
         """An output with the name of an input is that input."""
         one, zero = self.on_off_sets[position]
-        self.on_off_sets[position] = self.logic.or_(one, literal), self.logic.or_(zero, literal ^ 1)
+        self.on_off_sets[position] = self.logic.or_(one, literal), self.logic.or_(zero, negate(literal))
         self.values[position] = literal
 
     def check(self, timeout: float) -> None:
@@ -77,7 +77,7 @@ class Problem:
         return PartialFunction.at(vectors, self.logic, self.on_off_sets)
 
     def sample(self) -> PartialFunction:
-        """The function on some vectors, which are enough for a lower bound."""
+        """The function on some rows, which are enough for a lower bound."""
         if self.function:
             return self.function
         vectors = np.random.default_rng(0).integers(0, 2, (_SAMPLE_ROWS, self.spec.inputs.width), np.uint8)

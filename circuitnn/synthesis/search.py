@@ -15,7 +15,7 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.model.progress import Progress
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.passes.adders import with_adders
-from circuitnn.synthesis.passes.collapsing import decomposed, with_direct_outputs
+from circuitnn.synthesis.passes.collapsing import decomposed, with_collapsed_outputs
 from circuitnn.synthesis.passes.mapping import WIDEST_CUT, CutBudget, map_logic
 from circuitnn.synthesis.passes.merging import WIDEST_GATE, merge_into_readers, merge_latest
 from circuitnn.synthesis.passes.restructuring import ands_only, balanced, shrunk
@@ -108,9 +108,9 @@ class Search:
                         shapes = [balanced(*graph, 4, 6), balanced(*shapes[0], 6, 6)]
                     starts += map(self.mapped, shapes)
         if function and (
-            direct := with_direct_outputs(min(starts, key=self.rules.cost), function, self.rules)
+            collapsed := with_collapsed_outputs(min(starts, key=self.rules.cost), function, self.rules)
         ):
-            starts.append(direct)
+            starts.append(collapsed)
         widths = range(WIDEST_CUT + 1, min(self.rules.fanin, WIDEST_GATE) + 1)
         if counting := symmetric_outputs(*self.graph, widths):
             starts.append(with_counters(min(starts, key=self.rules.cost), counting, self.rules))
@@ -119,8 +119,8 @@ class Search:
     def mapped(self, graph: Graph) -> Netlist:
         self._work("mapping", graph[0].operation_count)
         # A sum of three takes four inputs and a weight of 2.
-        roomy = self.rules.fanin >= 4 and self.rules.weight >= 2
-        return map_logic(*(with_adders if roomy else ands_only)(*graph), self.rules, self.cut_budget)
+        has_sums = self.rules.fanin >= 4 and self.rules.weight >= 2
+        return map_logic(*(with_adders if has_sums else ands_only)(*graph), self.rules, self.cut_budget)
 
     def improved(self, netlist: Netlist) -> Netlist:
         rules = self.rules

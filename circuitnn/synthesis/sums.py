@@ -1,8 +1,8 @@
 """Functions of one weighted sum of the inputs: parity, counters, equality, bits of a sum, any symmetric one.
 
-Such a function is a row of 0s and 1s along the sum. A gate that fires from some sum upward lets
-the next gates take a constant off there, which lays one stretch of the row over another. When
-only 0s followed by 1s are left, one more gate finishes. Parity halves each time.
+Such a function maps each value of the sum to 0 or 1. A gate that fires from some value upward lets later
+gates subtract a constant there, which folds the upper values onto lower ones with the same answers. Once the
+answers are 0s followed by 1s, one more gate finishes. For parity, each fold halves the range.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,10 +11,10 @@ from itertools import pairwise, product
 import numpy as np
 
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literals
-from circuitnn.logic.truth_tables import cofactors, input_tables
+from circuitnn.logic.literals import input_index, input_literals, is_inverted
+from circuitnn.logic.truth_tables import all_ones, cofactors, input_tables
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import all_ones, assignments, to_bits
+from circuitnn.synthesis.tables import assignments, to_bits
 
 _MOST_CHANGES = 40
 _MOST_SIGNED_GROUPS = 4
@@ -50,7 +50,7 @@ def _likely_weights(on: int, off: int, width: int) -> Iterator[list[int]]:
             # This input flips a threshold function, so it outweighs all of that.
             weights = [0] * width
             for weight, literal in zip(rest.weights, rest.literals, strict=True):
-                weights[(literal >> 1) - 1] = -weight if literal & 1 else weight
+                weights[input_index(literal)] = -weight if is_inverted(literal) else weight
             weights[index] = max(rest.threshold, sum(rest.weights) + 1 - rest.threshold)
             yield weights
 
@@ -115,7 +115,7 @@ def _folded(answers: dict[int, bool], start: int, shift: int) -> dict[int, bool]
 
 
 def flat_network(weights: Sequence[int], answers: dict[int, bool]) -> list[Inequality]:
-    """Two levels: a gate at every second change moves the stretch that follows onto the first one."""
+    """Two levels: a gate at every second change takes the sum back to the first change."""
     changes = changing_sums(answers)
     rises = [*changes[::2], max(answers) + 1]
     gates = [_reaches(weights, start) for start in changes[1::2]]

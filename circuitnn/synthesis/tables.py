@@ -7,16 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import is_inverted, node_of
+from circuitnn.logic.literals import input_literal, is_inverted, node_of
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
-
-
-def all_ones(width: int) -> int:
-    return (1 << (1 << width)) - 1
 
 
 def to_bits(tables: Sequence[int], rows: int) -> Bits:
@@ -54,7 +50,7 @@ def _source_rows(literals: tuple[int, ...], width: int) -> NDArray[np.int32]:
 
 def restricted(table: int, width: int, inputs: Sequence[int]) -> int:
     """The table over some of its inputs, in the order given. The others are held at 0."""
-    literals = {index: 2 * position + 2 for position, index in enumerate(inputs)}
+    literals = {index: input_literal(position) for position, index in enumerate(inputs)}
     return rewired(table, tuple([literals.get(index, 0) for index in range(width)]), len(inputs))
 
 

@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.truth_tables import support
+from circuitnn.logic.literals import FALSE, input_literal
+from circuitnn.logic.truth_tables import all_ones, support
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import decision_list, identify, peel
 from circuitnn.synthesis.sums import networks_of_sums
-from circuitnn.synthesis.tables import all_ones, restricted
+from circuitnn.synthesis.tables import restricted
 from circuitnn.synthesis.two_gates import PAIR_INPUTS, two_gates
 
 
@@ -51,7 +52,7 @@ def _networks(table: int, width: int) -> Iterator[list[Inequality]]:
     guards, rest = peel(table, width)
     inputs = sorted(support(rest, width))
     for gates in _core_networks(restricted(rest, width, inputs), len(inputs)):
-        literals = [0, *(2 * node + 2 for node in [*inputs, *range(width, width + len(gates))])]
+        literals = [FALSE, *(input_literal(node) for node in [*inputs, *range(width, width + len(gates))])]
         *inner, last = (gate.renamed(literals) for gate in gates)
         yield [*inner, decision_list(guards, last)]
 

@@ -1,8 +1,8 @@
 """Functions of up to four inputs that take two gates, the second reading the first and the inputs.
 
-The outer gate is one threshold function where the inner gate is 0, and a stricter one with the
-same weights where it is 1. So it is enough to list those bands, and look for an inner gate that
-tells apart the rows inside one.
+The outer gate has one threshold where the inner gate is 0, and a higher one where it is 1. Call the rows
+whose sums lie between the two a band. It is enough to list the bands, and look for an inner gate that gives
+the wanted answers inside one.
 """
 
 from functools import cache, lru_cache
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals
 from circuitnn.synthesis.identification import identify
 from circuitnn.synthesis.tables import assignments
 
@@ -44,7 +45,7 @@ def two_gates(table: int, width: int) -> tuple[Inequality, Inequality] | None:
     inner = identify(int(bands.inner[column]), width)
     assert inner is not None
     weights = [*bands.weights[fitting[row]].tolist(), low - high]
-    return inner, Inequality.at_least(weights, range(2, 2 * width + 4, 2), low)
+    return inner, Inequality.at_least(weights, input_literals(width + 1), low)
 
 
 @cache

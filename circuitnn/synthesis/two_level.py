@@ -6,11 +6,15 @@ from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
 from circuitnn.logic.covers import as_cube
-from circuitnn.logic.graph import AND, LEAF, XOR, Logic
+from circuitnn.logic.diagrams import literal_diagram, node_diagrams
+from circuitnn.logic.graph import Logic
 from circuitnn.logic.isop import Isop, Product
+from circuitnn.logic.literals import nodes_of
 from circuitnn.logic.lowering import lower
+from circuitnn.logic.threshold_view import ThresholdView
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.ordering import post_order
 from circuitnn.model.perceptron import Gate
 
 MOST_CUBES = 1_000_000
@@ -82,24 +86,17 @@ class _Collapser(Isop):
 
     def _diagrams(self) -> list[BDDFunction]:
         """Variables are ordered as a depth-first walk meets them, which keeps related ones together."""
-        diagrams = {0: self.manager.false()}
-        pending = [output >> 1 for output in reversed(self.outputs)]
-        while pending:
-            if (node := pending[-1]) in diagrams:
-                pending.pop()
-                continue
-            kind, *operands = self.logic.nodes[node]
-            if kind == LEAF:
-                if len(self.positions) == 16 * _MOST_SUPPORT:
-                    raise _too_large()
-                self.positions.append(node - 1)
-                diagrams[node] = self.manager.var(self.manager.add_vars(1)[0])
-            elif missing := [operand >> 1 for operand in operands if operand >> 1 not in diagrams]:
-                pending += missing
-            else:
-                a, b, c = (~diagrams[x >> 1] if x & 1 else diagrams[x >> 1] for x in operands)
-                diagrams[node] = a & b if kind == AND else a ^ b ^ c if kind == XOR else c.ite(a | b, a & b)
-        return [~diagrams[x >> 1] if x & 1 else diagrams[x >> 1] for x in self.outputs]
+        view = ThresholdView(self.logic, self.outputs, lambda gate: False)
+        order = [*filter(None, post_order(nodes_of(self.outputs), lambda node: view.fanins(node)[::-1]))]
+        inputs = [node for node in order if node <= self.logic.input_count]
+        if len(inputs) > 16 * _MOST_SUPPORT:
+            raise _too_large()
+        self.positions = [node - 1 for node in inputs]
+        variables = map(self.manager.var, self.manager.add_vars(len(inputs)))
+        diagrams = {0: self.manager.false(), **dict(zip(inputs, variables, strict=True))}
+        wanted = set(nodes_of(self.outputs))
+        diagrams |= {node: each for node, each in node_diagrams(view, order, diagrams) if node in wanted}
+        return [literal_diagram(diagrams, output) for output in self.outputs]
 
     def top_variable(self, least: BDDFunction, most: BDDFunction, depth: int) -> int:
         latest = next(reversed(self.known.values()), None)

@@ -1,4 +1,4 @@
-"""Rows of a truth table, laid out to show a person why something cannot be done."""
+"""Rows of a truth table, printed to show why no perceptron computes it."""
 
 from __future__ import annotations
 

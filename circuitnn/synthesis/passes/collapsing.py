@@ -2,13 +2,14 @@
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literal, node_of
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.truth_tables import Decomposer, TooManyNodes, support
+from circuitnn.logic.truth_tables import Decomposer, TooManyNodes, all_ones, support
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import separating_gate
 from circuitnn.synthesis.partial_functions import PartialFunction
 from circuitnn.synthesis.sums import networks_of_sums
-from circuitnn.synthesis.tables import all_ones, restricted
+from circuitnn.synthesis.tables import restricted
 from circuitnn.synthesis.templates import Template, templates
 
 # Linear programs are for tables of up to this many bits in all.
@@ -17,17 +18,17 @@ _LARGEST_PROGRAM = 1 << 22
 _SPLIT_WORK, _MOST_SPLIT_WORK = 1 << 22, 1 << 34
 
 
-def with_direct_outputs(netlist: Netlist, function: PartialFunction, rules: Rules) -> Netlist | None:
+def with_collapsed_outputs(netlist: Netlist, function: PartialFunction, rules: Rules) -> Netlist | None:
     """A copy in which each output that has a template reads the inputs. None if no output has one."""
     copy = netlist.rebuilt()
     outputs = [*copy.outputs]
     for position, (on, off) in enumerate(function.outputs):
         found, inputs = _templates(on, off, function, rules)
-        if found and outputs[position] >> 1 in copy.gates:
+        if found and node_of(outputs[position]) in copy.gates:
             best = min(
                 found, key=lambda each: (max(each.delays, default=0) * (rules.goal == "depth"), each.price)
             )
-            outputs[position] = copy.add_all(best.gates, [2 * index + 2 for index in inputs])
+            outputs[position] = copy.add_all(best.gates, [input_literal(index) for index in inputs])
     if outputs == copy.outputs:
         return None
     copy.set_outputs(outputs)

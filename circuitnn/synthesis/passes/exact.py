@@ -15,6 +15,7 @@ from pysat.formula import IDPool
 from pysat.solvers import Cadical195
 
 from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literal
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.costs import Rules
@@ -31,22 +32,22 @@ def network_of(
     gates: int, function: PartialFunction, rules: Rules
 ) -> Netlist | Literal["impossible", "unknown"]:
     with Cadical195() as solver:
-        search = _Search(gates, function, rules)
-        solver.append_formula(search.clauses())
+        encoding = _Encoding(gates, function, rules)
+        solver.append_formula(encoding.clauses())
         for _ in range(_PROPOSALS):
             solver.conf_budget(max(1, _CONFLICTS - solver.accum_stats()["conflicts"]))
             answer = solver.solve_limited()
             if not answer:
                 return "unknown" if answer is None else "impossible"
             chosen = set(solver.get_model())
-            found, refutations = search.review(chosen)
+            found, refutations = encoding.check(chosen)
             if not refutations:
-                return search.netlist(found, chosen) if all(map(rules.admit, found)) else "unknown"
+                return encoding.netlist(found, chosen) if all(map(rules.admit, found)) else "unknown"
             solver.append_formula(refutations)
     return "unknown"
 
 
-class _Search:
+class _Encoding:
     """Signals are numbered from 0: the inputs, and then the gates. Each gate may read all before it."""
 
     def __init__(self, gates: int, function: PartialFunction, rules: Rules) -> None:
@@ -99,13 +100,13 @@ class _Search:
             pairs[tuple([bits[first] + bits[second] for bits in self.bits])].append((first, second))
         balanced = [values for values in product((0, 1), repeat=4) if sum(values[:2]) == sum(values[2:])]
         for left, right in (both for alike in pairs.values() for both in combinations(alike, 2)):
-            rows, tipped = left + right, list[int]()
+            rows, unbalanced = left + right, list[int]()
             for gate in self.gates:
                 yield from (
-                    self._unless(gate, rows, values) + tipped for values in ((1, 1, 0, 0), (0, 0, 1, 1))
+                    self._unless(gate, rows, values) + unbalanced for values in ((1, 1, 0, 0), (0, 0, 1, 1))
                 )
-                tipped.append(self._variable("tips", gate, rows))
-                yield from ([-tipped[-1], *self._unless(gate, rows, values)] for values in balanced)
+                unbalanced.append(self._variable("unbalances", gate, rows))
+                yield from ([-unbalanced[-1], *self._unless(gate, rows, values)] for values in balanced)
 
     def _fanin_clauses(self, gate: int) -> Iterator[list[int]]:
         """Few enough inputs, of which one differs between any two rows where the gate does."""
@@ -117,12 +118,12 @@ class _Search:
         for rows in combinations(self.rows, 2):
             reasons = [reads[at] for at, bits in enumerate(self.bits) if bits[rows[0]] != bits[rows[1]]]
             for earlier in range(self.width, gate):
-                reasons.append(self._variable("tells", gate, earlier, rows))
+                reasons.append(self._variable("distinguishes", gate, earlier, rows))
                 yield [-reasons[-1], reads[earlier]]
                 yield from ([-reasons[-1], *self._unless(earlier, rows, [same] * 2)] for same in (0, 1))
             yield from (self._unless(gate, rows, values) + reasons for values in ((0, 1), (1, 0)))
 
-    def review(self, chosen: set[int]) -> tuple[list[Inequality], list[list[int]]]:
+    def check(self, chosen: set[int]) -> tuple[list[Inequality], list[list[int]]]:
         """The gates of a proposal, and clauses against those of its gates that have no weights."""
         values = [[self.value(gate, row) in chosen for row in self.rows] for gate in self.gates]
         signals = np.array(self.bits + values, np.uint8)
@@ -131,7 +132,7 @@ class _Search:
             read = [signal for signal in range(gate) if self.reads(gate, signal) in chosen]
             answer = separate(signals[read].T, signals[gate])
             if isinstance(answer, Perceptron):
-                found.append(Inequality.of(answer, [2 * signal + 2 for signal in read]))
+                found.append(Inequality.of(answer, [input_literal(signal) for signal in read]))
             else:
                 refutations += self._refutations(gate, read, answer, signals.tolist())
         return found, refutations

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
+from circuitnn.logic.literals import literal_of, table_of
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import decision_list
@@ -37,13 +38,13 @@ def fit_decision_list(
         for node, table in candidates:
             ones, zeros = rest_on & table, rest_off & table
             if not zeros:
-                options.append((ones, 2 * node, True))
+                options.append((ones, literal_of(node), True))
             elif zeros == rest_off:
-                options.append((rest_on ^ ones, 2 * node + 1, True))
+                options.append((rest_on ^ ones, literal_of(node, 1), True))
             if not ones:
-                options.append((zeros, 2 * node, False))
+                options.append((zeros, literal_of(node), False))
             elif ones == rest_on:
-                options.append((rest_off ^ zeros, 2 * node + 1, False))
+                options.append((rest_off ^ zeros, literal_of(node, 1), False))
         totals = rest_off.bit_count(), rest_on.bit_count()
         best, choice = 0.0, None
         for option in options:
@@ -59,18 +60,18 @@ def fit_decision_list(
     otherwise = bool(rest_on)
     for guard in guards[:-1]:
         fewer = [other for other in guards if other != guard]
-        if _answers(fewer, otherwise, on, off, signals):
+        if _is_right(fewer, otherwise, on, off, signals):
             guards = fewer
     gate = decision_list(guards, ALWAYS if otherwise else NEVER)
     return gate if rules.admit(gate) else None
 
 
-def _answers(
+def _is_right(
     guards: Sequence[tuple[int, bool]], otherwise: bool, on: int, off: int, signals: Mapping[int, int]
 ) -> bool:
     table = -otherwise
     for literal, answer in reversed(guards):
-        guard = signals[literal >> 1] ^ -(literal & 1)
+        guard = table_of(signals, literal)
         table = table | guard if answer else table & ~guard
     return table & on == on and not table & off
 
@@ -82,7 +83,7 @@ def fit_weights(on: int, off: int, signals: Mapping[int, int], rows: int, rules:
     keys = (4.0 ** np.arange(len(signals)) @ bits[2:]).astype(np.int64)
     ones, zeros = (_distinct(keys[side]).tobytes() for side in bits[:2].view(bool))
     found = _fit_keys(ones, zeros, len(signals), rules.fanin)
-    gate = found and Inequality.of(found, [2 * node for node in signals])
+    gate = found and Inequality.of(found, [literal_of(node) for node in signals])
     return gate if gate and rules.admit(gate) else None
 
 

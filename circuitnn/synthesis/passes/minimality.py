@@ -21,8 +21,8 @@ def fewest_gates(
     netlist: Netlist, function: PartialFunction, complete: bool, rules: Rules
 ) -> tuple[Netlist, bool]:
     """A netlist with no more gates, and whether it has the fewest. A `complete` function has every row."""
-    function = _without_idle_rows(function)
-    if gate_count(netlist) <= _gates_needed(function, gate_count(netlist)):
+    function = _care_rows(function)
+    if gate_count(netlist) <= _lower_bound(function, gate_count(netlist)):
         return netlist, True
     if not complete or function.rows > _EXACT_ROWS:
         few = gate_count(netlist) <= _BOUNDING_GATES
@@ -50,7 +50,7 @@ def is_shallowest(depth: int, function: PartialFunction, rules: Rules) -> bool:
     return depth == 2 and not all(_may_be_one_gate(on, off, function) for on, off in outputs)
 
 
-def _gates_needed(function: PartialFunction, enough: int) -> int:
+def _lower_bound(function: PartialFunction, enough: int) -> int:
     """Outputs that conflict need a gate each, and one gate more if none of them can be the first."""
     distinct = _gate_outputs(function)
     if enough != len(distinct) + 1 or not distinct:
@@ -80,7 +80,7 @@ def _needed_inputs(on: int, off: int, function: PartialFunction) -> int:
     return sum(bool((on << (1 << at) & off | off << (1 << at) & on) & column) for at, column in columns)
 
 
-def _without_idle_rows(function: PartialFunction) -> PartialFunction:
+def _care_rows(function: PartialFunction) -> PartialFunction:
     bits = to_bits([table for pair in function.outputs for table in pair], function.rows)
     kept = bits.any(axis=0)
     if not kept.any():

@@ -8,7 +8,7 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, copied, copy_of, is_inverted, negate_if, node_of, nodes_of
 from circuitnn.logic.netlist import AddGate, Netlist
 from circuitnn.model.ordering import dependency_order
-from circuitnn.synthesis.passes.rewriting import rewritten
+from circuitnn.synthesis.passes.adders import with_adders
 from circuitnn.synthesis.sums import counting_network, flat_network
 
 # A wider gate is not taken apart, unless it is an AND or an OR.
@@ -31,7 +31,7 @@ class _Graph:
         stand_ins = dict(zip(wide, logic.inputs[netlist.input_count :], strict=True))
         literals = netlist.lower_into(logic, stand_ins)
         used = [*netlist.drivers, *{x: None for node in wide for x in sorted(netlist.gates[node].inputs)}]
-        self._logic, found = rewritten(logic, [literals[node] for node in used])
+        self._logic, found = with_adders(logic, [literals[node] for node in used], shallow=True)
         copies = dict(zip(used, found, strict=True))
         self._outputs = copied(copies, netlist.outputs)
         self._wide = {node_of(stand_ins[node]): node for node in wide}

@@ -6,7 +6,7 @@ from aigverse import algorithms
 from aigverse.networks import Aig, AigIndexList
 
 from circuitnn.logic.graph import AND, XOR, Logic
-from circuitnn.logic.literals import FALSE
+from circuitnn.logic.literals import FALSE, copied, copy_of, negate
 
 # Each rewriting pass builds its database anew, in a tenth of a second. Small graphs do as well without.
 _LEAST_REWRITTEN = 150
@@ -17,17 +17,17 @@ def ands_only(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     copies = [FALSE, *new.inputs]
 
     def xor(a: int, b: int) -> int:
-        return new.and_(new.or_(a, b), new.and_(a, b) ^ 1)
+        return new.and_(new.or_(a, b), negate(new.and_(a, b)))
 
     for kind, *operands in logic.nodes[len(copies) :]:
-        a, b, c = (copies[operand >> 1] ^ operand & 1 for operand in operands)
+        a, b, c = (copy_of(copies, operand) for operand in operands)
         if kind == AND:
             copies.append(new.and_(a, b))
         elif kind == XOR:
             copies.append(xor(a, xor(b, c)))
         else:
             copies.append(new.or_(new.and_(b, c), new.and_(a, new.or_(b, c))))
-    return new.trimmed([copies[output >> 1] ^ output & 1 for output in outputs])
+    return new.trimmed(copied(copies, outputs))
 
 
 def shrunk(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
@@ -66,5 +66,5 @@ def _from_aig(aig: Aig) -> tuple[Logic, list[int]]:
     logic = Logic(input_count)
     copies = [FALSE, *logic.inputs]
     for a, b in zip(literals[: 2 * and_count : 2], literals[1 : 2 * and_count : 2], strict=True):
-        copies.append(logic.and_(copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1))
-    return logic, [copies[output >> 1] ^ output & 1 for output in literals[2 * and_count :]]
+        copies.append(logic.and_(copy_of(copies, a), copy_of(copies, b)))
+    return logic, copied(copies, literals[2 * and_count :])

@@ -66,8 +66,8 @@ class Resubstitution:
                 if self.evaluations_left <= 0:
                     self.whole = None
             if node in netlist.gates and len(netlist.gates[node].inputs) < 2:
-                # Dissolving one of its inputs left it a wire or a constant in its turn.
-                self._settle({node: netlist.gates[node]})
+                # Bypassing one of its inputs has made it a wire or a constant too.
+                self._clean_up({node: netlist.gates[node]})
             elif node in netlist.gates:
                 attempt(node)
             if self.timed and node in netlist.gates:
@@ -85,12 +85,12 @@ class Resubstitution:
         readers = sorted(netlist.readers[node], key=netlist.levels.__getitem__, reverse=True)
         removable = node not in netlist.drives and len(readers) <= _MOST_READERS
         window = self._window([node, *readers]) if removable else None
-        if window and self._bypass(window, node, readers):
+        if window and self._resubstitute_readers(window, node, readers):
             return
         if window := window or self._window([node]):
             self._refit(window, node, self.rules._replace(fanin=len(netlist.gates[node].inputs)))
 
-    def _bypass(self, window: Window, node: int, readers: Sequence[int]) -> bool:
+    def _resubstitute_readers(self, window: Window, node: int, readers: Sequence[int]) -> bool:
         """Re-express every reader without the node, or leave them all as they were."""
         netlist = self.netlist
         before = {reader: netlist.gates[reader] for reader in readers}
@@ -99,7 +99,9 @@ class Resubstitution:
         for index, reader in enumerate(readers):
             # Readers still to come are better left free to read this one.
             read.update(before[reader].inputs)
-            on, off, signals = self._task(window, reader, {node, *readers[index:]} - (read - {node}))
+            on, off, signals = self._care_and_divisors(
+                window, reader, {node, *readers[index:]} - (read - {node})
+            )
             gate = fit_decision_list(on, off, signals, self.rules, None) or fit_weights(
                 on, off, self._near(signals, [reader, node]), window.rows, self.rules
             )
@@ -110,46 +112,46 @@ class Resubstitution:
                 window.tables = tables
                 return False
             self._apply(window, reader, gate)
-        self._settle(before)
+        self._clean_up(before)
         return True
 
     def _refit(self, window: Window, node: int, rules: Rules) -> None:
         old = self.netlist.gates[node]
-        on, off, signals = self._task(window, node)
+        on, off, signals = self._care_and_divisors(window, node)
         gate = fit_decision_list(on, off, signals, rules, None)
         if gate and len(gate.inputs) < len(old.inputs) and self.rules.price(gate) <= self.rules.price(old):
             self._apply(window, node, gate)
-            self._settle({node: old})
+            self._clean_up({node: old})
 
     def _try_other_form(self, node: int, rng: Random) -> None:
         if window := self._window([node]):
             old = self.netlist.gates[node]
-            on, off, signals = self._task(window, node, [rng.choice(old.inputs)])
+            on, off, signals = self._care_and_divisors(window, node, [rng.choice(old.inputs)])
             gate = fit_decision_list(on, off, signals, self.rules, rng)
             if gate and self.rules.price(gate) <= self.rules.price(old):
                 self._apply(window, node, gate)
-                self._settle({node: old})
+                self._clean_up({node: old})
 
     def _try_earlier(self, node: int) -> None:
         netlist, old = self.netlist, self.netlist.gates[node]
         level = netlist.level_of(old) - 1
         latest = [source for source in old.inputs if netlist.levels[source] == level]
         if level and (window := self._window([node, *latest])):
-            on, off, signals = self._task(window, node)
+            on, off, signals = self._care_and_divisors(window, node)
             signals = {other: table for other, table in signals.items() if netlist.levels[other] < level}
             gate = fit_decision_list(on, off, signals, self.rules, None) or fit_weights(
                 on, off, self._near(signals, [node, *latest]), window.rows, self.rules
             )
             if gate:
                 self._apply(window, node, gate)
-                self._settle({node: old})
+                self._clean_up({node: old})
 
-    def _task(
+    def _care_and_divisors(
         self, window: Window, node: int, barred: Collection[int] = ()
     ) -> tuple[int, int, dict[int, int]]:
         """Where the node must be 1, where it must be 0, and the signals that it may read."""
-        above = window.above(node)
-        care, signals = window.care(node, above), window.independent(node, above)
+        above = window.fanout_cone(node)
+        care, signals = window.care(node, above), window.divisors(node, above)
         for other in barred:
             signals.pop(other, None)
         if self.timed:
@@ -172,9 +174,9 @@ class Resubstitution:
         table = window.table_of(gate, window.tables)
         if table != window.tables[node]:
             window.tables = {**window.tables, node: table}
-            window.include(window.above(node))
+            window.include(window.fanout_cone(node))
 
-    def _settle(self, before: dict[int, Inequality]) -> None:
+    def _clean_up(self, before: dict[int, Inequality]) -> None:
         """After some gates have changed: drop what is now idle, and mark the neighbours."""
         netlist = self.netlist
         for node, old in before.items():

@@ -7,7 +7,7 @@ import numpy as np
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literals
+from circuitnn.logic.literals import input_literal, input_literals, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.simulation import simulate
 from circuitnn.logic.threshold import lower_perceptron
@@ -80,7 +80,7 @@ def symmetric_outputs(logic: Logic, outputs: Sequence[int], widths: range) -> di
         return {}
     supports = [0, *(1 << index for index in range(width))]
     for _, a, b, c in logic.nodes[width + 1 :]:
-        supports.append(supports[a >> 1] | supports[b >> 1] | supports[c >> 1])
+        supports.append(supports[node_of(a)] | supports[node_of(b)] | supports[node_of(c)])
     # Prefixes meet every count of any set of inputs, and so do suffixes.
     prefixes, rng = np.tri(width + 1, width, -1, np.bool_), np.random.default_rng(0)
     vectors = np.r_[
@@ -89,13 +89,15 @@ def symmetric_outputs(logic: Logic, outputs: Sequence[int], widths: range) -> di
     values = simulate(logic, [*map(from_bits, vectors.T)], len(vectors))
     found = {}
     for position, output in enumerate(outputs):
-        if supports[output >> 1].bit_count() in widths:
-            inputs = np.flatnonzero(to_bits([supports[output >> 1]], width))
+        if supports[node_of(output)].bit_count() in widths:
+            inputs = np.flatnonzero(to_bits([supports[node_of(output)]], width))
             counts, bits = vectors[:, inputs].sum(axis=1), to_bits([values[output]], len(vectors))[0]
             answers = np.zeros(len(inputs) + 1, np.uint8)
             answers[counts] = bits
             if np.array_equal(answers[counts], bits) and answers.any() and not answers.all():
-                found[position] = Symmetric(tuple((2 * inputs + 2).tolist()), tuple(answers.tolist()))
+                found[position] = Symmetric(
+                    tuple(map(input_literal, inputs.tolist())), tuple(answers.tolist())
+                )
     return _confirmed(logic, outputs, found)
 
 

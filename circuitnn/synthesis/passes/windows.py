@@ -29,6 +29,7 @@ class Window:
         self.possible = self.ones
 
     def table_of(self, gate: Inequality, tables: dict[int, int]) -> int:
+        # The innermost loop of resubstitution, so `literals.table_of` is spelt out.
         operands = [tables[x >> 1] ^ self.ones if x & 1 else tables[x >> 1] for x in gate.literals]
         return fired(gate.weights, gate.threshold, operands, self.rows)
 
@@ -37,14 +38,14 @@ class Window:
         for node in nodes:
             self.tables[node] = self.table_of(self.netlist.gates[node], self.tables)
 
-    def watched(self, node: int) -> int:
-        """The rows in which something outside the window needs the node to stay as it is."""
+    def observed(self, node: int) -> int:
+        """The rows in which the node is observable from outside the window."""
         inner = node not in self.netlist.drives and all(
             reader in self.tables and reader not in self.leaves for reader in self.netlist.readers[node]
         )
         return 0 if inner else self.possible
 
-    def above(self, node: int) -> list[int]:
+    def fanout_cone(self, node: int) -> list[int]:
         """The nodes that depend on this one inside the window, in topological order."""
         found, pending = set(), [node]
         while pending:
@@ -56,22 +57,22 @@ class Window:
 
     def care(self, node: int, above: Sequence[int]) -> int:
         """The rows in which a change of the node would show."""
-        care = self.watched(node)
+        care = self.observed(node)
         if care != self.possible:
             flipped = {**self.tables, node: self.tables[node] ^ self.ones}
             for reader in above:
                 flipped[reader] = self.table_of(self.netlist.gates[reader], flipped)
-                care |= (flipped[reader] ^ self.tables[reader]) & self.watched(reader)
+                care |= (flipped[reader] ^ self.tables[reader]) & self.observed(reader)
                 if care == self.possible:
                     break
         return care
 
-    def independent(self, node: int, above: Sequence[int]) -> dict[int, int]:
+    def divisors(self, node: int, above: Sequence[int]) -> dict[int, int]:
         """The tables of the nodes that this one could read without making a cycle."""
         barred = {node, *above}
         for leaf in self.leaves:
             if self._may_depend(leaf, node):
-                barred.update([leaf], self.above(leaf))
+                barred.update([leaf], self.fanout_cone(leaf))
         return {other: table for other, table in self.tables.items() if other not in barred}
 
     def _may_depend(self, leaf: int, node: int) -> bool:
@@ -102,7 +103,7 @@ class WholeWindow(Window):
         self.evaluations += len(gate.inputs)
         return super().table_of(gate, tables)
 
-    def watched(self, node: int) -> int:
+    def observed(self, node: int) -> int:
         care = 0
         for position in self.netlist.drives.get(node, ()):
             care |= self.cares[position]
@@ -118,7 +119,8 @@ def window_around(netlist: Netlist, roots: Sequence[int], care_sets: Sequence[Ca
         return None
     seen = inside | leaves
     while len(inside) < _MOST_BELOW:
-        # Grow where paths meet again, which adds the fewest leaves. A lone reader shows don't-cares.
+        # Grow where paths meet again, which adds the fewest leaves.
+        # Taking in a root's only reader reveals don't-cares.
         options = [(leaf, -1) for leaf in leaves if leaf in gates]
         options += [(r, 0) for root in roots if len(readers[root]) == 1 for r in readers[root] - seen]
         growth, _, node = min(
