@@ -1,4 +1,4 @@
-"""Draws a circuit or a network, as a still picture or as the interactive page."""
+"""Draws a circuit or a network, as a static picture or as the interactive page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra, l
 from circuitnn.model.network import Network, Reading
 from circuitnn.render.page import draw_page
 from circuitnn.render.picture import FORMATS, Picture
-from circuitnn.render.still import draw_circuit, draw_network
+from circuitnn.render.static import draw_circuit, draw_network
 
 
 def draw(

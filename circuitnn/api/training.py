@@ -17,6 +17,7 @@ from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.gates import read_training
 from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.learn.results import TrainingResult
+from circuitnn.learn.tasks import learners_of
 from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
@@ -114,12 +115,13 @@ def _fails_own_checks(circuit: Circuit) -> bool:
 
 def _network_is_right(result: TrainingResult) -> bool:
     """The proof was of hard steps. Smooth outputs can still fall on the wrong side of one half."""
-    learners = result.circuit.untrained.learners if result.circuit.untrained else ()
     # The error of a taught gate says nothing of the gates that read it.
-    saw_everything = all(each.examples.is_complete for each in result.lessons) and not any(
-        learner.target for learner in learners
-    )
-    if saw_everything and result.largest_error < _SAFE_ERROR:
+    is_taught = any(learner.target for learner in learners_of(result.circuit))
+    if (
+        result.largest_error < _SAFE_ERROR
+        and all(each.examples.is_complete for each in result.tasks)
+        and not is_taught
+    ):
         return True
     return bool(verify(result.network, result.circuit, timeout=_NETWORK_SECONDS))
 
@@ -128,11 +130,11 @@ def _filled_source(circuit: Circuit, path: Path) -> bytes | None:
     """The circuit's own file with the weights filled in, if that loads from `path` as the same circuit."""
     from circuitnn.formats.yaml.weights import fill_weights
 
-    if circuit.source is None or circuit.untrained is None:
+    if circuit.source is None:
         return None
     gates = {gate.name: gate for gate in circuit.gates}
     layers: dict[str, list[Gate]] = {}
-    for learner in circuit.untrained.learners:
+    for learner in learners_of(circuit):
         layers.setdefault(learner.definition.target, []).append(gates[learner.gate])
     try:
         original = read_bytes(Path(circuit.source))

@@ -12,8 +12,9 @@ from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.verdicts import print_verdict, result_json
+from circuitnn.formats.yaml.gates import TRAINING_KEYS
 from circuitnn.language.printing import signed_sum
-from circuitnn.learn.results import LessonResult, TrainingResult, percent
+from circuitnn.learn.results import TaskResult, TrainingResult, percent
 from circuitnn.model.errors import counted
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Gate
@@ -27,6 +28,7 @@ def _setting(name: str, metavar: str, help: str) -> Any:
 
 
 def command(
+    context: typer.Context,
     file: options.File,
     output: options.OptionalOutput = None,
     plot: Annotated[
@@ -51,23 +53,9 @@ def command(
 
     The options from --optimizer on override the file's 'training' section.
     """
+    settings = {key: context.params[key] for key in TRAINING_KEYS}
     with progress_bar() as progress:
-        result = train(
-            file,
-            output,
-            plot=plot,
-            keep_best=keep_best,
-            progress=progress,
-            optimizer=optimizer,
-            loss=loss,
-            learning_rate=learning_rate,
-            batch_size=batch_size,
-            epochs=epochs,
-            target_loss=target_loss,
-            init=init,
-            seed=seed,
-            restarts=restarts,
-        )
+        result = train(file, output, plot=plot, keep_best=keep_best, progress=progress, **settings)
     written = {"output": result.output, "plot": plot}
     if format is options.Report.json:
         print_json(_report(result, str(file)) | {key: path and str(path) for key, path in written.items()})
@@ -86,8 +74,8 @@ def command(
 
 
 def _print_report(result: TrainingResult, file: str) -> None:
-    lessons = sorted(result.lessons, key=lambda lesson: lesson.succeeded)[:_MOST_ROWS]
-    for method in dict.fromkeys(map(_method, lessons)):
+    tasks = sorted(result.tasks, key=lambda task: task.succeeded)[:_MOST_ROWS]
+    for method in dict.fromkeys(map(_method, tasks)):
         say(styled(method, "dim"))
     say()
     titles = ("gates", "epochs", "loss", "accuracy", "largest error")
@@ -99,7 +87,7 @@ def _print_report(result: TrainingResult, file: str) -> None:
             percent(each.accuracy),
             f"{each.largest_error:.3g}",
         ]
-        for each in lessons
+        for each in tasks
     ]
     print_columns([[styled(title, "dim") for title in titles], *figures], "  ")
     say()
@@ -109,10 +97,10 @@ def _print_report(result: TrainingResult, file: str) -> None:
     if len(gates) > _MOST_ROWS:
         say(f"  and {len(gates) - _MOST_ROWS:,} more; --format json lists them all")
     say()
-    for lesson in lessons:
-        for remark in _remarks(lesson):
+    for task in tasks:
+        for remark in _remarks(task):
             say(
-                one_line(f"{lesson.name}: {remark}" if len(lessons) > 1 else remark[0].upper() + remark[1:]),
+                one_line(f"{task.name}: {remark}" if len(tasks) > 1 else remark[0].upper() + remark[1:]),
                 ".",
             )
     if result.verdict is not None:
@@ -123,8 +111,8 @@ def _print_report(result: TrainingResult, file: str) -> None:
         say(styled(result.status, result.status), " ", one_line(f"{result.place}: "), result.message)
 
 
-def _method(lesson: LessonResult) -> str:
-    settings = lesson.settings
+def _method(task: TaskResult) -> str:
+    settings = task.settings
     rule = (
         "the perceptron rule"
         if settings.optimizer == "perceptron"
@@ -135,26 +123,26 @@ def _method(lesson: LessonResult) -> str:
     return f"Trained by {rule}{rate}{batch}, from {settings.init.rstrip('s')} weights, seed {settings.seed}"
 
 
-def _remarks(lesson: LessonResult) -> list[str]:
+def _remarks(task: TaskResult) -> list[str]:
     remarks = []
-    if lesson.succeeded and lesson.attempts > 1:
-        restarts = counted(lesson.restarts, "restart")
+    if task.succeeded and task.attempts > 1:
+        restarts = counted(task.restarts, "restart")
         remarks.append(
-            f"kept the first to finish of {lesson.attempts:,} attempts ({restarts}); {lesson.stall_summary}"
+            f"kept the first to finish of {task.attempts:,} attempts ({restarts}); {task.plateau_summary}"
         )
-    if not lesson.examples.is_complete:
-        fed_back = lesson.examples.counterexamples
+    if not task.examples.is_complete:
+        fed_back = task.examples.counterexamples
         remarks.append(
-            f"trained on a sample of {len(lesson.examples.rows):,} rows, {fed_back:,} from counterexamples"
+            f"trained on a sample of {len(task.examples.rows):,} rows, {fed_back:,} from counterexamples"
         )
-    target = lesson.settings.target_loss
-    if lesson.succeeded and target is not None and lesson.loss > target:
+    target = task.settings.target_loss
+    if task.succeeded and target is not None and task.loss > target:
         remarks.append(f"the loss did not reach {target:g}, but the hard steps are right")
     return remarks
 
 
 def _learned_gates(result: TrainingResult) -> list[Gate]:
-    names = {name for lesson in result.lessons for name in lesson.perceptrons}
+    names = {name for task in result.tasks for name in task.perceptrons}
     return [gate for gate in result.circuit.gates if gate.name in names]
 
 
@@ -190,7 +178,7 @@ def _report(result: TrainingResult, file: str) -> dict[str, Any]:
                 "counterexamples": each.examples.counterexamples,
                 "settings": each.settings._asdict(),
             }
-            for each in result.lessons
+            for each in result.tasks
         ],
         "verdict": None
         if result.verdict is None
@@ -198,12 +186,12 @@ def _report(result: TrainingResult, file: str) -> dict[str, Any]:
     }
 
 
-def _figures(result: TrainingResult | LessonResult) -> dict[str, Any]:
+def _figures(result: TrainingResult | TaskResult) -> dict[str, Any]:
     measured = {"loss": result.loss, "accuracy": result.accuracy, "largest_error": result.largest_error}
     return {
         "epochs": result.epochs,
         # JSON has no way to write what a diverged attempt leaves.
         **{key: value if math.isfinite(value) else None for key, value in measured.items()},
         "restarts": result.restarts,
-        "stalled": len(result.stalls),
+        "stalled": len(result.plateaus),
     }

@@ -5,14 +5,14 @@ from operator import mul
 
 import numpy as np
 
-from circuitnn.learn.losses import error, one_error
-from circuitnn.learn.objective import Objective, Scores
+from circuitnn.learn.objective import Metrics, Objective, error, one_error
 from circuitnn.learn.settings import Settings
 from circuitnn.model.activations import Reals
 
-_MOMENTUM, _MEMORY = 0.9, 0.99
+_MOMENTUM, _SQUARE_DECAY = 0.9, 0.99
 # Far below the usual 1e-8, since gradients that came through many fixed gates are faint.
 _EPSILON = 1e-40
+# An attempt is hardened once its mean error is below this.
 _WELL_TRAINED = 0.1
 _HARDENING_STEP = 0.1
 _SHARPENING = 1.1
@@ -43,21 +43,21 @@ class Descent:
     def _step(self, gradient: Reals) -> None:
         self.parameters = self.parameters - self._settings.learning_rate * gradient
 
-    def close_gap(self, scores: Scores) -> None:
-        """Bring each attempt's smooth and hard circuits together.
+    def harden(self, metrics: Metrics) -> None:
+        """Make each attempt's smooth and hard circuits agree.
 
-        One that is well trained, but only smooth, leans on values between 0 and 1. Those are hardened
-        step by step. Once its hard circuit is right, scaling the weights makes the smooth one follow.
+        An attempt that is right only when smooth relies on hidden values between 0 and 1, so those are moved
+        towards steps. Once its hard circuit is right, larger weights make the smooth one agree.
         """
-        leaning = (scores.mean_error < _WELL_TRAINED) & (
-            2 * (1 - scores.smooth_accuracy) < 1 - scores.accuracy
+        only_smooth = (metrics.mean_error < _WELL_TRAINED) & (
+            2 * (1 - metrics.smooth_accuracy) < 1 - metrics.accuracy
         )
-        if self._hardness is None and not leaning.any():
+        if self._hardness is None and not only_smooth.any():
             return
-        hardness = np.zeros(len(leaning)) if self._hardness is None else self._hardness.ravel()
-        begun = leaning | (hardness > 0)
+        hardness = np.zeros(len(only_smooth)) if self._hardness is None else self._hardness.ravel()
+        begun = only_smooth | (hardness > 0)
         self._hardness = np.minimum(hardness + _HARDENING_STEP * begun, 1)[:, None, None]
-        self.parameters = self.parameters * np.where(begun & (scores.accuracy == 1), _SHARPENING, 1)[:, None]
+        self.parameters = self.parameters * np.where(begun & (metrics.accuracy == 1), _SHARPENING, 1)[:, None]
 
 
 class Adam(Descent):
@@ -69,8 +69,8 @@ class Adam(Descent):
     def _step(self, gradient: Reals) -> None:
         self._steps += 1
         self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
-        self._square += (1 - _MEMORY) * (gradient * gradient - self._square)
-        spread = np.sqrt(self._square / (1 - _MEMORY**self._steps)) + _EPSILON
+        self._square += (1 - _SQUARE_DECAY) * (gradient * gradient - self._square)
+        spread = np.sqrt(self._square / (1 - _SQUARE_DECAY**self._steps)) + _EPSILON
         super()._step(self._mean / (1 - _MOMENTUM**self._steps) / spread)
 
 
@@ -98,7 +98,7 @@ class RowByRow(Descent):
 
 
 class Newton(Descent):
-    """Newton's method on one gate's cross-entropy. It soon reaches weights of very different sizes."""
+    """Newton's method on one gate's cross-entropy. It needs few steps even where weights differ hugely."""
 
     def run_epoch(self, objective: Objective) -> None:
         rows, [weights] = objective.coefficients(), self.parameters

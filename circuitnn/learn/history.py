@@ -1,11 +1,11 @@
-"""The course of training, kept in bounded memory and scored only if it is asked for."""
+"""The history of training. It takes bounded memory, and its metrics are computed only on demand."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.learn.neurons import Neuron
+from circuitnn.learn.affine import Affine
 from circuitnn.learn.objective import Objective
 from circuitnn.model.activations import Reals
 
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     epoch: int
     loss: float
     accuracy: float
-    neurons: Mapping[str, Neuron]
+    neurons: Mapping[str, Affine]
 
 
 class Snapshots:
@@ -41,17 +41,17 @@ class Snapshots:
                 self._spacing *= 2
                 self._by_epoch = dict(list(self._by_epoch.items())[::2])
 
-    def close(self, epoch: int, parameters: Reals, lane: int) -> None:
+    def close(self, epoch: int, parameters: Reals, attempt: int) -> None:
         """Take the last snapshot, and keep only one attempt of the batch."""
         batches = {**self._by_epoch, epoch: parameters}
         self._by_epoch = dict(
-            zip(batches, finite(np.array([batch[lane] for batch in batches.values()])), strict=True)
+            zip(batches, finite(np.array([batch[attempt] for batch in batches.values()])), strict=True)
         )
 
     def frames(self, objective: Objective, gates: Sequence[str]) -> list[Frame]:
         frames = []
         for epoch, parameters in self._by_epoch.items():
-            [loss], _, [accuracy], *_ = objective.scores(parameters[None])
+            [loss], _, [accuracy], *_ = objective.metrics(parameters[None])
             neurons = objective.smooth.neurons(parameters)
             frames.append(Frame(epoch, float(loss), float(accuracy), {name: neurons[name] for name in gates}))
         return frames

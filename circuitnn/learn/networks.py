@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import coo_array
 
-from circuitnn.learn.neurons import Neuron, small_integer_form
+from circuitnn.learn.affine import Affine, small_integer_form
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
@@ -17,10 +17,10 @@ from circuitnn.model.perceptron import Gate
 
 # A logit this far from zero gives a bit, as far as float32 can tell.
 _STEEP = 17.0
-_BIT_COPY = Neuron((2 * _STEEP,), -_STEEP)
+_BIT_COPY = Affine((2 * _STEEP,), -_STEEP)
 # Near zero a sigmoid is straight, so a shallow neuron carries a real value with an error under 0.0001.
 _SHALLOW = 1 / 16
-_REAL_COPY = Neuron((_SHALLOW,), -_SHALLOW / 2)
+_REAL_COPY = Affine((_SHALLOW,), -_SHALLOW / 2)
 _MOST_TOTAL_WEIGHT = 1 << 18
 
 
@@ -30,31 +30,25 @@ class _Unit(NamedTuple):
     label: str
     signal: str
     inputs: tuple[str, ...]
-    neuron: Neuron
+    neuron: Affine
     scale: float = 1.0
     offset: float = 0.0
 
 
 def smooth_network(
-    circuit: Circuit,
-    neurons: Mapping[str, Neuron],
-    activations: Mapping[str, Activation],
-    real_inputs: bool = False,
+    circuit: Circuit, neurons: Mapping[str, Affine], activations: Mapping[str, Activation]
 ) -> Network:
-    """Gates that are not in `neurons` become steep sigmoids. A hidden layer of tanh learners is a tanh layer.
-
-    With `real_inputs`, inputs that skip a layer may lie between 0 and 1.
-    """
+    """Gates that are not in `neurons` become steep sigmoids. A hidden layer of tanh learners stays tanh."""
     gates = {gate.name: gate for gate in circuit.cone()}
 
     def computed(label: str, signal: str) -> _Unit:
         if signal not in gates:
             return _Unit(label, signal, (signal,), _BIT_COPY)
         gate = gates[signal]
-        return _Unit(label, signal, gate.inputs, neurons.get(signal) or _steep(gate, circuit))
+        return _Unit(label, signal, gate.inputs, neurons.get(signal) or steep(gate, circuit))
 
     def carried(signal: str) -> _Unit:
-        if signal in neurons or (real_inputs and signal not in gates):
+        if signal in neurons:
             return _Unit(signal, signal, (signal,), _REAL_COPY, 4 / _SHALLOW, 0.5 - 2 / _SHALLOW)
         return _Unit(signal, signal, (signal,), _BIT_COPY)
 
@@ -104,7 +98,8 @@ def _layer(units: Sequence[_Unit], held: Mapping[str, tuple[int, float, float]],
     )
 
 
-def _steep(gate: Gate, circuit: Circuit) -> Neuron:
+def steep(gate: Gate, circuit: Circuit) -> Affine:
+    """The weights with which a sigmoid gives the gate's bits."""
     weights, threshold = small_integer_form(gate.perceptron)
     total = sum(map(abs, weights))
     if total > _MOST_TOTAL_WEIGHT:
@@ -113,4 +108,5 @@ def _steep(gate: Gate, circuit: Circuit) -> Neuron:
             circuit.place(gate.name),
             "Write the trained circuit as .yaml, and compile that with --activation sigmoid.",
         )
-    return Neuron(weights, 0.5 - threshold).times(2 * (_STEEP + math.log1p(total)))
+    gain = 2 * (_STEEP + math.log1p(total))
+    return Affine(tuple(gain * weight for weight in weights), gain * (0.5 - threshold))

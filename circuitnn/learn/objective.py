@@ -1,20 +1,50 @@
-"""What training minimises, and how well each attempt is doing."""
+"""What training minimises, and how well each attempt is doing.
 
-from typing import NamedTuple
+A loss is a function of the margin: an output's logit, negated where the output should be 0.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.learn.examples import Examples
-from circuitnn.learn.losses import LOSSES, error
 from circuitnn.learn.smooth import SmoothCircuit
-from circuitnn.model.activations import Reals
+from circuitnn.model.activations import Reals, sigmoid
 
-# What a target of 0, 1 or DONT_CARE makes of a logit to give its margin.
+# A logit times the sign for its target, which is 0, 1 or DONT_CARE, is its margin.
 _SIGNS = np.array([-1.0, 1.0, 0.0])
+# Sums of tenths miss zero by rounding, and a tie must not pass for a success.
+TIE = 1e-9
 
 
-class Scores(NamedTuple):
+class Loss(NamedTuple):
+    """`pull` is minus the derivative of `value`. It takes the output's error, as an array or as one float."""
+
+    value: Callable[[Reals], Reals]
+    pull: Callable[[Any], Any]
+
+
+def error(margins: Reals) -> Reals:
+    """How far each smooth output is from its bit."""
+    return sigmoid(-margins)
+
+
+def one_error(margin: float) -> float:
+    return 0.5 - 0.5 * math.tanh(0.5 * margin)
+
+
+LOSSES: Mapping[str, Loss] = {
+    "cross-entropy": Loss(lambda margins: np.logaddexp(0, -margins), lambda error: error),
+    "mse": Loss(lambda margins: error(margins) ** 2, lambda error: 2 * error * error * (1 - error)),
+    # The perceptron rule: a full step for each mistake or tie, and none otherwise.
+    "mistakes": Loss(lambda margins: 1.0 * (margins <= 4 * TIE), lambda error: 1.0 * (error >= 0.5 - TIE)),
+}
+
+
+class Metrics(NamedTuple):
     """One value for each attempt. `accuracy` is the share of rows that the hard steps get wholly right."""
 
     loss: Reals
@@ -37,11 +67,11 @@ class Objective:
         self._shares = self._asked / self._asked.sum()
         self._signed_shares = -self.signs * self._shares
 
-    def scores(self, parameters: Reals) -> Scores:
+    def metrics(self, parameters: Reals) -> Metrics:
         margins = self.smooth.forward(parameters, self.coded).logits * self.signs
         fires = self.smooth.forward(parameters, self.coded, 1.0).logits > 0
         errors = error(margins)
-        return Scores(
+        return Metrics(
             (self.loss.value(margins) * self._shares).sum(axis=(1, 2)),
             errors.max(axis=(1, 2), where=self._asked, initial=0),
             (fires == (self.signs > 0)).all(axis=1, where=self._asked).sum(axis=1) / self.row_count,

@@ -1,4 +1,4 @@
-"""What training gives back: the circuit, and how each group of gates came by its weights."""
+"""What training gives back: the circuit, and a report on each group of gates."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
+from circuitnn.learn.affine import Affine
 from circuitnn.learn.examples import Examples
 from circuitnn.learn.history import MOST_FRAMES, Frame
-from circuitnn.learn.lessons import Lesson
-from circuitnn.learn.neurons import Neuron
 from circuitnn.learn.settings import Settings
+from circuitnn.learn.tasks import Task, learners_of
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import Place, counted, listing
 from circuitnn.model.network import Network
@@ -20,16 +20,16 @@ from circuitnn.prove.verdict import Status, Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LessonResult:
+class TaskResult:
     """Gates that were learned together. The figures are those of the best attempt."""
 
-    lesson: Lesson
+    task: Task
     settings: Settings
     status: Status
     # The learners with short, exact weights.
     perceptrons: Mapping[str, Perceptron]
     # The learners, and the fixed gates after them, as the sigmoid neurons that were trained.
-    neurons: Mapping[str, Neuron]
+    neurons: Mapping[str, Affine]
     epochs: int
     loss: float
     # The share of rows that the hard steps get right.
@@ -38,14 +38,14 @@ class LessonResult:
     largest_error: float
     attempts: int
     # The accuracy of each attempt that stalled.
-    stalls: tuple[float, ...]
+    plateaus: tuple[float, ...]
     examples: Examples
     # Why no weights could have succeeded, if that was shown, or why they were left undecided.
-    obstacle: str | None
+    reason: str | None
     replay: Callable[[], Sequence[Frame]]
 
     def __repr__(self) -> str:
-        return f"<LessonResult {self.message}>"
+        return f"<TaskResult {self.message}>"
 
     @property
     def succeeded(self) -> bool:
@@ -64,31 +64,31 @@ class LessonResult:
         return self.attempts - 1
 
     @property
-    def stall_summary(self) -> str:
+    def plateau_summary(self) -> str:
         """Such as `3 stalled at 50% to 75%`."""
-        if not self.stalls:
+        if not self.plateaus:
             return "none stalled"
-        levels = dict.fromkeys([percent(min(self.stalls)), percent(max(self.stalls))])
-        return f"{len(self.stalls):,} stalled at {' to '.join(levels)}"
+        levels = dict.fromkeys([percent(min(self.plateaus)), percent(max(self.plateaus))])
+        return f"{len(self.plateaus):,} stalled at {' to '.join(levels)}"
 
     @property
     def message(self) -> str:
         epochs = counted(self.epochs, "epoch")
         if self.succeeded:
             return f"learned {self.name} in {epochs}"
-        if self.obstacle:
-            return self.obstacle
+        if self.reason:
+            return self.reason
         return (
-            f"could not learn {self.name} in {counted(self.attempts, 'attempt')} ({self.stall_summary}): "
+            f"could not learn {self.name} in {counted(self.attempts, 'attempt')} ({self.plateau_summary}): "
             f"the best got {percent(self.accuracy)} of the rows right after {epochs}\n  {self._advice()}"
         )
 
     def _advice(self) -> str:
-        if self.settings.init == "zeros" and not self.lesson.is_one_gate:
+        if self.settings.init == "zeros" and not self.task.is_one_gate:
             return "Hidden gates that start from zeros stay alike. Use 'init: random'."
         if self.largest_error < 0.5:
             return "It is right only with values between 0 and 1. Add hidden gates, or allow more epochs."
-        if self.lesson.is_one_gate or not self.stalls:
+        if self.task.is_one_gate or not self.plateaus:
             return "Allow more epochs, or try another learning_rate."
         return "Add hidden gates, allow more restarts, or try another learning_rate."
 
@@ -97,11 +97,11 @@ class LessonResult:
 class TrainingResult:
     """Truthy when it succeeded. After a failure, `circuit` has the best weights that were found.
 
-    `epochs`, `loss`, `accuracy` and `largest_error` are the worst of any lesson.
+    `epochs`, `loss`, `accuracy` and `largest_error` are the worst of any task.
     """
 
     circuit: Circuit
-    lessons: tuple[LessonResult, ...]
+    tasks: tuple[TaskResult, ...]
     # The whole circuit against its own checks, where that was asked for.
     verdict: Verdict | None = None
     # The file that the weights were written to, and anything unexpected about it.
@@ -126,27 +126,27 @@ class TrainingResult:
 
     @property
     def epochs(self) -> int:
-        return max(lesson.epochs for lesson in self.lessons)
+        return max(task.epochs for task in self.tasks)
 
     @property
     def loss(self) -> float:
-        return max(lesson.loss for lesson in self.lessons)
+        return max(task.loss for task in self.tasks)
 
     @property
     def accuracy(self) -> float:
-        return min(lesson.accuracy for lesson in self.lessons)
+        return min(task.accuracy for task in self.tasks)
 
     @property
     def largest_error(self) -> float:
-        return max(lesson.largest_error for lesson in self.lessons)
+        return max(task.largest_error for task in self.tasks)
 
     @property
     def restarts(self) -> int:
-        return sum(lesson.restarts for lesson in self.lessons)
+        return sum(task.restarts for task in self.tasks)
 
     @property
-    def stalls(self) -> tuple[float, ...]:
-        return tuple(stall for lesson in self.lessons for stall in lesson.stalls)
+    def plateaus(self) -> tuple[float, ...]:
+        return tuple(stall for task in self.tasks for stall in task.plateaus)
 
     @property
     def message(self) -> str:
@@ -156,48 +156,47 @@ class TrainingResult:
             return self._failure.message + left
         if not self.succeeded:
             return f"the trained gates met their targets, but the circuit's check is {self.verdict}"
-        return "; ".join(lesson.message for lesson in self.lessons)
+        return "; ".join(task.message for task in self.tasks)
 
     @property
     def untrained_gates(self) -> tuple[str, ...]:
         """The gates whose turn never came, since a taught gate failed. Their weights are all zero."""
-        trained = {name for lesson in self.lessons for name in lesson.perceptrons}
-        learners = self.circuit.untrained.learners if self.circuit.untrained else ()
-        return tuple(learner.gate for learner in learners if learner.gate not in trained)
+        trained = {name for task in self.tasks for name in task.perceptrons}
+        return tuple(learner.gate for learner in learners_of(self.circuit) if learner.gate not in trained)
 
     @property
     def place(self) -> Place:
         """The definition that `message` is about."""
         if self._failure:
-            return self._failure.lesson.place
+            return self._failure.task.place
         return self.circuit.place() if self.verdict is None else self.verdict.place
 
     @property
-    def _failure(self) -> LessonResult | None:
-        failures = (lesson for lesson in self.lessons if not lesson.succeeded)
-        return min(failures, key=lambda lesson: lesson.status == "undecided", default=None)
+    def _failure(self) -> TaskResult | None:
+        failures = (task for task in self.tasks if not task.succeeded)
+        return min(failures, key=lambda task: task.status == "undecided", default=None)
 
     @cached_property
     def network(self) -> Network:
         """The smooth network that was trained. Hand-set gates that no learner feeds are steep sigmoids."""
         from circuitnn.learn.networks import smooth_network
 
-        joint = [each.lesson for each in self.lessons if not each.lesson.is_one_gate]
-        # A taught gate that fed a later lesson did so as a hard step.
-        fed = {gate.name for lesson in joint for gate in lesson.circuit.gates}
+        joint = [each.task for each in self.tasks if not each.task.is_one_gate]
+        # A taught gate that fed a later task did so as a hard step.
+        fed = {gate.name for task in joint for gate in task.circuit.gates}
         neurons = {
             name: neuron
-            for each in self.lessons
+            for each in self.tasks
             for name, neuron in each.neurons.items()
-            if each.settings.optimizer != "perceptron" and not (each.lesson.is_one_gate and name in fed)
+            if each.settings.optimizer != "perceptron" and not (each.task.is_one_gate and name in fed)
         }
-        learners = {name: kind for each in self.lessons for name, kind in each.lesson.learners.items()}
+        learners = {name: kind for each in self.tasks for name, kind in each.task.learners.items()}
         return smooth_network(self.circuit, neurons, learners)
 
     @cached_property
     def history(self) -> Sequence[Frame]:
-        """At most MOST_FRAMES frames of all lessons side by side, with their mean loss and accuracy."""
-        histories = [lesson.history for lesson in self.lessons]
+        """At most MOST_FRAMES frames of all tasks side by side, with their mean loss and accuracy."""
+        histories = [task.history for task in self.tasks]
         epochs = sorted({frame.epoch for history in histories for frame in history})
         if len(epochs) > MOST_FRAMES:
             epochs = [epochs[at * (len(epochs) - 1) // (MOST_FRAMES - 1)] for at in range(MOST_FRAMES)]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from circuitnn.learn.lessons import Lesson
+from circuitnn.learn.tasks import Task
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.training import Training
 
@@ -29,24 +29,24 @@ class Settings(NamedTuple):
     restarts: int | None
 
 
-def settings_for(lesson: Lesson, training: Training, rows: int) -> Settings:
-    optimizer = training.optimizer or _default_optimizer(lesson, training)
+def settings_for(task: Task, training: Training, rows: int) -> Settings:
+    optimizer = training.optimizer or _default_optimizer(task, training)
     by_rule = optimizer == "perceptron"
-    if by_rule and not lesson.is_one_gate:
-        first = lesson.smooth_gates[0].name
-        readers = listing(gate.name for gate in lesson.smooth_gates if first in gate.inputs)
+    if by_rule and not task.is_one_gate:
+        first = task.smooth_gates[0].name
+        readers = listing(gate.name for gate in task.smooth_gates if first in gate.inputs)
         raise CircuitError(
             f"the perceptron rule needs a target for each gate, but '{first}' is hidden behind {readers}",
             training.place,
             "Use 'optimizer: adam' or 'sgd', or give each gate a function, as in 'train: NAND'.",
         )
     batch_size = training.batch_size or (1 if by_rule else None)
-    if batch_size is None and rows > _FULL_BATCH_ROWS and not lesson.is_one_gate:
+    if batch_size is None and rows > _FULL_BATCH_ROWS and not task.is_one_gate:
         batch_size = _BATCH_ROWS
     init = training.init or ("zeros" if by_rule else "random")
     restarts = training.restarts
     # From zeros, every attempt would start alike. One gate has no local minimum to escape.
-    if init == "zeros" or (restarts is None and lesson.is_one_gate):
+    if init == "zeros" or (restarts is None and task.is_one_gate):
         restarts = 0
     return Settings(
         optimizer,
@@ -61,8 +61,8 @@ def settings_for(lesson: Lesson, training: Training, rows: int) -> Settings:
     )
 
 
-def _default_optimizer(lesson: Lesson, training: Training) -> str:
+def _default_optimizer(task: Task, training: Training) -> str:
     """A wide gate, such as a comparator, may need weights that gradient steps would take ages to reach."""
-    is_wide = lesson.is_one_gate and len(lesson.features) in _NEWTON_INPUTS
+    is_wide = task.is_one_gate and len(task.features) in _NEWTON_INPUTS
     asks_for_steps = training.learning_rate or training.batch_size or training.loss == "mse"
     return "newton" if is_wide and not asks_for_steps else "adam"

@@ -1,4 +1,4 @@
-"""A lesson's gates as smooth neurons: the forward pass, and backpropagation through the DAG.
+"""A task's gates as smooth neurons: the forward pass, and backpropagation through the DAG.
 
 Arrays are shaped (attempts, signals, rows), so many attempts run side by side. A signal is coded as
 0 to 1 or, if it is bipolar, as -1 to 1. A gate's logit is the z for which sigmoid(z) is its bit.
@@ -12,15 +12,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.learn.lessons import Lesson
-from circuitnn.learn.neurons import Neuron, stand_in
+from circuitnn.learn.affine import Affine, normalised
+from circuitnn.learn.tasks import Task
 from circuitnn.model.activations import Activation, Reals, sigmoid
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Gate
-from circuitnn.model.ports import Bits
+from circuitnn.model.ports import Bits, Ports
 
-# At a gain of 4, a slope passes through a fixed gate unchanged. Gains rise from there, but slowly,
-# since steep gates pass no slope at all.
+# At a gain of 4, a gradient passes through a fixed gate unchanged. Gains rise only slowly from there,
+# since the gradient vanishes in a steep gate.
 _LEAST_GAIN = 4.0
 _GAIN_PACE, _GAIN_DELAY = 0.2, 3.0
 # Training keeps over a hundred copies of the weights, for its history.
@@ -49,12 +50,13 @@ class _Record(NamedTuple):
 
     matrix: Reals
     inputs: Reals
-    swing: Reals
+    # Each gate's output, from -1 to 1.
+    tanh: Reals
     steepness: float
 
 
-class Pass(NamedTuple):
-    """The logits of the outputs, and how they came about."""
+class ForwardPass(NamedTuple):
+    """The logits of the outputs, and what backpropagation needs."""
 
     logits: Reals
     records: Sequence[_Record]
@@ -66,22 +68,20 @@ class SmoothCircuit:
     With `centred`, every signal is bipolar. That is the same family of functions, but easier to search.
     """
 
-    def __init__(self, lesson: Lesson, centred: bool) -> None:
-        self._lesson = lesson
+    def __init__(self, task: Task, centred: bool) -> None:
+        self._task = task
         self._centred = centred
-        features = lesson.features
-        levels = dict.fromkeys(features, 0)
-        for gate in lesson.smooth_gates:
-            levels[gate.name] = 1 + max(map(levels.__getitem__, gate.inputs), default=0)
+        features = task.features
+        levels = Circuit(Ports(features), Ports(()), task.smooth_gates, ()).levels
 
         def level_and_kind(gate: Gate) -> tuple[int, str]:
-            return levels[gate.name], lesson.learners.get(gate.name, "fixed")
+            return levels[gate.name], task.learners.get(gate.name, "fixed")
 
-        gates = sorted(lesson.smooth_gates, key=level_and_kind)
+        gates = sorted(task.smooth_gates, key=level_and_kind)
         self._first_gate = 1 + len(features)
         self._row = {name: row for row, name in enumerate([*features, *(gate.name for gate in gates)], 1)}
         self._read = {signal for gate in gates for signal in gate.inputs}
-        self._outputs = np.array([self._row[name] for name in lesson.circuit.drivers])
+        self._outputs = np.array([self._row[name] for name in task.circuit.drivers])
         self.signal_count = 1 + len(self._row)
         self.parameter_count = 0
         self._stages = [
@@ -89,7 +89,7 @@ class SmoothCircuit:
         ]
 
     def _is_bipolar(self, signal: str) -> bool:
-        return self._centred or self._lesson.learners.get(signal) == Activation.TANH
+        return self._centred or self._task.learners.get(signal) == Activation.TANH
 
     def _stage(self, gates: tuple[Gate, ...], kind: str) -> _Stage:
         signals = dict.fromkeys(signal for gate in gates for signal in gate.inputs)
@@ -98,7 +98,7 @@ class SmoothCircuit:
         if start + len(gates) * (len(signals) + 1) > _MOST_WEIGHTS:
             raise CircuitError(
                 f"this is past the limit of {_MOST_WEIGHTS:,} weights for training",
-                self._lesson.place,
+                self._task.place,
                 "Use narrower layers.",
             )
         pattern = np.zeros((len(gates), len(signals) + 1))
@@ -106,7 +106,7 @@ class SmoothCircuit:
             if kind != "fixed":
                 line[[*map(column.__getitem__, gate.inputs), -1]] = 1
                 continue
-            weights, line[-1] = stand_in(gate.perceptron)
+            weights, line[-1] = normalised(gate.perceptron)
             for signal, weight in zip(gate.inputs, weights, strict=True):
                 # A bipolar signal v stands for the bit (v + 1) / 2.
                 line[column[signal]] += weight / 2 if self._is_bipolar(signal) else weight
@@ -147,7 +147,7 @@ class SmoothCircuit:
                 parameters[:, stage.parameters] = matrix.reshape(attempts, -1)
         return parameters
 
-    def forward(self, parameters: Reals, coded: Reals, hardness: Reals | float | None = None) -> Pass:
+    def forward(self, parameters: Reals, coded: Reals, hardness: Reals | float | None = None) -> ForwardPass:
         """`hardness` moves each value that a gate passes on from smooth, at 0, to a hard step, at 1."""
         values = np.empty((len(parameters), self.signal_count, coded.shape[1]))
         logits = np.empty_like(values)
@@ -155,16 +155,16 @@ class SmoothCircuit:
         records = []
         for stage in self._stages:
             matrix, inputs = _matrix(stage, parameters), values.take(stage.sources, axis=1)
-            swing = sums = np.matmul(matrix, inputs, out=logits[:, stage.rows])
+            tanh = sums = np.matmul(matrix, inputs, out=logits[:, stage.rows])
             if stage.steepness != 1:
                 sums *= stage.steepness
             if stage.is_read:
-                value = swing = np.tanh(0.5 * sums)
+                value = tanh = np.tanh(0.5 * sums)
                 if hardness is not None:
-                    value = swing + hardness * (np.where(sums > 0, 1.0, -1.0) - swing)
+                    value = tanh + hardness * (np.where(sums > 0, 1.0, -1.0) - tanh)
                 values[:, stage.rows] = value if stage.is_bipolar else 0.5 + 0.5 * value
-            records.append(_Record(matrix, inputs, swing, stage.steepness))
-        return Pass(logits.take(self._outputs, axis=1), records)
+            records.append(_Record(matrix, inputs, tanh, stage.steepness))
+        return ForwardPass(logits.take(self._outputs, axis=1), records)
 
     def backward(self, parameters: Reals, records: Sequence[_Record], slopes: Reals) -> Reals:
         """The loss's gradient by the parameters, given its `slopes` by the logits of the outputs.
@@ -175,12 +175,12 @@ class SmoothCircuit:
         by_logit, by_value = np.zeros((2, attempts, self.signal_count, rows))
         by_logit[:, self._outputs] = slopes
         gradient = np.empty_like(parameters)
-        for stage, (matrix, inputs, swing, steepness) in zip(
+        for stage, (matrix, inputs, tanh, steepness) in zip(
             reversed(self._stages), reversed(records), strict=True
         ):
             by_sum = by_logit[:, stage.rows]
             if stage.is_read:
-                by_sum = by_sum + by_value[:, stage.rows] * (1 - swing * swing) * (
+                by_sum = by_sum + by_value[:, stage.rows] * (1 - tanh * tanh) * (
                     0.5 if stage.is_bipolar else 0.25
                 )
             if steepness != 1:
@@ -195,8 +195,8 @@ class SmoothCircuit:
                 by_value[:, stage.sources] += matrix.mT @ by_sum
         return gradient
 
-    def neurons(self, parameters: Reals) -> Mapping[str, Neuron]:
-        """One attempt's gates as sigmoid neurons on bits. Bipolar signals fold into those that read them."""
+    def neurons(self, parameters: Reals) -> Mapping[str, Affine]:
+        """One attempt's gates as sigmoid neurons on bits. Weights on bipolar signals are rescaled."""
         found = {}
         for stage in self._stages:
             column = {row: index for index, row in enumerate(stage.sources.tolist())}
@@ -208,7 +208,7 @@ class SmoothCircuit:
                     weight = line[column[self._row[signal]]] / repeats[signal]
                     weights.append(2 * weight if self._is_bipolar(signal) else weight)
                     bias -= weight if self._is_bipolar(signal) else 0
-                found[gate.name] = Neuron(tuple(weights), bias)
+                found[gate.name] = Affine(tuple(weights), bias)
         return found
 
 

@@ -1,8 +1,8 @@
 """What a circuit's taught gates were meant to compute, as a check on its outputs."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
+from circuitnn.learn.tasks import learners_of
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
@@ -16,7 +16,7 @@ def taught_spec(circuit: Circuit) -> Spec | None:
     It covers only the outputs that depend on a taught gate, and on no gate that learns from the spec.
     Any other output would be compared with itself.
     """
-    targets = {each.gate: each.target for each in circuit.untrained.learners} if circuit.untrained else {}
+    targets = {each.gate: each.target for each in learners_of(circuit)}
     taught, unknown = set[str](), set[str]()
     gates: list[Gate] = []
     for gate in circuit.gates:
@@ -30,9 +30,9 @@ def taught_spec(circuit: Circuit) -> Spec | None:
     drivers = {output: driver for output, driver in pairs if driver in taught and driver not in unknown}
     if not drivers:
         return None
+    assume = circuit.spec.assume if circuit.spec else None
     intended = Circuit(circuit.inputs, Ports(drivers), tuple(gates), tuple(drivers.values()))
-    spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(intended))
-    return replace(spec, assume=circuit.spec.assume) if circuit.spec else spec
+    return Spec(circuit.inputs, circuit.outputs, reference=Reference(intended), assume=assume)
 
 
 def _inlined(target: Circuit, gate: Gate) -> Iterator[Gate]:

@@ -68,6 +68,12 @@ class Layer:
         dense = self.weights.nnz >= _DENSE_SHARE * math.prod(self.weights.shape)
         return self.weights.toarray() if dense else self.weights
 
+    def sums(self, signals: Reals) -> Reals:
+        """w·x + b, shaped (out, vectors), of signals shaped (in, vectors)."""
+        sums: Reals = self.matrix @ signals
+        sums += self.bias[:, None]
+        return sums
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network(Displayable):
@@ -142,9 +148,7 @@ class Network(Displayable):
             # A row for each neuron, so that a weight multiplies a contiguous run of vectors.
             signals = np.ascontiguousarray(vectors[start : start + block].T, dtype)
             for layer in self.layers:
-                sums = layer.matrix @ signals
-                sums += layer.bias[:, None]
-                signals = layer.activation(sums.T).T
+                signals = layer.activation(layer.sums(signals).T).T
             outputs[start : start + block] = signals.T
         return outputs
 

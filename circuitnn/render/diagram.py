@@ -1,4 +1,4 @@
-"""The Diagram: what a picture shows, before it has a look or a layout."""
+"""The Diagram: what a picture shows, before it has a style or a layout."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Number: TypeAlias = Fraction | float
 
-# Past these a picture is a hairball, and Graphviz, which cannot be interrupted, takes many seconds.
+# Past these a picture is unreadable, and Graphviz, which cannot be interrupted, takes many seconds.
 MOST_NODES = 120
 MOST_WIRES = 200
+# The levels that wires cross, summed over all wires.
 MOST_SPAN = 600
 # More weights than this into one level make a column that nobody can read.
 _MOST_WEIGHTS_A_LEVEL = 60
@@ -30,7 +31,7 @@ class Wire(NamedTuple):
         return float(max(weight, -weight)) if -_HUGE < weight < _HUGE else _HUGE
 
 
-class Node(NamedTuple):
+class Vertex(NamedTuple):
     """A `copy` is a pass-through neuron, and a `layer` stands for all the neurons of one."""
 
     kind: Literal["input", "gate", "copy", "layer", "output"]
@@ -63,7 +64,7 @@ class Diagram:
 
     title: str
     note: str
-    nodes: tuple[Node, ...]
+    nodes: tuple[Vertex, ...]
     boxes: Mapping[str, Box] = field(default_factory=dict)
     warning: str = ""
 

@@ -10,21 +10,21 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
-from circuitnn.render import looks
-from circuitnn.render.diagram import Diagram, Node
-from circuitnn.render.looks import Look
+from circuitnn.render import styles
+from circuitnn.render.diagram import Diagram, Vertex
+from circuitnn.render.styles import Attributes
 
 # `plain` has one node a gate and one edge a wire, as other programs expect.
 # The page has a `wide` layout, and for phones a `tall` one, which runs from top to bottom.
-Manner: TypeAlias = Literal["still", "plain", "wide", "tall"]
+Mode: TypeAlias = Literal["static", "plain", "wide", "tall"]
 
-_UNSEEN: Look = {"style": "invis"}
+_INVISIBLE: Attributes = {"style": "invis"}
 
 
 class DotWriter:
-    def __init__(self, diagram: Diagram, manner: Manner) -> None:
+    def __init__(self, diagram: Diagram, mode: Mode) -> None:
         self._diagram, self._nodes = diagram, diagram.nodes
-        self._plain, self._tall, self._live = manner == "plain", manner == "tall", manner in ("wide", "tall")
+        self._plain, self._tall, self._live = mode == "plain", mode == "tall", mode in ("wide", "tall")
         self._dense = diagram.is_dense
         self._wires = [wire for node in self._nodes for wire in node.wires]
         # (box, source): the name of the junction at which that node's signal enters that box.
@@ -36,11 +36,11 @@ class DotWriter:
 
     def text(self, **graph: str | float) -> str:
         """The whole graph. Keywords are Graphviz's own graph attributes."""
-        heading = {} if self._live else looks.heading(self._diagram)
+        heading = {} if self._live else styles.heading(self._diagram)
         statements = [
-            _statement("graph", {**looks.GRAPH, **self._spacing(), **heading, **graph}),
-            _statement("node", looks.NODE),
-            _statement("edge", looks.EDGE),
+            _statement("graph", {**styles.GRAPH, **self._spacing(), **heading, **graph}),
+            _statement("node", styles.NODE),
+            _statement("edge", styles.EDGE),
             *self._layer_titles(),
             *self._contents(None),
             *self._ranks(),
@@ -58,16 +58,16 @@ class DotWriter:
         start = f"n{source}" if node.box is None else self.junctions.get((node.box, source), f"n{source}")
         return [start, *([f"n{index}w{position}"] if self._has_badges(node) else []), f"n{index}"]
 
-    def _has_badges(self, node: Node) -> bool:
+    def _has_badges(self, node: Vertex) -> bool:
         return node.kind == "gate" and not (self._plain or self._dense)
 
-    def _is_within(self, node: Node, box: str) -> bool:
+    def _is_within(self, node: Vertex, box: str) -> bool:
         around = node.box
         while around is not None and around != box:
             around = self._diagram.boxes[around].parent
         return around is not None
 
-    def _spacing(self) -> Look:
+    def _spacing(self) -> Attributes:
         """Wires that fan out widely need room. Junctions add ranks, so those are packed closer."""
         fanout = max(Counter(wire.source for wire in self._wires).values(), default=0)
         gap = 0.3 if self.junctions or self._tall else round(min(max(0.55, 0.3 + 0.08 * fanout), 1.3), 2)
@@ -77,29 +77,29 @@ class DotWriter:
     def _layer_titles(self) -> Iterator[str]:
         """Clusters would be simpler, but Graphviz does not reorder their nodes to spare crossings."""
         layers = range(1, self._diagram.layer_count + 1)
-        yield from (_statement(f"layer{layer}", looks.title_look(f"layer {layer}")) for layer in layers)
-        yield from (_statement(f"layer{a} -> layer{b}", _UNSEEN) for a, b in pairwise(layers))
+        yield from (_statement(f"layer{layer}", styles.title_style(f"layer {layer}")) for layer in layers)
+        yield from (_statement(f"layer{a} -> layer{b}", _INVISIBLE) for a, b in pairwise(layers))
 
     def _contents(self, box: str | None) -> Iterator[str]:
         """Recurs only as deep as boxes nest, which the limit on nested files bounds."""
         for (around, source), junction in self.junctions.items():
             if around == box:
-                yield _statement(junction, looks.junction_look(self._nodes[source]))
+                yield _statement(junction, styles.junction_style(self._nodes[source]))
         for index, node in enumerate(self._nodes):
             if node.box == box:
-                yield _statement(f"n{index}", looks.node_look(node, self._live))
+                yield _statement(f"n{index}", styles.node_style(node, self._live))
                 yield from self._badges(index, node) if self._has_badges(node) else ()
         for number, (key, inner) in enumerate(self._diagram.boxes.items()):
             if inner.parent == box:
-                yield from _cluster(f"cluster{number}", looks.box_look(inner), self._contents(key))
+                yield from _cluster(f"cluster{number}", styles.box_style(inner), self._contents(key))
 
-    def _badges(self, index: int, node: Node) -> Iterator[str]:
+    def _badges(self, index: int, node: Vertex) -> Iterator[str]:
         badges = []
         for position, (source, weight) in enumerate(node.wires):
-            look = looks.badge_look(self._nodes[source], weight or 0.0, self._live)
-            badges.append(_statement(f"n{index}w{position}", look))
-        # An unseen cluster keeps one gate's weights side by side.
-        return _cluster(f"cluster_n{index}", {**_UNSEEN, "label": '""', "margin": 0}, badges)
+            style = styles.badge_style(self._nodes[source], weight or 0.0, self._live)
+            badges.append(_statement(f"n{index}w{position}", style))
+        # An invisible cluster keeps one gate's weights side by side.
+        return _cluster(f"cluster_n{index}", {**_INVISIBLE, "label": '""', "margin": 0}, badges)
 
     def _ranks(self) -> Iterator[str]:
         # On a phone, ports stay next to their sub-circuits: in one row they would not fit.
@@ -111,7 +111,7 @@ class DotWriter:
             yield _rank("same", [f"layer{layer}", *members])
 
     def _input_order(self) -> Iterator[str]:
-        """Inputs that go to the same gates cross no more wires in their declared order."""
+        """Keeps inputs that feed the same gates in their declared order, which adds no crossings."""
         gates = [{wire.source for wire in node.wires} for node in self._nodes if node.kind == "gate"]
         alike: dict[tuple[bool, ...], list[str]] = {}
         for index, node in enumerate(self._nodes):
@@ -120,7 +120,7 @@ class DotWriter:
         for names in () if self._plain else alike.values():
             yield _rank("same", names)
             for above, below in pairwise(names):
-                yield _statement(f"{above} -> {below}", {**_UNSEEN, "minlen": 1 if self._tall else 2})
+                yield _statement(f"{above} -> {below}", {**_INVISIBLE, "minlen": 1 if self._tall else 2})
 
     def _stacking(self) -> Iterator[str]:
         """Pulls each sub-circuit under the one before, so that they fit a narrow screen."""
@@ -132,12 +132,12 @@ class DotWriter:
             last = members[above][-1]
             for (box, _), junction in self.junctions.items():
                 if box == below and last < members[below][0]:
-                    yield _statement(f"n{last} -> {junction}", {**_UNSEEN, "minlen": 2, "weight": 10})
+                    yield _statement(f"n{last} -> {junction}", {**_INVISIBLE, "minlen": 2, "weight": 10})
 
     def _trunks(self) -> Iterator[str]:
         for (_, source), junction in self.junctions.items():
-            look = {**looks.plain_wire_look(self._nodes[source]), "dir": "none"}
-            yield _statement(f"n{source} -> {junction}", look)
+            style = {**styles.plain_wire_style(self._nodes[source]), "dir": "none"}
+            yield _statement(f"n{source} -> {junction}", style)
 
     def _branches(self) -> Iterator[str]:
         largest = max((wire.size for wire in self._wires), default=0) or 1
@@ -145,30 +145,30 @@ class DotWriter:
             for position, (source, weight) in enumerate(node.wires):
                 start, *badge, end = self.stops(index, position)
                 if weight is None or node.kind == "copy":
-                    look = looks.plain_wire_look(self._nodes[source], muted=node.kind == "copy")
-                    yield _statement(f"{start} -> {end}", look)
+                    style = styles.plain_wire_style(self._nodes[source], muted=node.kind == "copy")
+                    yield _statement(f"{start} -> {end}", style)
                     continue
-                look = looks.weighted_wire_look(
+                style = styles.weighted_wire_style(
                     self._nodes[source], weight, node.wires[position].size / largest
                 )
                 if badge:
-                    yield _statement(f"{start} -> {badge[0]}", {**look, "dir": "none"})
-                    yield _statement(f"{badge[0]} -> {end}", {**look, "weight": 20})
+                    yield _statement(f"{start} -> {badge[0]}", {**style, "dir": "none"})
+                    yield _statement(f"{badge[0]} -> {end}", {**style, "weight": 20})
                 else:
-                    label = looks.weight_label(weight) if self._plain else {}
-                    yield _statement(f"{start} -> {end}", {**look, **label})
+                    label = styles.weight_label(weight) if self._plain else {}
+                    yield _statement(f"{start} -> {end}", {**style, **label})
 
 
 def _rank(rank: str, names: Iterable[str]) -> str:
     return f"{{ rank={rank}; {' '.join(names)} }}"
 
 
-def _cluster(name: str, look: Look, statements: Iterable[str]) -> Iterator[str]:
+def _cluster(name: str, style: Attributes, statements: Iterable[str]) -> Iterator[str]:
     yield f"subgraph {name} {{"
-    yield from (f"  {statement}" for statement in (_statement("graph", look), *statements))
+    yield from (f"  {statement}" for statement in (_statement("graph", style), *statements))
     yield "}"
 
 
-def _statement(subject: str, look: Look) -> str:
-    pairs = (f"{key}={value}" if key == "label" else f'{key}="{value}"' for key, value in look.items())
+def _statement(subject: str, style: Attributes) -> str:
+    pairs = (f"{key}={value}" if key == "label" else f'{key}="{value}"' for key, value in style.items())
     return f"{subject} [{', '.join(pairs)}]"

@@ -11,7 +11,7 @@ from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 from circuitnn.render.diagram import MOST_NODES, MOST_SPAN, MOST_WIRES
 
-# A view that nobody asked for should be easy on the eye, not just possible.
+# A part that we choose ourselves has about this many gates, so that it is easy to read.
 _COMFORTABLE_GATES = 30
 _MOST_OUTPUTS_TRIED = 500
 

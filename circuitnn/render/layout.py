@@ -6,7 +6,7 @@ import math
 from typing import Any, TypeAlias
 
 from circuitnn.render.diagram import Diagram
-from circuitnn.render.dot import DotWriter, Manner
+from circuitnn.render.dot import DotWriter, Mode
 from circuitnn.render.graphviz import run_dot
 
 Point: TypeAlias = tuple[float, float]
@@ -17,9 +17,9 @@ _MARGIN = 8
 _ARROW_LENGTH, _ARROW_HALF_WIDTH = 9, 4.5
 
 
-def page_layout(diagram: Diagram, manner: Manner) -> dict[str, Any]:
+def page_layout(diagram: Diagram, mode: Mode) -> dict[str, Any]:
     """Boxes are [x, y, width, height] about their centres."""
-    writer = DotWriter(diagram, manner)
+    writer = DotWriter(diagram, mode)
     placed = _Placed(json.loads(run_dot(writer.text(), "json0")))
     return {
         "width": placed.width + 2 * _MARGIN,

@@ -9,7 +9,7 @@ from circuitnn.model.network import Network
 from circuitnn.model.ports import Bits, Port
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.verdict import Verdict
-from circuitnn.render.still import draw_circuit, draw_network
+from circuitnn.render.static import draw_circuit, draw_network
 from circuitnn.render.text import short_number, visible
 
 _MOST_ROWS = 64

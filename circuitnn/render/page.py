@@ -9,6 +9,7 @@ from typing import Any
 
 from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.learn.results import TrainingResult
+from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, import_extra
 from circuitnn.model.numbers import format_number
@@ -79,11 +80,9 @@ def _source(name: str) -> str:
 
 
 def _wiring_only(circuit: Circuit) -> Circuit:
-    """Compiles to a network with a place for every weight, whatever it is changed to on the page."""
-    gates = (
-        gate._replace(perceptron=Perceptron.at_least([1] * len(gate.inputs), 1)) for gate in circuit.gates
-    )
-    return replace(circuit, gates=tuple(gates))
+    """With every weight 1, the compiler drops no wire that an edit on the page could bring into use."""
+    ors = {gate.name: Perceptron.at_least([1] * len(gate.inputs), 1) for gate in circuit.gates}
+    return with_perceptrons(circuit, ors)
 
 
 def _ports(ports: Ports) -> list[dict[str, Any]]:

@@ -7,21 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from circuitnn.learn.targets import Targets
 from circuitnn.learn.taught import taught_spec
-from circuitnn.logic.graph import Logic
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits, Ports, describe_values
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.prove.constraints import required, table_pairing
+from circuitnn.prove.constraints import table_pairing
 from circuitnn.prove.coverage import checked_outputs, rows_left_out
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.verdict import Status
 from circuitnn.prove.verification import verify
-from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.simulator import Simulator
 
-# A browser runs this many rows again between two steps of a slider.
+# A browser can evaluate every row of this many bits while a slider is dragged.
 _MOST_EXHAUSTIVE_BITS = 12
 _SAMPLED_ROWS = 1024
 # How long the prover looks for a wrong row, which a sample would miss.
@@ -87,18 +86,15 @@ def _table(circuit: Circuit, specs: Sequence[Spec], rows: Bits, needs: Bits) -> 
 
 
 def _needs(spec: Spec, rows: Bits) -> Bits:
-    logic = Logic(spec.inputs.width)
-    literals = [literal for pair in required(logic, spec, logic.inputs) for literal in pair]
-    musts = Engine(logic, literals).run(rows)
-    ones, zeros = musts[:, ::2], musts[:, 1::2]
-    for row, position in np.argwhere(ones & zeros)[:1]:
+    needs, contradictions = Targets.of(spec, spec.outputs.names).evaluate(rows)
+    for row, position in np.argwhere(contradictions)[:1]:
         where = describe_values(spec.inputs.gather(rows[row]))
         raise CircuitError(
             f"the checks contradict each other on '{spec.outputs.names[position]}' at {where}",
             Place(spec.source),
             "Correct one of them, or draw a still picture.",
         )
-    return np.where(ones | zeros, ones, DONT_CARE).astype(np.uint8)
+    return needs
 
 
 def _best_status(spec: Spec) -> Status:
@@ -110,7 +106,7 @@ def _best_status(spec: Spec) -> Status:
 
 
 def _best_sampled_status(spec: Spec, rows: int) -> Status:
-    """A sample passes only a spec that is no more than its rows."""
+    """A circuit can pass on a sample only if that holds all that the spec asks."""
     table = spec.table
     if spec.expressions or table is None or len(table) > rows or DONT_CARE in table.input_bits:
         return "undecided"

@@ -3,10 +3,10 @@
 import io
 import itertools
 import re
-from dataclasses import replace
 
 from circuitnn.formats.registry import Context
 from circuitnn.formats.yaml.writer import write_yaml
+from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
 
@@ -20,16 +20,14 @@ def yaml_template(circuit: Circuit) -> list[str | int]:
     """
     for prefix in itertools.count(987_654_321):
         slots = itertools.count(prefix * 10**_SLOT_DIGITS)
-        gates = tuple(
-            gate._replace(
-                perceptron=Perceptron(tuple(itertools.islice(slots, len(gate.inputs))), next(slots))
-            )
+        markers = {
+            gate.name: Perceptron(tuple(itertools.islice(slots, len(gate.inputs))), next(slots))
             for gate in circuit.gates
-        )
+        }
         stream = io.BytesIO()
-        write_yaml(replace(circuit, gates=gates), stream, Context())
+        write_yaml(with_perceptrons(circuit, markers), stream, Context())
         pieces = re.split(rf"{prefix}(\d{{{_SLOT_DIGITS}}})", stream.getvalue().decode())
-        # Any more, and the user's own text holds something like a marker.
+        # More markers than numbers means that the user's text holds the prefix, so try another.
         if len(pieces) // 2 == next(slots) % 10**_SLOT_DIGITS:
             break
     return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]

@@ -5,16 +5,17 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from circuitnn.formats.files import atomic_file
-from circuitnn.learn.lessons import with_perceptrons
-from circuitnn.learn.networks import smooth_network
-from circuitnn.learn.results import LessonResult, TrainingResult
+from circuitnn.learn.networks import steep
+from circuitnn.learn.results import TaskResult, TrainingResult
+from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.activations import Reals
 from circuitnn.model.errors import CircuitError, Place, import_extra
+from circuitnn.model.evaluator import sigmoid_view
 from circuitnn.model.table import DONT_CARE
 from circuitnn.render.text import visible
 
@@ -26,6 +27,7 @@ _SUFFIXES = (".png", ".svg", ".pdf")
 _MOST_CURVES = 10
 _MOST_BOUNDARIES = 10
 _COLUMNS = 4
+_PLACES = 6
 _AXIS = np.linspace(-0.25, 1.25, 151)
 _TARGET_COLOURS = {0: "#2166ac", 1: "#b2182b"}
 # Names are text, so a dollar sign in one starts no formula.
@@ -52,12 +54,12 @@ def write_plot(result: TrainingResult, path: Path) -> None:
 def training_figure(result: TrainingResult) -> Figure:
     from matplotlib.figure import Figure
 
-    lessons = sorted(result.lessons, key=lambda lesson: lesson.succeeded)
+    tasks = sorted(result.tasks, key=lambda task: task.succeeded)
     boundaries = [
         (each, output)
-        for each in lessons
-        for output in range(each.lesson.circuit.outputs.width)
-        if each.lesson.circuit.inputs.width in (1, 2)
+        for each in tasks
+        for output in range(each.task.circuit.outputs.width)
+        if each.task.circuit.inputs.width in (1, 2)
     ][:_MOST_BOUNDARIES]
     count = 2 + len(boundaries)
     columns, rows = min(count, _COLUMNS), -(-count // _COLUMNS)
@@ -65,19 +67,19 @@ def training_figure(result: TrainingResult) -> Figure:
     outcome = "learned" if result.succeeded else "failed"
     figure.suptitle(f"{visible(result.circuit.name)}: {outcome}" if result.circuit.name else outcome)
     loss, accuracy, *panels = (figure.add_subplot(rows, columns, index + 1) for index in range(count))
-    _draw_curves(loss, accuracy, lessons[:_MOST_CURVES])
-    for axes, (lesson, output) in zip(panels, boundaries, strict=True):
-        _draw_boundary(axes, lesson, output)
+    _draw_curves(loss, accuracy, tasks[:_MOST_CURVES])
+    for axes, (task, output) in zip(panels, boundaries, strict=True):
+        _draw_boundary(axes, task, output)
     return figure
 
 
-def _draw_curves(loss: Axes, accuracy: Axes, lessons: Sequence[LessonResult]) -> None:
-    losses = np.array([frame.loss for lesson in lessons for frame in lesson.history])
-    for lesson in lessons:
-        epochs = [frame.epoch for frame in lesson.history]
-        loss.plot(epochs, [frame.loss for frame in lesson.history])
-        accuracy.plot(epochs, [100 * frame.accuracy for frame in lesson.history], drawstyle="steps-post")
-    loss.set(title=f"loss ({lessons[0].settings.loss})")
+def _draw_curves(loss: Axes, accuracy: Axes, tasks: Sequence[TaskResult]) -> None:
+    losses = np.array([frame.loss for task in tasks for frame in task.history])
+    for task in tasks:
+        epochs = [frame.epoch for frame in task.history]
+        loss.plot(epochs, [frame.loss for frame in task.history])
+        accuracy.plot(epochs, [100 * frame.accuracy for frame in task.history], drawstyle="steps-post")
+    loss.set(title=f"loss ({tasks[0].settings.loss})")
     if 0 < 10 * losses.min() < losses.max():
         loss.set_yscale("log")
         loss.yaxis.set_major_formatter("{x:g}")
@@ -89,25 +91,39 @@ def _draw_curves(loss: Axes, accuracy: Axes, lessons: Sequence[LessonResult]) ->
         axes.set_xlabel("epoch")
         axes.locator_params(axis="x", integer=True, nbins=5)
         axes.grid(alpha=0.3)
-    if len(lessons) > 1:
-        loss.legend(loss.lines, [visible(lesson.name, 24) for lesson in lessons], frameon=False)
+    if len(tasks) > 1:
+        loss.legend(loss.lines, [visible(task.name, 24) for task in tasks], frameon=False)
 
 
-def _draw_boundary(axes: Axes, result: LessonResult, output: int) -> None:
-    """The smooth output, the line where it crosses one half, and the rows that it had to get right."""
-    circuit = with_perceptrons(result.lesson.circuit, result.perceptrons)
-    names = [visible(name, 24) for name in circuit.inputs.names]
-    title = visible(circuit.drivers[output], 24)
-    network = smooth_network(circuit, result.neurons, result.lesson.learners, real_inputs=True)
+def _draw_boundary(axes: Axes, result: TaskResult, output: int) -> None:
+    """The smooth output, its boundary and those of the first hidden gates, and the training rows."""
+    circuit, driver = result.task.circuit, result.task.circuit.drivers[output]
+    names, title = [visible(name, 24) for name in circuit.inputs.names], visible(driver, 24)
+    neurons = {gate.name: result.neurons.get(gate.name) or steep(gate, circuit) for gate in circuit.gates}
+    smooth = with_perceptrons(circuit, {name: neuron.rounded(_PLACES) for name, neuron in neurons.items()})
     points = np.stack(np.meshgrid(*[_AXIS] * len(names)), axis=-1)
-    values = network(points.reshape(-1, len(names)))[:, output].reshape(points.shape[:-1])
+    signals, sums = sigmoid_view(smooth, points.reshape(-1, len(names)))
+    values = signals[driver].reshape(points.shape[:-1])
     if len(names) == 1:
         axes.plot(_AXIS, values, color="black")
         for crossing in _AXIS[1:][np.diff(values > 0.5)]:
             axes.axvline(crossing, color="grey", linestyle="--", linewidth=1)
     else:
-        _draw_plane(axes, values)
-        _draw_hidden_lines(axes, result, circuit.drivers[output])
+        extent = (_AXIS[0], _AXIS[-1], _AXIS[0], _AXIS[-1])
+        axes.imshow(
+            values,
+            extent=extent,
+            origin="lower",
+            cmap="RdBu_r",
+            vmin=-0.6,
+            vmax=1.6,
+            interpolation="bilinear",
+        )
+        _draw_zeros(axes, values - 0.5, colors="black", linewidths=1.5)
+        for gate in circuit.cone((driver,))[:-1]:
+            if gate.name in result.perceptrons and circuit.levels[gate.name] == 1:
+                hidden = sums[gate.name].reshape(values.shape)
+                _draw_zeros(axes, hidden, colors="grey", linewidths=0.8, linestyles="--")
     for row, target in zip(
         result.examples.rows.tolist(), result.examples.targets[:, output].tolist(), strict=True
     ):
@@ -120,22 +136,6 @@ def _draw_boundary(axes: Axes, result: LessonResult, output: int) -> None:
     axes.set(xticks=[0, 1], yticks=[0, 1], aspect="equal")
 
 
-def _draw_plane(axes: Axes, values: Reals) -> None:
-    extent = (_AXIS[0], _AXIS[-1], _AXIS[0], _AXIS[-1])
-    axes.imshow(
-        values, extent=extent, origin="lower", cmap="RdBu_r", vmin=-0.6, vmax=1.6, interpolation="bilinear"
-    )
-    if values.min() < 0.5 < values.max():
-        axes.contour(_AXIS, _AXIS, values, levels=[0.5], colors="black", linewidths=1.5)
-
-
-def _draw_hidden_lines(axes: Axes, result: LessonResult, output: str) -> None:
-    """Where each hidden gate that reads only the inputs switches."""
-    circuit = result.lesson.circuit
-    planes = dict(zip(circuit.inputs.names, np.meshgrid(_AXIS, _AXIS), strict=True))
-    for gate in circuit.cone((output,))[:-1]:
-        if gate.name in result.perceptrons and gate.inputs and planes.keys() >= set(gate.inputs):
-            weights, bias = result.neurons[gate.name]
-            sums = bias + np.tensordot(weights, [planes[signal] for signal in gate.inputs], axes=1)
-            if sums.min() < 0 < sums.max():
-                axes.contour(_AXIS, _AXIS, sums, levels=[0], colors="grey", linewidths=0.8, linestyles="--")
+def _draw_zeros(axes: Axes, values: Reals, **style: Any) -> None:
+    if values.min() < 0 < values.max():
+        axes.contour(_AXIS, _AXIS, values, levels=[0], **style)

@@ -21,7 +21,9 @@ def wide_table(count, label):
 
 @pytest.fixture
 def no_solver(monkeypatch):
-    monkeypatch.setattr(examples, "find_row", lambda *_: pytest.fail("rows are for simulation, not for SAT"))
+    monkeypatch.setattr(
+        examples, "find_counterexample", lambda *_: pytest.fail("rows are for simulation, not for SAT")
+    )
 
 
 @pytest.mark.parametrize("count", [300, pytest.param(5000, marks=pytest.mark.slow)])
@@ -92,7 +94,7 @@ def test_an_undecided_proof_keeps_its_weights(one_gate, monkeypatch, tmp_path):
     def give_up(*_):
         raise Undecided("out of time", hint="Train smaller parts.")
 
-    monkeypatch.setattr(examples, "find_row", give_up)
+    monkeypatch.setattr(examples, "find_counterexample", give_up)
     data = one_gate({"x": 20}, "x[3]")
     result = circuitnn.train(data, tmp_path / "best.yaml", keep_best=True)
     assert (result.status, bool(result), result.accuracy) == ("undecided", False, 1)

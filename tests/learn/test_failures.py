@@ -83,6 +83,7 @@ def test_files_that_cannot_be_trained(xor, change, words):
     assert type(caught.value) is CircuitError
 
 
+@pytest.mark.slow
 def test_a_layer_past_the_limit_is_refused(layered):
     with pytest.raises(CircuitError, match="past the limit of 1,000,000 weights"):
         circuitnn.train(layered(TWO, {"y": 1}, 1001, 1001, spec={"y": "a ^ b"}))

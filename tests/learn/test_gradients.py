@@ -5,18 +5,18 @@ import circuitnn
 from circuitnn.api.loading import load_untrained
 from circuitnn.learn.descent import Adam, Descent, RowByRow
 from circuitnn.learn.examples import Examples
-from circuitnn.learn.lessons import joint_lessons
 from circuitnn.learn.objective import Objective
 from circuitnn.learn.settings import settings_for
 from circuitnn.learn.smooth import SmoothCircuit
+from circuitnn.learn.tasks import joint_tasks
 from circuitnn.model.training import Training
 
 
 def objective_of(data, loss, centred=False):
     circuit, learners, _ = load_untrained(data)
-    [lesson] = joint_lessons(circuit, learners)
-    examples = Examples(lesson, np.random.default_rng(0))
-    return lesson, examples, Objective(SmoothCircuit(lesson, centred), examples, loss)
+    [task] = joint_tasks(circuit, learners)
+    examples = Examples(task, np.random.default_rng(0))
+    return task, examples, Objective(SmoothCircuit(task, centred), examples, loss)
 
 
 @pytest.mark.parametrize("centred", [False, True])
@@ -30,7 +30,7 @@ def test_gradient_matches_finite_differences(mixed, loss, centred, seed):
     gradients = objective.gradient(parameters)
     steps = 1e-6 * np.eye(parameters.shape[1])
     for point, gradient in zip(parameters, gradients, strict=True):
-        slopes = (objective.scores(point + steps).loss - objective.scores(point - steps).loss) / 2e-6
+        slopes = (objective.metrics(point + steps).loss - objective.metrics(point - steps).loss) / 2e-6
         # A weight on a connection that does not exist stays zero, so it has no gradient.
         connected = gradient != 0
         assert connected.sum() >= 30
@@ -47,15 +47,15 @@ def test_batch_gradients_average_to_the_whole(mixed):
 
 @pytest.mark.parametrize("centred", [False, True])
 def test_folded_neurons_compute_the_smooth_circuit(mixed, centred):
-    lesson, examples, objective = objective_of(mixed, "mse", centred)
+    task, examples, objective = objective_of(mixed, "mse", centred)
     parameters = objective.smooth.random_parameters(1, np.random.default_rng(1))
     neurons = objective.smooth.neurons(parameters[0])
-    values, logits = dict(zip(lesson.features, examples.features.T, strict=True)), {}
-    for gate in lesson.smooth_gates:
+    values, logits = dict(zip(task.features, examples.features.T, strict=True)), {}
+    for gate in task.smooth_gates:
         weights, bias = neurons[gate.name]
         logits[gate.name] = np.dot(weights, [values[signal] for signal in gate.inputs]) + bias
         values[gate.name] = 1 / (1 + np.exp(-logits[gate.name]))
-    expected = [logits[name] for name in lesson.circuit.drivers]
+    expected = [logits[name] for name in task.circuit.drivers]
     np.testing.assert_allclose(objective.smooth.forward(parameters, objective.coded).logits[0], expected)
 
 
@@ -85,9 +85,9 @@ def test_sgd_takes_textbook_steps(layered, activation):
 
 
 def test_adam_starts_with_a_step_of_the_learning_rate(xor):
-    lesson, _, objective = objective_of(xor, "cross-entropy", centred=True)
+    task, _, objective = objective_of(xor, "cross-entropy", centred=True)
     start = objective.smooth.random_parameters(2, np.random.default_rng(0))
-    adam = Adam(start, settings_for(lesson, Training(learning_rate=0.01), 4), np.random.default_rng(0))
+    adam = Adam(start, settings_for(task, Training(learning_rate=0.01), 4), np.random.default_rng(0))
     adam.run_epoch(objective)
     np.testing.assert_allclose(adam.parameters - start, -0.01 * np.sign(objective.gradient(start)), rtol=1e-3)
 
@@ -97,8 +97,8 @@ def test_adam_starts_with_a_step_of_the_learning_rate(xor):
 def test_plain_python_steps_equal_numpy_steps(loss, activation):
     gates = {"y": {"inputs": ["a", "b", "c"], "activation": activation, "train": True}}
     data = {"inputs": ["a", "b", "c"], "outputs": ["y"], "gates": gates, "truth_table": [[1, 0, 1, 0]]}
-    lesson, _, objective = objective_of(data, loss)
-    settings = settings_for(lesson, Training(optimizer="sgd", learning_rate=0.3, batch_size=1), 1)
+    task, _, objective = objective_of(data, loss)
+    settings = settings_for(task, Training(optimizer="sgd", learning_rate=0.3, batch_size=1), 1)
     start = np.array([[0.4, -0.2, 0.1, 0.3]])
     plain, vectorised = (kind(start, settings, np.random.default_rng(0)) for kind in (RowByRow, Descent))
     for _ in range(5):

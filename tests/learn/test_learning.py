@@ -22,9 +22,9 @@ SIGMOID_GATES = {
 def test_five_sigmoid_gates_reach_the_reference_weights(circuits):
     result = circuitnn.train(circuits / "trained" / "basic_gates.yaml")
     assert result.status == "proved"
-    for lesson, gate in zip(result.lessons, result.circuit.gates, strict=True):
+    for task, gate in zip(result.tasks, result.circuit.gates, strict=True):
         epochs, weight, bias = SIGMOID_GATES[gate.name]
-        assert lesson.epochs == pytest.approx(epochs, rel=0.05)
+        assert task.epochs == pytest.approx(epochs, rel=0.05)
         assert gate.perceptron.written_weights == pytest.approx([weight] * len(gate.inputs), rel=0.01)
         assert gate.perceptron.written_bias == pytest.approx(bias, rel=0.01)
     for bits in itertools.product((0, 1), repeat=2):
@@ -50,18 +50,21 @@ def successes(data, expected):
     return sum(bool(each) and all(each.circuit(x) == y for x, y in expected) for each in results)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [3, 4, 5, 6])
 def test_parity(layered, n):
     data = layered({"x": n}, {"y": 1}, 2 * n, spec={"y": "popcount(x) % 2"})
     assert successes(data, [({"x": x}, {"y": x.bit_count() % 2}) for x in range(1 << n)]) >= 19
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("widths", [(4,), (8,), (6, 6)])
 def test_two_bit_adder(layered, widths):
     data = layered({"a": 2, "b": 2}, {"s": 3}, *widths, spec={"s": "a + b"})
     assert successes(data, [({"a": a, "b": b}, {"s": a + b}) for a in range(4) for b in range(4)]) >= 19
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("digits", "width"), [(10, 4), (10, 16), (16, 8)])
 def test_seven_segment_decoder(layered, digits, width):
     rows = list(enumerate(SEGMENTS[:digits]))
@@ -167,7 +170,7 @@ def test_one_gate_learns_xor_when_a_row_is_free(layered, checks):
 def test_counterexamples_teach_a_wide_comparator(one_gate):
     result = circuitnn.train(one_gate({"a": 12, "b": 12}, "a > b"))
     assert result
-    assert result.lessons[0].examples.counterexamples > 0
+    assert result.tasks[0].examples.counterexamples > 0
     for a in random.Random(0).sample(range(1, 4095), 200):
         assert [result.circuit(a=a, b=a + step)["y"] for step in (-1, 0, 1)] == [1, 0, 0]
 
@@ -183,7 +186,7 @@ def test_counterexamples_find_what_samples_miss(one_gate):
 def test_hidden_layers_learn_from_samples(layered):
     result = circuitnn.train(layered({"x": 24}, {"y": 1}, 6, spec={"y": "(x[3] ^ x[17]) & x[20]"}))
     assert result.status == "proved"
-    assert not result.lessons[0].examples.is_complete
+    assert not result.tasks[0].examples.is_complete
 
 
 def test_a_wide_circuit_learns_from_a_short_table(layered):

@@ -37,8 +37,8 @@ def test_report(cli, circuits, tmp_path):
 def test_options_override_the_file(cli, circuits):
     options = "--optimizer adam --loss cross-entropy --learning-rate 0.2 --batch-size 2 --epochs 500"
     options += " --target-loss 1e-2 --init random --seed 7 --restarts 9 --format json"
-    [lesson] = json.loads(cli("train", circuits / "trained" / "xor.yaml", *options.split())[1])["lessons"]
-    assert list(lesson["settings"].values()) == ["adam", "cross-entropy", 0.2, 2, 500, 0.01, "random", 7, 9]
+    [task] = json.loads(cli("train", circuits / "trained" / "xor.yaml", *options.split())[1])["lessons"]
+    assert list(task["settings"].values()) == ["adam", "cross-entropy", 0.2, 2, 500, 0.01, "random", 7, 9]
 
 
 def test_failure_says_why_and_still_plots(cli, tmp_path):
@@ -64,7 +64,7 @@ def test_bad_usage_is_refused_before_training(cli, tmp_path, options):
 def test_plot_shows_curves_and_boundaries(circuits, mixed):
     result = circuitnn.train(circuits / "trained" / "half_adder.yaml")
     loss, accuracy, carry, total = training_figure(result).axes
-    assert list(loss.lines[1].get_ydata()) == [frame.loss for frame in result.lessons[1].history]
+    assert list(loss.lines[1].get_ydata()) == [frame.loss for frame in result.tasks[1].history]
     assert accuracy.lines[0].get_ydata()[-1] == 100
     for axes, wanted in ((carry, [[0, 0], [0, 1]]), (total, [[0, 1], [1, 0]])):
         assert np.round(axes.images[0].get_array()[25::100, 25::100]).tolist() == wanted
@@ -77,15 +77,16 @@ def test_names_in_a_plot_stay_text(tmp_path):
     assert "$\\oops{$" in (tmp_path / "plot.svg").read_text()
 
 
-@pytest.mark.parametrize("suffix", ["npz", "onnx", "safetensors"])
 @pytest.mark.parametrize(("name", "kinds"), [("xor", "sigmoid sigmoid"), ("xnor", "tanh sigmoid")])
-def test_smooth_network_is_written(cli, circuits, tmp_path, name, kinds, suffix):
-    source, output = circuits / "trained" / f"{name}.yaml", tmp_path / f"net.{suffix}"
-    assert cli("train", source, "-o", output)[0] == 0
-    network, circuit = circuitnn.load(output), circuitnn.load(source)
-    assert [layer.activation for layer in network.layers] == kinds.split()
+def test_smooth_network_is_written(cli, circuits, tmp_path, name, kinds):
+    source = circuits / "trained" / f"{name}.yaml"
+    circuit = circuitnn.load(source)
     expected = [[trace_sigmoid(circuit, row)[-1].output] for row in CORNERS.tolist()]
-    np.testing.assert_allclose(network(CORNERS), expected, atol=0.002)
+    for suffix in ("npz", "onnx", "safetensors"):
+        assert cli("train", source, "-o", tmp_path / f"net.{suffix}")[0] == 0
+        network = circuitnn.load(tmp_path / f"net.{suffix}")
+        assert [layer.activation for layer in network.layers] == kinds.split()
+        np.testing.assert_allclose(network(CORNERS), expected, atol=0.002)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -37,6 +37,7 @@ def verified(cli, path):
     return json.loads(cli("verify", path, "--format", "json")[1])[0]["status"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_every_row_equals_exact_arithmetic(visit, seed):
     circuit = random_circuit(seed, inputs=6, gates=10, outputs=6, max_fanin=4)
@@ -48,6 +49,7 @@ def test_every_row_equals_exact_arithmetic(visit, seed):
     assert visitor.rows() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("weights", "bias", "outputs"),
     [
@@ -71,6 +73,7 @@ def test_a_bus_is_one_column_in_counting_order(visit, circuits):
     assert visit(circuits / "adder4.yaml").rows() == expected
 
 
+@pytest.mark.slow
 def test_sigmoid_values_equal_pythons(visit, circuits):
     circuit = circuitnn.load(circuits / "xor_sigmoid.yaml")
     visitor = visit(circuit)
@@ -79,6 +82,7 @@ def test_sigmoid_values_equal_pythons(visit, circuits):
     assert [row[2] for row in visitor.rows()] == [f"{value:.2f}" for value in expected]
 
 
+@pytest.mark.slow
 def test_the_network_follows_edits_as_the_compiler_would(visit, circuits):
     visitor = visit(circuits / "full_adder.yaml", network=True)
     assert visitor.page.locator(".node.copy").count() == 4
@@ -122,6 +126,7 @@ def test_numbers_are_read_and_written_exactly(script):
     assert script("parseNumber", ["", "-", ".", "1/0", "1e", "NaN", "1,5"]) == [None] * 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("check", "as_and", "as_or"),
     [
@@ -163,6 +168,7 @@ def test_a_gate_that_fails_is_checked_against_what_it_was_taught(visit, cli):
     assert [row[-1] for row in visitor.rows()] == ["✓", "✓", "✓", "✗ want 0"]
 
 
+@pytest.mark.slow
 def test_gates_left_untrained_say_so_until_they_are_edited(visit, half_trained):
     visitor = visit(circuitnn.train(half_trained))
     assert "Left untrained: y." in visitor.text("#failure")
@@ -173,6 +179,7 @@ def test_gates_left_untrained_say_so_until_they_are_edited(visit, half_trained):
     assert visitor.text("#gate-function") == "OR"
 
 
+@pytest.mark.slow
 def test_a_wide_circuit_is_sampled_and_never_called_proved(visit, cli):
     visitor = visit(
         circuitnn.loads("inputs: {a: 8, b: 8}\noutputs: {s: 9}\ngates: {s: a + b}\nspec: {s: a + b}")
@@ -187,6 +194,7 @@ def test_a_wide_circuit_is_sampled_and_never_called_proved(visit, cli):
     assert visitor.text("#status") == verified(cli, visitor.download()) == "failed"
 
 
+@pytest.mark.slow
 def test_a_cone_is_a_circuit_of_its_own(visit, cli, circuits):
     visitor = visit(circuits / "adder4.yaml", values={"a": 3, "b": 1}, cone="s[2]", depth=2)
     assert visitor.text("#readout").endswith("s[2] = 1")

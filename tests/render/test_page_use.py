@@ -6,6 +6,8 @@ import pytest
 
 import circuitnn
 
+pytestmark = pytest.mark.slow
+
 BOXES = """shapes => shapes.map(shape => {
     const { left, right, top, bottom } = shape.getBoundingClientRect();
     return [left, right, top, bottom];

@@ -1,7 +1,7 @@
 // The live diagram. Graphviz placed everything when the page was written; this draws and lights it.
 
 const NARROW = matchMedia("(max-width: 640px)");
-const STILL = matchMedia("(prefers-reduced-motion: reduce)");
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 const LEAST_ZOOM = 0.62;
 const MOST_ZOOM = 1.35;
 const FLOW_MILLISECONDS = 1100;
@@ -40,7 +40,7 @@ class DiagramView {
     });
     for (const { group, source } of this.junctions)
       group.setAttribute("class", `wire plain ${this.stateOf(source)}`);
-    if (this.bits && this.bits !== lab.bits && !STILL.matches) this.flow();
+    if (this.bits && this.bits !== lab.bits && !REDUCED_MOTION.matches) this.flow();
     this.bits = lab.bits;
   }
 
@@ -153,12 +153,12 @@ class DiagramView {
   updateWire(wire, node, at, source) {
     const weight = node.kind === "gate" ? node.perceptron.numbers[at] : null;
     const sign = weight ? signOf(weight) : "plain";
-    const look = `${sign} ${this.stateOf(source)}`;
+    const style = `${sign} ${this.stateOf(source)}`;
     const share = weight ? Math.abs(node.perceptron.reals[at]) / this.largestWeight : 0.45;
-    wire.group.setAttribute("class", `wire ${look}`);
+    wire.group.setAttribute("class", `wire ${style}`);
     wire.group.style.setProperty("--thickness", 1 + 2.2 * share);
     if (!wire.badge) return;
-    wire.badge.setAttribute("class", `badge ${look}`);
+    wire.badge.setAttribute("class", `badge ${style}`);
     fitText(wire.text, shortNumber(weight, true), wire.room);
   }
 

@@ -1,7 +1,7 @@
 // The state of the page. Views read it, call its methods, and are updated after each change.
 
 /** One evaluation of a model, and its values as text. */
-class Reading {
+class Evaluation {
   constructor(nodes, bits, smooth, gain) {
     Object.assign(this, { nodes, smooth, gain });
     this.fire = smooth ? smoothStep(gain) : exactStep;
@@ -104,8 +104,8 @@ class Lab {
   refresh() {
     const { view, bits, smooth } = this;
     // The editor and the plots are about the circuit, whichever view the diagram and the table show.
-    this.own = new Reading(this.circuit, bits, smooth, this.gain);
-    this.shown = view === this.data.circuit ? this.own : new Reading(view.nodes, bits, smooth, 1);
+    this.own = new Evaluation(this.circuit, bits, smooth, this.gain);
+    this.shown = view === this.data.circuit ? this.own : new Evaluation(view.nodes, bits, smooth, 1);
     this.row = this.check.find(bits);
     for (const watcher of this.watchers) watcher.update();
   }

@@ -1,4 +1,4 @@
-// Names the function of a perceptron, in the words of neural/naming.py.
+// Names the function of a perceptron, in the words of explainer/naming.py.
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0n);
 

@@ -53,11 +53,10 @@ class GatePlane {
     if (node !== this.node) this.choices.forEach((choice, at) => fillSelect(choice, signals.map(label), at));
     this.node = node;
     const axes = this.choices.map((choice) => signals[choice.selectedIndex]);
-    const reading = lab.own;
-    const { values } = reading;
+    const { values } = lab.own;
     const held = signals.filter((signal) => !axes.includes(signal));
     byId("axes").hidden = !held.length;
-    const holding = held.slice(0, 4).map((signal) => `${label(signal)} = ${reading.valueText(signal)}`);
+    const holding = held.slice(0, 4).map((signal) => `${label(signal)} = ${lab.own.valueText(signal)}`);
     setText(byId("held"), `with ${holding.join(", ")}${held.length > 4 ? ", …" : ""}`);
     const atCorner = sliceOf(node, axes, values, lab.own.fire);
     const flat = signals.length === 1;

@@ -119,6 +119,7 @@ def test_control_characters_are_spelt_out():
     assert ["a\\x01\\nb"] in labels(circuitnn.draw(builder.build()).data)
 
 
+@pytest.mark.slow
 def test_png_needs_no_graphviz_program_and_prints_no_warning(circuits, tmp_path):
     code = "import circuitnn, sys; circuitnn.draw(*sys.argv[1:])"
     command = [sys.executable, "-c", code, circuits / "xor.yaml", tmp_path / "xor.PNG"]
@@ -140,6 +141,7 @@ def test_a_large_circuit_shows_a_part_and_says_so(cli, tmp_path):
     assert ["s[1]", " = 1"] in labels((tmp_path / "part.svg").read_bytes())
 
 
+@pytest.mark.slow
 def test_a_deep_circuit_shows_its_last_levels_and_a_large_network_its_layers():
     circuit = chain(25_000)
     assert circuitnn.draw(circuit).note == "the last 30 levels of g25000: 30 of 25,000 gates"

@@ -1,19 +1,20 @@
-"""Neurons, whose weights are real, and the ways between them and exact perceptrons."""
+"""The real weights that training moves, and their conversion to and from exact perceptrons."""
 
 import math
 from functools import lru_cache
 from typing import NamedTuple
 
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals, nodes_of
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.ports import Ports, bit_names
 
 _NEGLIGIBLE = 1e-30
 _ALREADY_SMALL = 4
 _MOST_LISTED_INPUTS = 10
 
 
-class Neuron(NamedTuple):
-    """Real weights, one for each input of a gate, on inputs of 0 and 1."""
+class Affine(NamedTuple):
+    """The function w·x + b in floats, on inputs of 0 and 1. Rounding it gives a gate."""
 
     weights: tuple[float, ...]
     bias: float
@@ -26,15 +27,12 @@ class Neuron(NamedTuple):
         factor = math.gcd(*weights, bias, scale)
         return Perceptron(tuple([weight // factor for weight in weights]), bias // factor, scale // factor)
 
-    def times(self, gain: float) -> "Neuron":
-        return Neuron(tuple(gain * weight for weight in self.weights), gain * self.bias)
 
-
-def stand_in(perceptron: Perceptron) -> Neuron:
+def normalised(perceptron: Perceptron) -> Affine:
     """The largest weight is ±1, and the boundary runs midway between the sums on either side of it."""
     weights, threshold = small_integer_form(perceptron)
     largest = max([1, *map(abs, weights)])
-    return Neuron(tuple(weight / largest for weight in weights), (1 - 2 * threshold) / (2 * largest))
+    return Affine(tuple(weight / largest for weight in weights), (1 - 2 * threshold) / (2 * largest))
 
 
 @lru_cache(maxsize=4096)
@@ -45,11 +43,11 @@ def small_integer_form(perceptron: Perceptron) -> tuple[tuple[int, ...], int]:
     """
     weights, threshold = perceptron.integer_form()
     if max(map(abs, weights), default=0) > _ALREADY_SMALL and len(weights) <= _MOST_LISTED_INPUTS:
-        from circuitnn.synthesis.separability import separate
+        from circuitnn.synthesis.identification import least_weights
 
-        rows = Ports(bit_names("x", len(weights))).counting_rows()
-        least = separate(rows, [perceptron.fires(row) for row in rows.tolist()])
-        if isinstance(least, Perceptron):
-            weights, threshold = least.integer_form()
+        literals = input_literals(len(weights))
+        least = least_weights(Inequality.of(perceptron, literals))
+        terms, threshold = dict(least.terms), least.signed_threshold
+        weights = tuple(terms.get(node, 0) for node in nodes_of(literals))
     lowest, highest = sum(min(weight, 0) for weight in weights), sum(max(weight, 0) for weight in weights)
     return weights, min(max(threshold, lowest), highest + 1)

@@ -9,10 +9,12 @@ from circuitnn.model.progress import Progress
 from circuitnn.prove.prover import prove_zero
 
 _SECONDS = 60
-_STINTS, _STINT_CONFLICTS = 3, 1000
+_SAT_CALLS, _CALL_CONFLICTS = 3, 1000
 
 
-def find_row(logic: Logic, literals: Sequence[int], place: Place, progress: Progress) -> Sequence[int] | None:
+def find_counterexample(
+    logic: Logic, literals: Sequence[int], place: Place, progress: Progress
+) -> Sequence[int] | None:
     """None is a proof that there is no such row.
 
     Which of the prover's methods answers first depends on the machine's load, and so would the learned
@@ -28,7 +30,7 @@ def find_row(logic: Logic, literals: Sequence[int], place: Place, progress: Prog
     def search() -> None:
         nonlocal possible
         solver.load_cones([wanted])
-        answers = (solver.possible([wanted], _STINT_CONFLICTS) for _ in range(_STINTS))
+        answers = (solver.possible([wanted], _CALL_CONFLICTS) for _ in range(_SAT_CALLS))
         possible = next((answer for answer in answers if answer is not None), None)
 
     timer.supervise(search, progress)

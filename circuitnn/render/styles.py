@@ -1,26 +1,26 @@
-"""How each part of a diagram looks, as Graphviz attributes. Users' text enters only through `_span`."""
+"""The style of each part of a diagram, as Graphviz attributes. Users' text enters only through `_span`."""
 
 from html import escape
 from typing import TypeAlias
 
-from circuitnn.render.diagram import Box, Diagram, Node, Number
+from circuitnn.render.diagram import Box, Diagram, Number, Vertex
 from circuitnn.render.text import short_number, visible
 
-Look: TypeAlias = dict[str, str | float]
+Attributes: TypeAlias = dict[str, str | float]
 
 _INK, _SOFT, _FAINT, _PAPER = "#1b2333", "#566075", "#aab2c2", "#ffffff"
 _POSITIVE, _NEGATIVE = "#1f66d0", "#c2480a"
 _LIT, _LIT_WASH, _LIT_EDGE, _TINT = "#ffdf6b", "#fff3c2", "#8a6500", "#f2f5fa"
 # For a wire that carries 0.
 _FADED = {_POSITIVE: "#b1cbef", _NEGATIVE: "#eabfa9", _SOFT: _FAINT}
-_TEXT: Look = {"fontname": "Helvetica,Arial,Liberation Sans,DejaVu Sans,sans-serif", "fontcolor": _INK}
+_TEXT: Attributes = {"fontname": "Helvetica,Arial,Liberation Sans,DejaVu Sans,sans-serif", "fontcolor": _INK}
 
-GRAPH: Look = {**_TEXT, "bgcolor": _PAPER, "pad": 0.25, "labelloc": "t", "labeljust": "l"}
-NODE: Look = {**_TEXT, "shape": "box", "style": "rounded,filled", "color": _SOFT, "fillcolor": _PAPER}
-EDGE: Look = {**_TEXT, "color": _SOFT, "fontsize": 12, "arrowsize": 0.6}
+GRAPH: Attributes = {**_TEXT, "bgcolor": _PAPER, "pad": 0.25, "labelloc": "t", "labeljust": "l"}
+NODE: Attributes = {**_TEXT, "shape": "box", "style": "rounded,filled", "color": _SOFT, "fillcolor": _PAPER}
+EDGE: Attributes = {**_TEXT, "color": _SOFT, "fontsize": 12, "arrowsize": 0.6}
 
 
-def heading(diagram: Diagram) -> Look:
+def heading(diagram: Diagram) -> Attributes:
     rows = [_span(diagram.title, 19, bold=True)] if diagram.title else []
     rows.append(_span(diagram.note, 12, _SOFT, longest=160))
     if diagram.warning:
@@ -28,7 +28,7 @@ def heading(diagram: Diagram) -> Look:
     return {"label": _stack(*rows, _span("", 6), align="left")}
 
 
-def box_look(box: Box) -> Look:
+def box_style(box: Box) -> Attributes:
     return {
         "label": _stack(_span(box.title, 12, _SOFT, bold=True)),
         "labeljust": "r",
@@ -39,20 +39,22 @@ def box_look(box: Box) -> Look:
     }
 
 
-def title_look(title: str) -> Look:
+def title_style(title: str) -> Attributes:
     return {"label": _stack(_span(title, 12, _SOFT, bold=True)), "shape": "plain", "style": "solid"}
 
 
-def node_look(node: Node, live: bool) -> Look:
+def node_style(node: Vertex, live: bool) -> Attributes:
     """`live` leaves room for the values that the page fills in."""
-    lit: Look = {"fillcolor": _LIT_WASH, "color": _LIT_EDGE, "penwidth": 2.2} if node.active else {}
+    lit: Attributes = {"fillcolor": _LIT_WASH, "color": _LIT_EDGE, "penwidth": 2.2} if node.active else {}
     value = "" if node.value is None else short_number(float(node.value))
     if node.kind == "copy":
-        muted: Look = {"color": _FAINT, "style": "rounded,filled,dashed", "penwidth": 1}
+        muted: Attributes = {"color": _FAINT, "style": "rounded,filled,dashed", "penwidth": 1}
         return {"label": _stack(_span(node.name, 11, _SOFT)), "width": 0.6, "height": 0.32, **lit, **muted}
     if node.kind in ("input", "output"):
         label = _span(node.name, 15, bold=True) + (_span(f" = {value}", 15) if value else "")
-        room: Look = {"margin": "0.38,0.04", "height": 0.58} if live else {"width": 0.55, "height": 0.42}
+        room: Attributes = (
+            {"margin": "0.38,0.04", "height": 0.58} if live else {"width": 0.55, "height": 0.42}
+        )
         return {"label": _stack(label), "fillcolor": _TINT, **room, **lit}
     rows = [_span(node.name, 15, bold=True)]
     if node.function and not live:
@@ -61,16 +63,16 @@ def node_look(node: Node, live: bool) -> Look:
         rows.append(_span(f"bias {short_number(node.bias, signed=True)}", 12, _SOFT))
     if node.total is not None:
         rows.append(_span(f"Σ {short_number(node.total)} → {value}", 12, bold=True))
-    size: Look = {"width": 1.6, "height": 1.22} if live else {"width": 1.1}
+    size: Attributes = {"width": 1.6, "height": 1.22} if live else {"width": 1.1}
     return {"label": _stack(*rows), "margin": "0.12,0.09", "color": _INK, "penwidth": 1.4, **size, **lit}
 
 
-def junction_look(source: Node) -> Look:
+def junction_style(source: Vertex) -> Attributes:
     colour = _LIT_EDGE if source.active else _SOFT
     return {"shape": "point", "width": 0.1, "style": "filled", "color": colour, "fillcolor": colour}
 
 
-def badge_look(source: Node, weight: Number, live: bool) -> Look:
+def badge_style(source: Vertex, weight: Number, live: bool) -> Attributes:
     return {
         **weight_label(0.0 if live else weight),
         "color": _wire_colour(source, weight),
@@ -81,17 +83,17 @@ def badge_look(source: Node, weight: Number, live: bool) -> Look:
     }
 
 
-def weight_label(weight: Number) -> Look:
+def weight_label(weight: Number) -> Attributes:
     return {"label": _stack(_span(short_number(weight, signed=True), 12, _sign_colour(weight), bold=True))}
 
 
-def plain_wire_look(source: Node, muted: bool = False) -> Look:
+def plain_wire_style(source: Vertex, muted: bool = False) -> Attributes:
     if source.active:
         return {"color": _LIT_EDGE, "penwidth": 1.4 if muted else 2.2}
     return {"color": _FAINT if muted or source.value is not None else _SOFT, "penwidth": 1.3}
 
 
-def weighted_wire_look(source: Node, weight: Number, share: float) -> Look:
+def weighted_wire_style(source: Vertex, weight: Number, share: float) -> Attributes:
     """`share` is the weight's size, as a part of the largest."""
     return {
         "color": _wire_colour(source, weight),
@@ -104,7 +106,7 @@ def _sign_colour(weight: Number) -> str:
     return _POSITIVE if weight > 0 else _NEGATIVE if weight < 0 else _SOFT
 
 
-def _wire_colour(source: Node, weight: Number) -> str:
+def _wire_colour(source: Vertex, weight: Number) -> str:
     is_off = source.value is not None and abs(source.value) <= 0.5
     return _FADED[_sign_colour(weight)] if is_off else _sign_colour(weight)
 

@@ -1,38 +1,36 @@
-"""Reasons why no weights at all can meet a lesson's demands."""
+"""Proofs that no weights at all can meet a task's targets."""
 
 import numpy as np
 
 from circuitnn.learn.examples import Examples
-from circuitnn.learn.lessons import Lesson
+from circuitnn.learn.tasks import Task
 from circuitnn.model.errors import listing
 from circuitnn.model.table import DONT_CARE
 from circuitnn.synthesis.witnesses import describe_inseparable, describe_rows
 
 
-def find_obstacle(lesson: Lesson, examples: Examples) -> str | None:
+def find_infeasibility(task: Task, examples: Examples) -> str | None:
     """An explanation with the rows that show it, if the examples rule out every choice of weights."""
-    for column, output in enumerate(lesson.circuit.drivers):
-        for reason in (_contradiction, _blindness, _inseparability):
-            if explanation := reason(lesson, examples, output, column):
+    for column, output in enumerate(task.circuit.drivers):
+        for reason in (_contradiction, _indistinguishable_rows, _inseparability):
+            if explanation := reason(task, examples, output, column):
                 return explanation
     return None
 
 
-def _contradiction(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
+def _contradiction(task: Task, examples: Examples, output: str, column: int) -> str | None:
     rows = examples.rows[examples.contradictions[:, column] == 1]
     if not len(rows):
         return None
-    table = describe_rows(lesson.circuit.inputs.names, output, [(rows[0], "0"), (rows[0], "1")])
+    table = describe_rows(task.circuit.inputs.names, output, [(rows[0], "0"), (rows[0], "1")])
     return f"'{output}' is asked to be both 0 and 1 on one row:\n{table}\n  Make the checks agree."
 
 
-def _blindness(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
+def _indistinguishable_rows(task: Task, examples: Examples, output: str, column: int) -> str | None:
     """Two rows with different targets, on which everything that the learners can see is the same."""
-    smooth = {gate.name for gate in lesson.smooth_gates}
-    read = {
-        signal for gate in lesson.circuit.cone((output,)) if gate.name in smooth for signal in gate.inputs
-    }
-    seen = {name: index for index, name in enumerate(lesson.features) if name in read}
+    smooth = {gate.name for gate in task.smooth_gates}
+    read = {signal for gate in task.circuit.cone((output,)) if gate.name in smooth for signal in gate.inputs}
+    seen = {name: index for index, name in enumerate(task.features) if name in read}
     targets = examples.targets[:, column]
     features = examples.features[:, list(seen.values())]
     first: dict[bytes, int] = {}
@@ -42,16 +40,16 @@ def _blindness(lesson: Lesson, examples: Examples, output: str, column: int) -> 
             rows = [(examples.rows[each], str(targets[each])) for each in (twin, row)]
             return (
                 f"'{output}' must tell these rows apart, but it sees only {listing(seen) or 'constants'}, "
-                f"the same on both:\n{describe_rows(lesson.circuit.inputs.names, output, rows)}\n"
+                f"the same on both:\n{describe_rows(task.circuit.inputs.names, output, rows)}\n"
                 "  Give a trained gate an input on which they differ."
             )
     return None
 
 
-def _inseparability(lesson: Lesson, examples: Examples, output: str, column: int) -> str | None:
-    gate = next(gate for gate in lesson.smooth_gates if gate.name == output)
+def _inseparability(task: Task, examples: Examples, output: str, column: int) -> str | None:
+    gate = next(gate for gate in task.smooth_gates if gate.name == output)
     inputs = list(dict.fromkeys(gate.inputs))
-    position = {name: index for index, name in enumerate(lesson.features)}
+    position = {name: index for index, name in enumerate(task.features)}
     if not position.keys() >= set(inputs):
         return None
     from circuitnn.synthesis.separability import Inseparable, separate

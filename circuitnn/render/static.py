@@ -1,4 +1,4 @@
-"""Still pictures of circuits and networks."""
+"""Static pictures of circuits and networks."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,12 +11,12 @@ from circuitnn.render.diagram import Diagram
 from circuitnn.render.dot import DotWriter
 from circuitnn.render.excerpt import excerpt, input_bits
 from circuitnn.render.graphviz import run_dot
-from circuitnn.render.looks import Look
 from circuitnn.render.network_diagram import network_diagram, network_summary
 from circuitnn.render.picture import Picture
+from circuitnn.render.styles import Attributes
 
 # A PNG has twice the pixels of a screen, until a side would pass about 6,000.
-_PNG: Look = {"dpi": 192, "size": "31,31"}
+_PNG: Attributes = {"dpi": 192, "size": "31,31"}
 # Graphviz titles each shape with its id, which a browser would show as a tooltip.
 _IDS = re.compile(rb"<title>[^<]*</title>\n|<!--.*?-->\n|<!DOCTYPE[^>]*>\n", re.DOTALL)
 
@@ -31,8 +31,7 @@ def draw_circuit(
 ) -> Picture:
     part = excerpt(circuit, cone, depth)
     bits = input_bits(part, circuit, values) if values else None
-    diagram = circuit_diagram(part.circuit, part.note, bits)
-    return Picture(_rendered(replace(diagram, warning=warning), format), format, part.note, part.whole)
+    return _picture(circuit_diagram(part.circuit, part.note, bits), format, part.whole, warning)
 
 
 def draw_network(
@@ -45,15 +44,15 @@ def draw_network(
     """Every neuron if they fit, and otherwise one box for each layer. Bits enter as `levels`."""
     inputs = [levels[bit] for bit in network.inputs.flatten(values)] if values else None
     neurons = network_diagram(network, inputs)
-    diagram = neurons or network_summary(network)
-    return Picture(
-        _rendered(replace(diagram, warning=warning), format), format, diagram.note, whole=neurons is not None
-    )
+    return _picture(neurons or network_summary(network), format, neurons is not None, warning)
 
 
-def _rendered(diagram: Diagram, format: str) -> bytes:
+def _picture(diagram: Diagram, format: str, whole: bool, warning: str) -> Picture:
+    writer = DotWriter(replace(diagram, warning=warning), "plain" if format == "dot" else "static")
     if format == "dot":
-        return DotWriter(diagram, "plain").text().encode()
-    if format == "png":
-        return run_dot(DotWriter(diagram, "still").text(**_PNG), "png")
-    return _IDS.sub(b"", run_dot(DotWriter(diagram, "still").text(), "svg"))
+        data = writer.text().encode()
+    elif format == "png":
+        data = run_dot(writer.text(**_PNG), "png")
+    else:
+        data = _IDS.sub(b"", run_dot(writer.text(), "svg"))
+    return Picture(data, format, diagram.note, whole)
