@@ -19,7 +19,7 @@ from circuitnn.model.network import Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.training import Training
 
-# What was loaded. A type checker takes it to be a Circuit, unless `kind` or an annotation says otherwise.
+# What was loaded. A type checker takes it to be a Circuit, unless `kind` says otherwise.
 if TYPE_CHECKING:
     import networkx
     import typing_extensions
