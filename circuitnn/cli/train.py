@@ -67,7 +67,9 @@ def command(
         note(text)
     if output and not result.output:
         way_out = (
-            "" if result.untrained_gates else " Add --keep-best to write the best weights that were found."
+            ""
+            if result.untrained_gates
+            else " --keep-best writes the best weights found, to any file but the input."
         )
         note(f"{output} was not written.{way_out}")
     return EXIT_STATUS[result.status]

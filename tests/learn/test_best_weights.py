@@ -53,8 +53,8 @@ def test_a_wide_table_that_cannot_be_fitted_gets_few_restarts(layered, no_solver
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_best_weights_are_kept_and_not_the_last(one_gate, seed):
-    result = circuitnn.train(one_gate({"x": 3}, "(x == 7) | (x == 0)"), optimizer="perceptron", seed=seed)
-    right = sum(result.circuit(x=x)["y"] == (x in (0, 7)) for x in range(8))
+    result = circuitnn.train(one_gate({"x": 3}, "XOR"), seed=seed)
+    right = sum(result.circuit(x=x)["y"] == x.bit_count() % 2 for x in range(8))
     assert result.accuracy == right / 8 >= max(frame.accuracy for frame in result.history[1:])
 
 
