@@ -57,9 +57,14 @@ class Design:
     # A table in the file itself is read on demand, since `--against` sets a file's checks aside.
     table: Callable[[], Table] | Link | None = None
     spec: tuple[Formula, ...] = ()
+    # Names for the checks' own use, and what must be 1 on every input. An assertion has no target.
+    let: tuple[Formula, ...] = ()
+    assertions: tuple[Formula, ...] = ()
     reference: Link | None = None
     assume: Formula | None = None
     training: Training = field(default_factory=Training)
+    # The value that each parameter has. Every formula has them, and its loops, filled in already.
+    parameters: Mapping[str, int] = field(default_factory=dict)
     name: str = ""
     description: str = ""
     source: str | None = None

@@ -99,7 +99,7 @@ class _Elaborator:
         return Entry(definition, Target(name, bits), root)
 
     def _names_instance(self, entry: Entry) -> bool:
-        is_copy = entry.root.op == "call" and entry.root.text in self._uses
+        is_copy = entry.root.op == "call" and entry.root.text in self._uses and not entry.root.port
         return is_copy and not SLICE.fullmatch(entry.definition.target)
 
     def _declare_instance(self, name: str, bits: list[str] | None, kind: str) -> list[str]:
@@ -132,7 +132,7 @@ class _Elaborator:
     def _build_directly(self, entry: Entry) -> bool:
         """The fast path for large netlists: one perceptron on single bits goes straight to the builder."""
         definition, (_, bits), root = entry
-        if root.op != "call" or not bits or len(bits) != 1:
+        if root.op != "call" or root.port or not bits or len(bits) != 1:
             return False
         signals = [_bit_name(operand) for operand in root.operands]
         if not self._scope.signals.issuperset(signals):
@@ -161,7 +161,7 @@ class _Elaborator:
             arguments = [translator.value(operand) for operand in root.operands]
             self._instances.connect(drafts, target.name, root, arguments)
             if target.bits:
-                self._assign(drafts, target, self._instances.only_output(target.name))
+                self._assign(drafts, target, self._instances.output(target.name))
         else:
             self._assign(drafts, target, translator.value(root))
         drafts.commit()
@@ -170,7 +170,7 @@ class _Elaborator:
         instance = self._instances.fresh_name(f"{drafts.stem}.{call.text}")
         self._instances.place(instance, call.text, self.line)
         self._instances.connect(drafts, instance, call, arguments)
-        return self._instances.only_output(instance)
+        return self._instances.output(instance, call.port)
 
     def _assign(self, drafts: Drafts, target: Target, value: Value) -> None:
         if target.bits is None:

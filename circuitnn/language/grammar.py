@@ -5,6 +5,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from circuitnn.language.constants import literal_value, member, sliced
 from circuitnn.language.pasting import pasting_hint
 from circuitnn.language.printing import NAME, QUOTED_NAME, unquote_name
 from circuitnn.model import limits
@@ -27,12 +28,14 @@ _GRAMMAR = rf"""
 ?shift: sum | shift SHIFT sum -> binary
 ?sum: product | sum SIGN product -> binary
 ?product: factor | product TIMES factor -> binary
-?factor: atom | SIGN factor -> unary | TILDE factor -> unary
+?factor: power | SIGN factor -> unary | TILDE factor -> unary
+?power: atom | atom POWER factor -> binary
 ?atom: NAME -> name
      | NUMBER -> number
      | "(" expression ")" -> bracketed
      | NAME "(" [argument ("," argument)*] ")" -> call
-     | atom "[" NUMBER [":" NUMBER] "]" -> slice
+     | atom "[" expression [":" expression] "]" -> index
+     | atom MEMBER -> member
 ?argument: expression | NAME "=" expression -> keyword
 
 NAME: /{NAME}|{QUOTED_NAME}/
@@ -46,7 +49,9 @@ _ELSE.2: /else\b/i
 SHIFT.2: /<<|>>/
 COMPARE: /[=!<>]=|[<>]/
 SIGN: /[+-]/
-TIMES: /[*%]/
+MEMBER: /\.{NAME}/
+POWER.2: "**"
+TIMES: /[*%]|\/\//
 BAR: "|"
 CARET: "^"
 AMPERSAND: "&"
@@ -59,7 +64,6 @@ _CHAINED = {"+", "*", "and", "xor", "or", *_BITWISE}
 _OPERATOR_HINTS = {
     "&&": "Write & or 'and'.",
     "||": "Write | or 'or'.",
-    "**": "There is no power operator. For powers of two, use <<.",
     "!": "Write ~ for NOT.",
     "'": "Write ~x for NOT x.",
     "?": "Write 'x if s else y'.",
@@ -111,13 +115,15 @@ class _NodeBuilder(Transformer[Token, Node]):
             "call", [value for _, value in pairs], True, text=unquote_name(str(name)), keywords=keywords
         )
 
-    def slice(self, whole: Node, high: Token, low: Token | None) -> Node:
-        span = _bit_index(high), _bit_index(high if low is None else low)
-        if span[0] < span[1]:
-            raise CircuitError("a slice runs from high to low, inclusive", hint=f"Write [{low}:{high}].")
-        if _is_bare(whole, {"name"}):
-            return Node("slice", [], whole.text, span=span)
-        return _node("slice", [whole], span=span)
+    def index(self, whole: Node, high: Node, low: Node | None) -> Node:
+        bounds = [high] if low is None else [high, low]
+        values = [value for value in map(literal_value, bounds) if value is not None]
+        if len(values) == len(bounds):
+            return sliced(whole, values[0], values[-1])
+        return _node("index", [whole, *bounds], True)
+
+    def member(self, whole: Node, token: Token) -> Node:
+        return member(whole, token[1:])
 
     def choice(self, then: Node, condition: Node, otherwise: Node) -> Node:
         return _node("if", [then, condition, otherwise])
@@ -142,15 +148,7 @@ class _NodeBuilder(Transformer[Token, Node]):
             left.operands.append(right)
             left.nesting = max(left.nesting, right.nesting)
             return left
-        return _node(op, [left, right])
-
-
-def _bit_index(token: Token) -> int:
-    index = parse_number(token)
-    if index.denominator != 1:
-        raise CircuitError(f"'{token}' is not a bit index", hint="Use a whole number, as in a[3].")
-    limits.check_bus_width(index.numerator + 1)
-    return index.numerator
+        return _node(op, [left, right], op == "**")
 
 
 def _check_comparison(left: Node, op: str, right: Node) -> None:

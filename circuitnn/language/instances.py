@@ -66,13 +66,13 @@ class Instances:
                 drafts.connect(f"{instance}.{inputs.names[position]}", bit)
         inputs.check_all_given(given)
 
-    def only_output(self, instance: str) -> Value:
-        """A copy with one output port stands for that port."""
+    def output(self, instance: str, name: str = "") -> Value:
+        """The output port of this name. A copy with only one needs no name."""
         outputs = self._uses[self.kinds[instance]].outputs
-        if len(outputs.by_name) != 1:
+        if not name and len(outputs.by_name) != 1:
             raise CircuitError(
                 f"'{self.kinds[instance]}' has the outputs {outputs}, so it is not one value",
-                hint="Give the call a name of its own, then pick an output, as in low.sum.",
+                hint=f"Pick one, as in {self.kinds[instance]}(...).{next(iter(outputs.by_name))}.",
             )
-        [port] = outputs
+        port = outputs.require(name, "output") if name else next(iter(outputs))
         return Value.unsigned([Bit(f"{instance}.{outputs.names[position]}") for position in port.positions])

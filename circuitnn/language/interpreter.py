@@ -9,7 +9,14 @@ from circuitnn.language.widths import common_width
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ports import Ports
 
-_ARITHMETIC = {"+": operator.add, "*": operator.mul, "<<": operator.lshift, ">>": operator.rshift}
+_ARITHMETIC = {
+    "+": operator.add,
+    "*": operator.mul,
+    "//": operator.floordiv,
+    "**": operator.pow,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+}
 _BITWISE = {"&": operator.and_, "^": operator.xor, "|": operator.or_}
 _ONE_BIT = {
     "and": operator.and_,

@@ -54,7 +54,7 @@ def own_size(
             plain.append(entry)
             continue
         others.append(entry)
-        if root.text in uses and root.op == "call":
+        if root.text in uses and root.op == "call" and not root.port:
             widths.update((f"{name}.{port.name}", port.width) for port in uses[root.text])
         if bits and len(bits) > widths.get(name, 1):
             widths[name] = len(bits)
@@ -110,7 +110,10 @@ class _Tally:
         """Count a node's gates, and give the number of bits that a reader of its value must read."""
         if node.op == "call" and node.text in self._uses:
             self.copies[node.text] += 1
-            return self._uses[node.text].width
+            outputs = self._uses[node.text]
+            return outputs.by_name[node.port].width if node.port in outputs.by_name else outputs.width
+        if node.op == "index":
+            return 1
         if not operands or node.op == "slice":
             return self._leaf_width(node)
         if _is_gate(node) or node.op in COMPARISONS:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 
 from circuitnn.language import arithmetic
+from circuitnn.language.constants import apply_operator
 from circuitnn.language.drafts import Bit, Drafts
 from circuitnn.language.scope import Scope
 from circuitnn.language.values import Value, Word, total
@@ -59,6 +60,12 @@ class Translator:
                 )
             case "call":
                 return self._call(node, operands)
+            case "index" | "member":
+                raise CircuitError("an index must be a constant", hint="Use a number, as in a[3].")
+            case "**" | "//":
+                if any(operand.low != operand.high for operand in operands):
+                    raise CircuitError(f"{node.op} takes constants", hint="For powers of two, use << or >>.")
+                return Value.number(apply_operator(node, [operand.low for operand in operands]))
             case "+":
                 return total(operands)
             case "neg":
@@ -140,6 +147,8 @@ class Translator:
             advice = "A sub-circuit is declared under 'uses', and called under 'gates'."
             hint = did_you_mean(node.text, [*GATE_FUNCTIONS, "popcount", "signed", *self._uses], advice)
             raise CircuitError(f"unknown gate '{node.text}'", hint=hint)
+        if node.port:
+            raise CircuitError(f"{node.text} has no output '{node.port}'", hint=f"Leave out '.{node.port}'.")
         if any(node.keywords) or not operands:
             raise CircuitError(
                 f"{node.text} takes its inputs by position", hint=f"Write {node.text}(a, ...)."

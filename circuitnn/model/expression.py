@@ -17,14 +17,16 @@ class Node:
 
     - `name` (in `text`), `number` (in `value`, spelt `text`);
     - `slice` of its operand, or else of the name in `text`, where `span` is (high, low);
-    - `call` of `text`, where `keywords` has a name or None for each operand;
-    - `if` (then, condition, else), `neg`, `~`, `not`, `<<`, `>>`, `%`, or a comparison;
+    - `index` (whole, bit) or (whole, high, low), where a bound is not a plain number;
+    - `member` called `text` of an `index`, as in `bit[i].sum`. It becomes a `name` once `i` has a value;
+    - `call` of `text`, where `keywords` has a name or None for each operand, and `port` may pick an output;
+    - `if` (then, condition, else), `neg`, `~`, `not`, `<<`, `>>`, `%`, `//`, `**`, or a comparison;
     - `+`, `*`, `&`, `^`, `|`, `and`, `xor` or `or`, over any number of operands.
 
     It is not a dataclass, since Dask and others recurse through those.
     """
 
-    __slots__ = ("bracketed", "keywords", "nesting", "op", "operands", "span", "text", "value")
+    __slots__ = ("bracketed", "keywords", "nesting", "op", "operands", "port", "span", "text", "value")
 
     def __init__(
         self,
@@ -36,10 +38,11 @@ class Node:
         keywords: tuple[str | None, ...] = (),
         bracketed: bool = False,
         nesting: int = 0,
+        port: str = "",
     ) -> None:
         self.op, self.operands = op, operands
         self.text, self.value, self.span, self.keywords = text, value, span, keywords
-        self.bracketed, self.nesting = bracketed, nesting
+        self.bracketed, self.nesting, self.port = bracketed, nesting, port
 
     def walk(self) -> Iterator["Node"]:
         """Every node, operands before what uses them, left to right."""
@@ -62,7 +65,7 @@ class Node:
         return _unflatten, ([(len(node.operands), *_NODE_FIELDS(node)) for node in self.walk()],)
 
 
-_NODE_FIELDS = attrgetter("op", "text", "value", "span", "keywords", "bracketed", "nesting")
+_NODE_FIELDS = attrgetter("op", "text", "value", "span", "keywords", "bracketed", "nesting", "port")
 
 
 def _unflatten(rows: list[tuple[Any, ...]]) -> Node:

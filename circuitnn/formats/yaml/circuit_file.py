@@ -22,8 +22,8 @@ from circuitnn.model.table import Table
 from circuitnn.model.training import Training
 
 SECTIONS = (
-    *("name", "description", "uses", "inputs", "outputs", "gates"),
-    *("truth_table", "spec", "reference", "assume", "training"),
+    *("name", "description", "parameters", "uses", "inputs", "outputs", "gates"),
+    *("truth_table", "let", "spec", "assert", "reference", "assume", "training"),
 )
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
 
@@ -72,6 +72,15 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
             Formula(name, line, fields.text(value, f"the spec of '{name}'", line))
             for name, line, value in entries("spec", "y: a ^ b")
         ),
+        let=tuple(
+            Formula(name, line, fields.text(value, f"'{name}'", line))
+            for name, line, value in entries("let", "total: a + b")
+        ),
+        assertions=_assertions(fields, given["assert"]) if "assert" in given else (),
+        parameters={
+            name: fields.integer(value, f"parameter '{name}'", 0)
+            for name, _, value in entries("parameters", "{n: 4}")
+        },
         reference=_link(fields, given["reference"], "reference") if "reference" in given else None,
         assume=Formula("", given["assume"].line, text("assume")) if "assume" in given else None,
         training=read_training(fields, given["training"]) if "training" in given else Training(),
@@ -81,6 +90,11 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
         input_lines=input_lines,
         output_lines=output_lines,
     )
+
+
+def _assertions(fields: Fields, tree: Tree) -> tuple[Formula, ...]:
+    items = [tree] if isinstance(tree, Scalar) else fields.items(tree, "'assert'")
+    return tuple(Formula("", item.line, fields.text(item, "an assertion")) for item in items)
 
 
 def _port_lines(fields: Fields, tree: Tree, section: str) -> dict[str, int]:

@@ -154,9 +154,7 @@ def hint_for_key(key):
     return caught.value.hint
 
 
-@pytest.mark.parametrize(
-    "key", ["assert", "Asserts", "assertion", "assure", "ensure", "specification", "table"]
-)
+@pytest.mark.parametrize("key", ["Asserts", "assertion", "assure", "ensure", "specification", "table"])
 def test_no_hint_turns_a_check_into_something_weaker(key):
     assert not any(f"mean '{weaker}'" in hint_for_key(key) for weaker in ("assume", "name", "description"))
 
