@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from circuitnn.explainer.formulas import format_gate, format_table, formulas
-from circuitnn.explainer.naming import builtin_kind, function_name, with_small_weights
+from circuitnn.explainer.naming import builtin_kind, gate_name, with_small_weights
 from circuitnn.explainer.simplification import simplify
 from circuitnn.language.printing import quote_name
 from circuitnn.logic.literals import is_inverted
@@ -101,7 +101,7 @@ def explain_netlist(
             mark, twin = "duplicate", format_gate(gate, operands)
         elif subject.signal not in alive and subject.signal not in simple.originals and not from_table:
             mark = "dead"
-        function = function_name(gate.perceptron).replace("≥", "at least ")
+        function = gate_name(gate).replace("≥", "at least ")
         whole = overall(simple.tables[subject.signal] if simple.tables else None)
         name, formula = names[subject.signal], format_gate(gate, operands)
         least = gate.threshold if set(gate.weights) == {1} and not builtin_kind(gate) else None

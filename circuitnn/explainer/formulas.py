@@ -13,7 +13,7 @@ from circuitnn.explainer.naming import builtin_kind
 from circuitnn.language.printing import QUOTED_NAME, quote_name, weighted_sum
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.isop import sum_of_products
-from circuitnn.logic.literals import input_literals
+from circuitnn.logic.literals import input_literals, is_inverted
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.truth_tables import all_ones, input_tables, support
 from circuitnn.model.ports import Ports
@@ -53,8 +53,8 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
         gate = netlist.gates[signal]
         text = format_gate(gate, operands)
         is_cheap = uses[signal] == 1 or len(gate.inputs) < 2
-        is_call = ">=" not in _gate_template(gate)
-        if is_cheap and is_call and len(text) <= _LONGEST_INLINED and signal not in drivers:
+        is_short = len(text) <= _LONGEST_INLINED
+        if is_cheap and is_short and signal not in drivers and ">=" not in _gate_template(gate):
             operands[signal] = text
         else:
             lines[names[signal]] = text
@@ -71,12 +71,15 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
 
 
 def _gate_template(gate: Inequality) -> str:
-    return _template(tuple([weight for _, weight in gate.terms]), gate.signed_threshold)
+    """Its operands are the gate's inputs in ascending order."""
+    terms = sorted(zip(gate.literals, gate.weights, strict=True))
+    return _template(tuple([-weight if is_inverted(x) else weight for x, weight in terms]), gate.threshold)
 
 
 @lru_cache(maxsize=4096)
-def _template(weights: tuple[int, ...], threshold: int) -> str:
+def _template(weights: tuple[int, ...], above_lowest: int) -> str:
     """A built-in gate, a few products or an inequality. Each operand appears once, so it can be inlined."""
+    threshold = above_lowest + sum(weight for weight in weights if weight < 0)
     if not weights:
         return str(1 - threshold)
     width = len(weights)

@@ -37,8 +37,11 @@ def builtin_kind(gate: Inequality) -> str | None:
 
 @lru_cache(maxsize=4096)
 def function_name(perceptron: Perceptron) -> str:
-    """A short name, such as `NAND`, `MAJ` or `≥2 of 5`. Inverted inputs show in the weights."""
-    gate = with_small_weights(Inequality.of(perceptron, input_literals(len(perceptron.weights))))
+    return gate_name(with_small_weights(Inequality.of(perceptron, input_literals(len(perceptron.weights)))))
+
+
+def gate_name(gate: Inequality) -> str:
+    """`NAND`, `MAJ`, `≥2 of 5` or the like, for a gate with small weights."""
     if not gate.inputs:
         return f"constant {1 - gate.threshold}"
     if gate.weights[0] > 1:

@@ -7,7 +7,16 @@ from collections.abc import Iterable, Sequence
 from math import gcd
 from typing import NamedTuple
 
-from circuitnn.logic.literals import ByNode, copied, is_inverted, literal_of, negate, node_of, nodes_of
+from circuitnn.logic.literals import (
+    ByNode,
+    copied,
+    is_constant,
+    is_inverted,
+    literal_of,
+    negate,
+    node_of,
+    nodes_of,
+)
 from circuitnn.model.deadline import count_work
 from circuitnn.model.perceptron import Perceptron
 
@@ -90,7 +99,9 @@ NEVER = Inequality((), (), 1, ())
 
 def wire(literal: int) -> Inequality:
     """The gate that equals a literal."""
-    return Inequality.at_least([1], [literal], 1)
+    if is_constant(literal):
+        return ALWAYS if literal else NEVER
+    return Inequality((1,), (literal,), 1, (node_of(literal),))
 
 
 def normal_form(
