@@ -48,6 +48,9 @@ def _is_exact(layer: Layer) -> Mask:
     sizes = np.bincount(owners, np.abs(matrix.data), len(layer.bias)) + np.abs(layer.bias)
     # A step neuron's bias is a whole number of halves, which take one more binary digit.
     parts = 2 if layer.activation == Activation.STEP else 1
+    if layer.activation == Activation.STEP:
+        # Its inputs are bits, so no partial sum passes the larger of its positive and negative totals.
+        sizes = (sizes + np.abs(np.bincount(owners, matrix.data, len(layer.bias)) + layer.bias)) / 2
     exact: Mask = (parts * sizes <= EXACT_RANGE) & (parts * layer.bias == np.rint(parts * layer.bias))
     exact[owners[matrix.data != np.rint(matrix.data)]] = False
     return exact

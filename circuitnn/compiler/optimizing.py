@@ -1,9 +1,11 @@
 """`compile --optimize`: synthesis proposes netlists, each is placed in layers, and the fewest neurons win."""
 
+from functools import partial
+
 from circuitnn.compiler.certificate import CertificateError
 from circuitnn.compiler.placement import best_layers, latest_layers
 from circuitnn.compiler.planning import Plan
-from circuitnn.compiler.ranges import FITS, Fits, size_of
+from circuitnn.compiler.ranges import FITS, Fits, gate_fits
 from circuitnn.logic.lowering import lower_into
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
@@ -14,7 +16,7 @@ from circuitnn.prove.verification import equivalent
 from circuitnn.synthesis.layered import Candidate, candidates
 
 # Readers of larger ReLU pairs would need a layer of buffers, which is the layer that merging saved.
-_MERGED_FITS: dict[Activation, Fits] = FITS | {Activation.RELU: lambda fanin, size: size < 1 << 11}
+_MERGED_FITS: dict[Activation, Fits] = FITS | {Activation.RELU: lambda _, plus, minus: plus + minus < 1 << 11}
 # Placement seldom saves more than this factor, so netlists that far behind are not placed.
 _PLACEMENT_GAIN = 1.6
 # How long the prover looks for a fault in a netlist that needs no proof.
@@ -25,7 +27,7 @@ def smallest_plan(circuit: Circuit, netlist: Netlist, activation: Activation, pr
     """`netlist` is the circuit as it stands. No result has more neurons than that."""
     fits, plans = _MERGED_FITS[activation], []
     progress("Looking for shallower logic", None)
-    for found in candidates(circuit, netlist, lambda gate: fits(len(gate.inputs), size_of(gate)), progress):
+    for found in candidates(circuit, netlist, partial(gate_fits, fits), progress):
         earliest = Plan.of(found.netlist, activation)
         plans.append((found, min(earliest, earliest.placed(latest_layers(earliest)), key=_cost)))
     progress("Placing gates in layers", None)

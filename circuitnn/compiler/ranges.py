@@ -13,15 +13,17 @@ from circuitnn.model.activations import Activation
 # float32 holds every integer up to this.
 EXACT_RANGE = 1 << 24
 
-# Whether a neuron may have this fan-in and this Σ|w| + |b|.
-Fits: TypeAlias = Callable[[int, int], bool]
+# Whether a neuron may have this fan-in, and these totals of its positive and negative weights and bias.
+Fits: TypeAlias = Callable[[int, int, int], bool]
 FITS: dict[Activation, Fits] = {
-    # The bias ends in a half, which takes one more binary digit.
-    Activation.STEP: lambda fanin, size: size < EXACT_RANGE // 2,
+    # Every partial sum lies between the totals. The bias ends in a half, which takes one more binary digit.
+    Activation.STEP: lambda fanin, plus, minus: max(plus, minus) < EXACT_RANGE // 2,
     # The next layer subtracts two neurons that may both be this large.
-    Activation.RELU: lambda fanin, size: size < EXACT_RANGE // 4,
+    Activation.RELU: lambda fanin, plus, minus: plus + minus < EXACT_RANGE // 4,
     # Inputs are only near 0 and 1, so each weight and each addition brings an error of its own.
-    Activation.SIGMOID: lambda fanin, size: size < 1 << 15 and (fanin + 4) * size < 1 << 21,
+    Activation.SIGMOID: lambda fanin, plus, minus: (
+        plus + minus < 1 << 15 and (fanin + 4) * (plus + minus) < 1 << 21
+    ),
 }
 
 _SEARCHED_FANIN = 10
@@ -36,15 +38,23 @@ def size_of(gate: Inequality) -> int:
     return sum(gate.weights) + abs(1 - gate.signed_threshold)
 
 
+def gate_fits(fits: Fits, gate: Inequality) -> bool:
+    total = sum(gate.weights)
+    # The bias is at most the total, and 1. That bound is quicker to check, and nearly always enough.
+    if fits(len(gate.inputs), 2 * total + 1, 0):
+        return True
+    minus, bias = gate.threshold - gate.signed_threshold, 1 - gate.signed_threshold
+    return fits(len(gate.inputs), total - minus + max(bias, 0), minus + max(-bias, 0))
+
+
 def within_range(netlist: Netlist, fits: Fits) -> Netlist:
     """The same signals under the same names, from gates that all fit."""
-    # The size is at most twice the weights, and 1. That bound is quicker to check.
-    if all(fits(len(gate.inputs), 2 * sum(gate.weights) + 1) for gate in netlist.gates.values()):
+    if all(gate_fits(fits, gate) for gate in netlist.gates.values()):
         return netlist
     from circuitnn.synthesis.identification import least_weights
 
     def add(copy: Netlist, gate: Inequality, name: str) -> int:
-        if not fits(len(gate.inputs), size_of(gate)):
+        if not gate_fits(fits, gate):
             is_narrow = len(gate.inputs) <= _SEARCHED_FANIN
             gate = least_weights(gate) if is_narrow else _Decomposition(copy, name, fits).of(gate)
         return literal_of(copy.append(gate, name))
@@ -78,7 +88,9 @@ class _Decomposition:
 
     def _has_room(self, terms: _Terms, base: int) -> bool:
         """Carries can triple a gate's weights, and its bias can be as large again."""
-        return self._fits(len(terms) + 24, (6 if base else 2) * (sum(weight for _, weight in terms) + base))
+        return self._fits(
+            len(terms) + 24, (6 if base else 2) * (sum(weight for _, weight in terms) + base), 0
+        )
 
     def _counted(self, terms: _Terms) -> _Terms:
         """The same sum in fewer terms: literals of equal weight are counted in binary."""

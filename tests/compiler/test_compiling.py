@@ -51,6 +51,7 @@ def adder(width):
 @pytest.mark.slow
 @settings(max_examples=40)
 @given(st.integers(0, 10**6), st.sampled_from([3, 8, 40, 200]))
+@pytest.mark.slow
 def test_every_evaluator_agrees_on_ties(seed, fanin):
     circuit = random_circuit(seed, inputs=max(5, fanin // 2), gates=10, max_fanin=fanin)
     bits = some_bits(circuit, 24)
@@ -64,6 +65,7 @@ def test_every_evaluator_agrees_on_ties(seed, fanin):
 @pytest.mark.slow
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from(ACTIVATIONS))
+@pytest.mark.slow
 def test_optimizing_keeps_the_function_and_adds_no_neuron(seed, activation):
     circuit = random_circuit(seed, inputs=6, gates=14, outputs=4)
     bits = circuit.inputs.counting_rows()
@@ -87,7 +89,9 @@ def test_a_comparator_past_float32_is_right_on_near_ties(width, activation):
     network = circuitnn.compile(circuit, activation)
     bits = [circuit.inputs.flatten({"a": a, "b": b}) for a, b in pairs]
     check(network, bits, [[int(a > b)] for a, b in pairs])
-    assert all((abs(layer.weights).sum(axis=1) + abs(layer.bias)).max() <= 2**23 for layer in network.layers)
+    for layer in network.layers:
+        terms = np.c_[layer.weights.toarray(), layer.bias].astype(float)
+        assert max(terms.clip(0).sum(axis=1).max(), (-terms).clip(0).sum(axis=1).max()) <= 2**23
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -157,6 +161,7 @@ def test_the_certificate_catches_a_wrong_array(circuits, monkeypatch, activation
 
 
 @pytest.mark.parametrize("activation", ["step", "relu"])
+@pytest.mark.slow
 def test_a_long_batch_gives_what_short_ones_give(activation):
     network = circuitnn.compile(adder(8), activation)
     values = some_bits(network, 300_000).astype(np.float32)
@@ -166,13 +171,24 @@ def test_a_long_batch_gives_what_short_ones_give(activation):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("width", "most_neurons"), [(8, 125 // 2), (32, 905 // 2)])
+@pytest.mark.parametrize(("width", "most_neurons"), [(8, 31), (32, 170)])
+@pytest.mark.slow
 def test_optimized_adders_are_small_and_shallow(width, most_neurons):
     network = circuitnn.compile(adder(width), optimize=True)
     assert sum(network.sizes[1:]) <= most_neurons and len(network.layers) <= 5
     bits = some_bits(network, 500)
     sums = [sum(network.inputs.gather(row).values()) % 2**width for row in bits]
     check(network, bits, [[total >> bit & 1 for bit in range(width)] for total in sums])
+
+
+@pytest.mark.slow
+def test_a_neuron_may_use_the_whole_range_on_both_sides():
+    weights = [sign << bit for sign in (1, -1) for bit in range(23)]
+    gate = {"inputs": ["a", "b"], "weights": weights, "bias": 0}
+    network = circuitnn.compile({"inputs": {"a": 23, "b": 23}, "outputs": ["y"], "gates": {"y": gate}})
+    pairs = [(2**23 - 2 + up, 2**23 - 2 + down) for up in (-1, 0, 1) for down in (-1, 0, 1)]
+    assert list(network.sizes) == [46, 1]
+    check(network, [network.inputs.flatten({"a": a, "b": b}) for a, b in pairs], [[a > b] for a, b in pairs])
 
 
 @pytest.mark.slow

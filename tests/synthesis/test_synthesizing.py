@@ -42,6 +42,7 @@ def test_small_functions_from_their_tables(width, function, gates, minimal):
     assert all(exact_outputs(result.circuit, row) == [*function(row)] for row in rows(width))
 
 
+@pytest.mark.slow
 def test_no_minimality_claim_is_beaten_by_brute_force():
     """Of the 256 functions of three inputs, 3 are wires, 104 are one perceptron, and the rest take two."""
     sizes = []
@@ -59,6 +60,7 @@ def test_no_minimality_claim_is_beaten_by_brute_force():
     st.sampled_from([2, 3, 8, None]),
     st.sampled_from([1, 2, None]),
 )
+@pytest.mark.slow
 def test_the_function_stays_and_limits_are_hard(seed, goal, fanin, weight):
     circuit = random_circuit(seed, inputs=6, gates=16, outputs=4)
     result = circuitnn.synthesize(circuit, goal, fanin, weight)
@@ -75,6 +77,7 @@ def test_the_function_stays_and_limits_are_hard(seed, goal, fanin, weight):
     assert measure[goal](again) <= measure[goal](result)
 
 
+@pytest.mark.slow
 def test_parity_of_fifteen_takes_four_gates():
     parity = {"inputs": {"x": 15}, "outputs": ["y"], "spec": {"y": "popcount(x) % 2"}}
     assert len(circuitnn.synthesize(parity).gates) == 4
@@ -97,6 +100,7 @@ def test_dont_cares_are_used():
         (1, "popcount(a) % 2", {}, 7),
     ],
 )
+@pytest.mark.slow
 def test_arithmetic_gets_threshold_constructions(outputs, expression, options, most_gates):
     spec = {"inputs": {"a": 64, "b": 64}, "outputs": {"y": outputs}, "spec": {"y": expression}}
     result = circuitnn.synthesize(spec, **options)
@@ -110,6 +114,7 @@ def test_arithmetic_gets_threshold_constructions(outputs, expression, options, m
     ("file", "goal", "most"),
     [("iscas85/c432.bench", "size", 56), ("epfl/adder.aig", "size", 260), ("iscas85/c880.bench", "depth", 6)],
 )
+@pytest.mark.slow
 def test_abc_confirms_public_circuits(corpus, oracle, tmp_path, file, goal, most):
     oracle("berkeley-abc")
     result = circuitnn.synthesize(corpus / file, goal, 8)
@@ -118,6 +123,7 @@ def test_abc_confirms_public_circuits(corpus, oracle, tmp_path, file, goal, most
     assert "are equivalent" in abc(f"cec -n {corpus / file} {tmp_path / 'result.aig'}")
 
 
+@pytest.mark.slow
 def test_it_is_repeatable(circuits):
     assert circuitnn.synthesize(circuits / "alu.yaml") == circuitnn.synthesize(circuits / "alu.yaml")
 
