@@ -13,6 +13,7 @@ from circuitnn.formats.files import decode, read_bytes
 from circuitnn.formats.registry import Context, is_yaml
 from circuitnn.language.design import Design
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.ordering import reachable
 
 # The formats whose readers open further files: includes, memory images and external weights.
 _INCLUDING_SUFFIXES = (".v", ".sv", ".onnx")
@@ -36,11 +37,7 @@ def affected_files(changed: Iterable[Path]) -> list[Path]:
     for real, path in candidates.items():
         if not (is_yaml(path) and path.is_file() and _is_circuit_file(path)):
             continue
-        needed, pending = set[Path](), [real]
-        while pending:
-            fresh = set(links(pending.pop())) - needed
-            needed |= fresh
-            pending += fresh
+        needed = reachable(links(real), links)
         parts |= needed - {real}
         if real in edited or any(each in edited or not each.exists() for each in needed):
             affected.append(path)

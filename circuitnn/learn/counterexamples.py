@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import node_of
 from circuitnn.model.deadline import check_deadline
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.progress import Progress
@@ -36,7 +37,7 @@ def find_counterexample(
     timer.supervise(search, progress)
     if possible:
         values = solver.input_values()
-        return [values.get(literal >> 1, 0) for literal in logic.inputs]
+        return [values.get(node_of(literal), 0) for literal in logic.inputs]
     if possible is False:
         return None
     outcome = prove_zero(logic, literals, timeout=_SECONDS, progress=progress)

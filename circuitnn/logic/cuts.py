@@ -12,7 +12,8 @@ def merged_leaves(
     """Each union of a left and a right cut that has at most `most` leaves, and the first pair to give it."""
     unions: dict[frozenset[int], tuple[frozenset[int], Leaves]] = {}
     for first in left:
-        for second in right:
+        # A full cut can only take in its own subsets, which is quicker to test than a union.
+        for second in filter(first.issuperset, right) if len(first) == most else right:
             if len(union := first.union(second)) <= most and union not in unions:
                 unions[union] = first, second
     return unions

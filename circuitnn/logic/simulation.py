@@ -24,7 +24,8 @@ class Simulation:
     """The values of nodes on `count` vectors. Indexing by a literal gives that literal's value."""
 
     def __init__(self, leaves: Iterable[tuple[int, int]], count: int) -> None:
-        self.by_node = {0: 0, **dict(leaves)}
+        self.by_node = {0: 0}
+        self.by_node.update(leaves)
         self._ones = (1 << count) - 1
 
     def __getitem__(self, literal: int) -> int:

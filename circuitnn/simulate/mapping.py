@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from math import inf
 from typing import NamedTuple, TypeAlias
 
@@ -96,7 +96,7 @@ def _cheapest_cover(
             cost = shares[a] + shares[b] + shares[c]
             if cost < least:
                 least, best[node] = cost, cut
-        shares[node] = min(1 + least, _MOST_COST) / readers.get(node, 1)
+        shares[node] = (1 + least if least < _MOST_COST else _MOST_COST) / readers.get(node, 1)
     needed = set(roots)
     cover = {}
     for node, cut in reversed(best.items()):
@@ -109,8 +109,11 @@ def _cheapest_cover(
 def _table(cone: Cone, operands: Mapping[int, tuple[int, ...]], root: int, cut: Simulation) -> int:
     """The table of a node over a cut. The simulation starts with the leaves, and keeps what is found."""
     known = cut.by_node
-    inside = reachable([root], lambda node: () if node in known else operands[node])
-    cut.run([(node, cone.nodes[node]) for node in sorted(inside) if node not in known])
+    inside = [root]
+    # Most cuts are the node's own operands, or were met before, and then need no walk.
+    if not all(map(known.__contains__, operands[root])):
+        inside = sorted(reachable(inside, lambda node: filterfalse(known.__contains__, operands[node])))
+    cut.run(zip(inside, map(cone.nodes.__getitem__, inside), strict=True))
     return known[root]
 
 

@@ -13,8 +13,9 @@ from circuitnn.formats.netlists.and_graph import Terminal, and_graph_circuit
 from circuitnn.formats.netlists.escaping import escaped, unescaped
 from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, sequential_error, write_lines
 from circuitnn.formats.registry import Context
-from circuitnn.logic.graph import AND, XOR, Logic
+from circuitnn.logic.literals import input_literal, literal_of
 from circuitnn.logic.lowering import lower
+from circuitnn.logic.rebuilding import as_and_graph
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
@@ -86,7 +87,7 @@ def read(data: bytes, context: Context) -> Circuit:
     header = _header(lines, binary)
     largest = 2 * header.variables + 1
     if binary:
-        inputs = [(2 * index + 2, 0) for index in range(header.inputs)]
+        inputs = [(input_literal(index), 0) for index in range(header.inputs)]
     else:
         inputs = [(row[0], row[1]) for row in lines.literals(header.inputs, 1, "an input", largest)]
     # Without latches, a bad state is just another output.
@@ -180,12 +181,14 @@ def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
     circuit, notices = escaped(circuit, r"^\s|\s$|\ufffd", comment="c\n")
-    graph, outputs = _only_ands(*lower(circuit))
+    graph, outputs = as_and_graph(*lower(circuit))
     inputs, count = graph.input_count, graph.operation_count
     binary = context.suffix != ".aag"
     write_lines(stream, [f"{'aig' if binary else 'aag'} {inputs + count} {inputs} 0 {len(outputs)} {count}"])
     write_lines(stream, map(str, outputs if binary else [*graph.inputs, *outputs]))
-    ands = [(2 * node, a, b) for node, (_, a, b, _) in enumerate(graph.nodes[inputs + 1 :], inputs + 1)]
+    ands = [
+        (literal_of(node), a, b) for node, (_, a, b, _) in enumerate(graph.nodes[inputs + 1 :], inputs + 1)
+    ]
     if binary:
         stream.write(_binary_differences(ands))
     else:
@@ -193,26 +196,6 @@ def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
     write_lines(stream, (f"i{index} {name}" for index, name in enumerate(circuit.inputs.names)))
     write_lines(stream, (f"o{index} {name}" for index, name in enumerate(circuit.outputs.names)))
     write_lines(stream, notices)
-
-
-def _only_ands(logic: Logic, outputs: list[int]) -> tuple[Logic, list[int]]:
-    graph = Logic(logic.input_count)
-
-    def xor(a: int, b: int) -> int:
-        return graph.and_(graph.and_(a, b) ^ 1, graph.or_(a, b))
-
-    copies = dict(enumerate([0, *graph.inputs]))
-    for node in logic.cone(outputs):
-        if node > logic.input_count:
-            kind, a, b, c = logic.nodes[node]
-            a, b, c = copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
-            if kind == AND:
-                copies[node] = graph.and_(a, b)
-            elif kind == XOR:
-                copies[node] = xor(a, xor(b, c))
-            else:
-                copies[node] = graph.or_(graph.and_(b, c), graph.and_(a, graph.or_(b, c)))
-    return graph, [copies[output >> 1] ^ output & 1 for output in outputs]
 
 
 def _binary_differences(ands: list[tuple[int, int, int]]) -> bytes:

@@ -6,6 +6,7 @@ Literals are AIGER's: twice the variable, plus 1 if inverted. Variable 0 is the 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from circuitnn.logic.literals import is_constant, is_inverted, node_of
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
@@ -39,10 +40,10 @@ def and_graph_circuit(
     builder.reserve(port.name for port in [*inputs, *outputs])
     signals: dict[int, str] = {}
     for port in in_time(inputs):
-        signals[port.literal >> 1] = (
+        signals[node_of(port.literal)] = (
             builder.fresh_name(port.name) if port.name in builder.lines else port.name
         )
-        builder.add_input(signals[port.literal >> 1], port.line)
+        builder.add_input(signals[node_of(port.literal)], port.line)
     outputs = _named_apart(outputs, signals, builder)
     _check_defined(inputs, outputs, nodes, source)
 
@@ -52,10 +53,11 @@ def and_graph_circuit(
     inner = {label: literal for label, literal in labels if label not in ports}
     builder.reserve(inner)
     for label, literal in [*[port[:2] for port in outputs], *inner.items()]:
-        if literal > 1 and literal >> 1 not in signals:
-            signals[literal >> 1] = label
-            if literal & 1:
-                flipped.add(literal >> 1)
+        if not is_constant(literal) and node_of(literal) not in signals:
+            signals[node_of(literal)] = label
+            if is_inverted(literal):
+                flipped.add(node_of(literal))
+    # The loops over nodes are most of the time of loading, so they spell `node_of` and `is_inverted` out.
     for literal, _, _, _ in in_time(nodes):
         if literal >> 1 not in signals:
             signals[literal >> 1] = builder.fresh_name(f"n{literal >> 1}")
@@ -69,12 +71,12 @@ def and_graph_circuit(
         builder.add_gate(signals[literal >> 1], (signals[left >> 1], signals[right >> 1]), perceptron, line)
     for output, literal, line in outputs:
         builder.add_output(output, line)
-        if literal < 2:
+        if is_constant(literal):
             builder.add_wire(output, literal, line)
-        elif literal & 1 ^ (literal >> 1 in flipped):
-            builder.add_gate(output, [signals[literal >> 1]], standard_gate("NOT", 1), line)
-        elif output != signals[literal >> 1]:
-            builder.add_wire(output, signals[literal >> 1], line)
+        elif is_inverted(literal) ^ (node_of(literal) in flipped):
+            builder.add_gate(output, [signals[node_of(literal)]], standard_gate("NOT", 1), line)
+        elif output != signals[node_of(literal)]:
+            builder.add_wire(output, signals[node_of(literal)], line)
     return builder.build()
 
 
@@ -84,7 +86,7 @@ def _named_apart(
     """An output keeps an input's name only if it is that input."""
     named: dict[str, Terminal] = {}
     for port in outputs:
-        is_that_input = not port.literal & 1 and inputs.get(port.literal >> 1) == port.name
+        is_that_input = not is_inverted(port.literal) and inputs.get(node_of(port.literal)) == port.name
         if port.name in named or (port.name in builder.lines and not is_that_input):
             port = port._replace(name=builder.fresh_name(port.name))
             builder.reserve([port.name])

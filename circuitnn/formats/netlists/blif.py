@@ -21,7 +21,7 @@ from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
-from circuitnn.model.ordering import dependency_order
+from circuitnn.model.ordering import dependency_order, post_order
 from circuitnn.model.ports import Ports
 from circuitnn.synthesis.covers import add_cover, cube_of
 
@@ -155,13 +155,14 @@ def _add_directive(model: _Model, words: list[str], place: Place, line: int) -> 
 def _build_order(models: Mapping[str, _Model], top: str, source: str | None) -> list[_Model]:
     """The models that the top one needs, innermost first. Their flattened size is checked on the way."""
     needs: dict[str, list[str]] = {}
-    pending = [top]
-    while pending:
-        if (name := pending.pop()) not in needs:
-            for instance in models[name].instances:
-                _check_known(instance, models, source)
-            needs[name] = [instance.model for instance in models[name].instances]
-            pending += needs[name]
+
+    def visit(name: str) -> list[str]:
+        for instance in models[name].instances:
+            _check_known(instance, models, source)
+        needs[name] = [instance.model for instance in models[name].instances]
+        return needs[name][::-1]
+
+    post_order([top], visit)
 
     def cycle_error(path: list[str]) -> CircuitError:
         cause = f"model '{path[0]}' contains itself: {' -> '.join(reversed(path))}"

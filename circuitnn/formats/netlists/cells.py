@@ -12,6 +12,7 @@ from typing import NamedTuple
 from circuitnn.formats.netlists.escaping import signal_names
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import AND, XOR, Logic
+from circuitnn.logic.literals import FALSE, is_constant, is_inverted, node_of
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
@@ -96,19 +97,19 @@ def _lowered(gate: Gate, gates: Mapping[str, Gate], fresh: FreshNames) -> Iterat
         ].operation_count == 1:
             signals, logic, output = both
     names = ["", *signals]
-    if output >> 1 < len(names):
-        read = (names[output >> 1],) if output > 1 else ()
-        yield Cell(gate.name, AND, read, (output & 1,) * len(read), int(output == 0))
+    if node_of(output) < len(names):
+        read = (names[node_of(output)],) if not is_constant(output) else ()
+        yield Cell(gate.name, AND, read, (is_inverted(output),) * len(read), int(output == FALSE))
         return
     for kind, *literals in logic.nodes[len(names) :]:
-        inputs = [names[literal >> 1] for literal in reversed(literals) if literal]
-        inverted = [literal & 1 for literal in reversed(literals) if literal]
+        inputs = [names[node_of(literal)] for literal in reversed(literals) if literal]
+        inverted = [is_inverted(literal) for literal in reversed(literals) if literal]
         if kind == XOR and len(inputs) == 3:
             yield (pair := Cell(fresh(f"{gate.name}_x"), XOR, inputs[:2], (0, 0), 0))
             inputs, inverted = [pair.name, inputs[2]], [0, 0]
-        last = len(names) == output >> 1
+        last = len(names) == node_of(output)
         names.append(gate.name if last else fresh(f"{gate.name}_t"))
-        yield Cell(names[-1], kind, inputs, inverted, output & last)
+        yield Cell(names[-1], kind, inputs, inverted, is_inverted(output) & last)
 
 
 def _graph(gates: Sequence[Gate]) -> tuple[list[str], Logic, int]:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import permutations, product
 
-from circuitnn.logic.graph import AND, Logic
+from circuitnn.logic.graph import AND, Copies, Logic
 from circuitnn.logic.literals import FALSE, copied, is_inverted, negate, negate_if, node_of
+from circuitnn.logic.rebuilding import rebuilt
 from circuitnn.logic.truth_tables import all_ones, input_tables
 from circuitnn.synthesis.passes.cut_functions import Cut, merged_cuts, trivial_cut
 
@@ -26,10 +27,9 @@ def with_adders(logic: Logic, outputs: Sequence[int], *, shallow: bool = False) 
     ranks, kept = _FOR_DEPTH if shallow else _FOR_MAPPING
     if shallow:
         logic, outputs = _with_plain_xors(logic, outputs)
-    operations = range(logic.input_count + 1, len(logic.nodes))
     cuts = [[trivial_cut(node)] for node in range(len(logic.nodes))]
     carries: defaultdict[tuple[int, ...], list[Cut]] = defaultdict(list)
-    for node in operations:
+    for node in range(logic.input_count + 1, len(logic.nodes)):
         found = merged_cuts(logic.nodes[node], cuts, 3)
         if shallow:
             found.sort(key=lambda cut: (len(cut.leaves), cut.leaves[::-1]))
@@ -37,43 +37,41 @@ def with_adders(logic: Logic, outputs: Sequence[int], *, shallow: bool = False) 
             cuts[node].append(cut)
             if _match(cut.table, len(cut.leaves))[0] == _MAJORITY:
                 carries[cut.leaves].append(cut)
-    new = Logic(logic.input_count)
-    copies = dict(enumerate([FALSE, *new.inputs]))
 
-    def shape_of(cut: Cut) -> int:
+    def shape_of(node: int, cut: Cut) -> int:
         shape = _match(cut.table, len(cut.leaves))[0]
         if shape == _AND and cut.leaves[-1] < node_of(logic.nodes[node][1]):
             return _EARLY_AND
         return _SUM if shape == _XOR3 and cut.leaves in carries else shape
 
-    def build(cut: Cut) -> int:
-        _, template, output = _match(cut.table, len(cut.leaves))
-        return new.instantiate(template, [copies[leaf] for leaf in cut.leaves], output)
-
-    for node in operations:
-        best = min(cuts[node][1:], key=lambda cut: ranks.get(shape_of(cut), _OTHER), default=None)
-        if best is None or (shape := shape_of(best)) not in ranks:
-            copies[node] = new.copy_node(logic.nodes[node], copies)
-            continue
+    def build(new: Logic, node: int, copies: Copies) -> int | None:
+        best = min(cuts[node][1:], key=lambda cut: ranks.get(shape_of(node, cut), _OTHER), default=None)
+        if best is None or (shape := shape_of(node, best)) not in ranks:
+            return None
         for carry in carries[best.leaves] if shape == _SUM else ():
-            build(carry)
-        copies[node] = build(best)
-    return new.trimmed(copied(copies, outputs))
+            _build_cut(new, carry, copies)
+        return _build_cut(new, best, copies)
+
+    return rebuilt(logic, outputs, build)
+
+
+def _build_cut(new: Logic, cut: Cut, copies: Copies) -> int:
+    _, template, output = _match(cut.table, len(cut.leaves))
+    return new.instantiate(template, [copies[leaf] for leaf in cut.leaves], output)
 
 
 def _with_plain_xors(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     """A quick look for an XOR's usual three ANDs, which leaves far fewer nodes to list the cuts of."""
-    new = Logic(logic.input_count)
-    copies = dict(enumerate([FALSE, *new.inputs]))
-    for node in range(len(copies), len(logic.nodes)):
+
+    def build(new: Logic, node: int, copies: Copies) -> int | None:
         kind, a, b, _ = logic.nodes[node]
         left, right = logic.nodes[node_of(a)], logic.nodes[node_of(b)]
         is_nor = kind == AND and is_inverted(a) and is_inverted(b)
         if is_nor and left[0] == right[0] == AND and left[1:3] == (negate(right[1]), negate(right[2])):
-            copies[node] = new.xor(*copied(copies, left[1:]))
-        else:
-            copies[node] = new.copy_node(logic.nodes[node], copies)
-    return new.trimmed(copied(copies, outputs))
+            return new.xor(*copied(copies, left[1:]))
+        return None
+
+    return rebuilt(logic, outputs, build)
 
 
 @cache

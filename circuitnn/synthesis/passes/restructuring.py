@@ -5,29 +5,17 @@ from collections.abc import Sequence
 from aigverse import algorithms
 from aigverse.networks import Aig, AigIndexList
 
-from circuitnn.logic.graph import AND, XOR, Logic
-from circuitnn.logic.literals import FALSE, copied, copy_of, negate
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, copied, copy_of
+from circuitnn.logic.rebuilding import as_and_graph
 
 # Each rewriting pass builds its database anew, in a tenth of a second. Small graphs do as well without.
 _LEAST_REWRITTEN = 150
 
 
 def ands_only(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
-    new = Logic(logic.input_count)
-    copies = [FALSE, *new.inputs]
-
-    def xor(a: int, b: int) -> int:
-        return new.and_(new.or_(a, b), negate(new.and_(a, b)))
-
-    for kind, *operands in logic.nodes[len(copies) :]:
-        a, b, c = (copy_of(copies, operand) for operand in operands)
-        if kind == AND:
-            copies.append(new.and_(a, b))
-        elif kind == XOR:
-            copies.append(xor(a, xor(b, c)))
-        else:
-            copies.append(new.or_(new.and_(b, c), new.and_(a, new.or_(b, c))))
-    return new.trimmed(copied(copies, outputs))
+    graph, outputs = as_and_graph(logic, outputs)
+    return graph.trimmed(outputs)
 
 
 def shrunk(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
