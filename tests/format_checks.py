@@ -3,7 +3,6 @@
 import io
 import itertools
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -54,6 +53,5 @@ def abc_says_equal(abc, first, second):
     return "Networks are equivalent" in report.stdout
 
 
-def yosys(*commands):
-    script = "import sys; from pyosys import libyosys; [libyosys.run_pass(line) for line in sys.argv[1:]]"
-    subprocess.run([sys.executable, "-c", script, *commands], capture_output=True, check=True)
+def yosys(program, *commands):
+    subprocess.run([program, "-q", "-p", "; ".join(commands)], capture_output=True, check=True)

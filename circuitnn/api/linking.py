@@ -61,10 +61,14 @@ class Linker:
             elif isinstance(content, Design):
                 self._protect_links(content)
             self._contents[key] = content
+        content = self._contents[key]
+        if context.is_key and isinstance(content, Circuit) and content.dont_care:
+            # As a part of a circuit the same file may be refused, so it would have to be read again.
+            del self._contents[key]
         if self._primitive and path.suffix.lower() not in _PRIMITIVE_SUFFIXES:
             cause = "this is not primitive: the format has no gates with explicit weights"
             raise CircuitError(cause, Place(str(path)), "Write the circuit as YAML, with weights and biases.")
-        return self._contents[key]
+        return content
 
     def untrained(self, design: Design, with_spec: bool = True) -> Untrained:
         """Without `with_spec`, the design's checks are only read if training needs them."""
@@ -139,19 +143,21 @@ class Linker:
 
     def _reference(self, design: Design, link: Link) -> Reference:
         primitive, self._primitive = self._primitive, False
-        content = self._content(design, link)
-        circuit = self._linked_circuit(design, link)
+        content = self._content(design, link, is_key=True)
+        circuit = content if isinstance(content, Circuit) else self._linked_circuit(design, link)
         self._primitive = primitive
         unnamed = isinstance(content, Network) and not content.named_ports
         path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
         return Reference(circuit, "position" if unnamed else "name", path, design.place(link.line))
 
-    def _content(self, design: Design, link: Link) -> Design | Circuit | Table | Network:
+    def _content(
+        self, design: Design, link: Link, is_key: bool = False
+    ) -> Design | Circuit | Table | Network:
         if isinstance(link.target, Circuit):
             return link.target
         path = _linked_path(design, link)
         with _without_options():
-            content = self.read(path, Context(path))
+            content = self.read(path, Context(path, is_key=is_key and format_of(path).holds == "circuit"))
         if content in self._open:
             names = [Path(each.source or "").name for each in self._open[self._open.index(content) :]]
             raise CircuitError(

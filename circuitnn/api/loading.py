@@ -38,19 +38,20 @@ def load(
     top: str | None = None,
     outputs: Sequence[str] = (),
     kind: type[Loaded] | None = None,
+    as_key: bool = False,
     progress: Progress = silent,
 ) -> Loaded:
     """The Circuit, Spec, Table or Network in a file, by its extension.
 
     `top` picks a Verilog module. `outputs` names the output columns of a table that does not mark them.
     `kind` is one of the four types, and refuses a file that holds another.
+    `as_key` is for a circuit that others are checked against: an x at a Verilog output is then a don't-care.
     """
     names = (outputs,) if isinstance(outputs, str) else tuple(outputs)
-    linker = Linker(progress)
+    linker, file = Linker(progress), as_path(path)
+    context = Context(file, top, output_names=names, is_key=as_key and format_of(file).holds == "circuit")
     with collector_paused():
-        return _of_kind(
-            _linked(linker, linker.read(as_path(path), Context(as_path(path), top, output_names=names))), kind
-        )
+        return _of_kind(_linked(linker, linker.read(file, context)), kind)
 
 
 def loads(text: str | bytes, format: str = "yaml", *, kind: type[Loaded] | None = None) -> Loaded:

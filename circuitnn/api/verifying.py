@@ -90,7 +90,7 @@ class Checker:
         elif format_of(as_path(against)).holds == "table" and match == "name" and as_path(against).is_file():
             return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
         else:
-            key = load(against, top=top, outputs=outputs)
+            key = load(against, top=top, outputs=outputs, as_key=True)
         match = "position" if _has_unnamed_ports(key) else match
         spec = _as_spec(key, reading)
         files = [key.source if files_of(key) else None, _reference_file(spec), _table_file(spec)]

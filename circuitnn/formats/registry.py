@@ -25,7 +25,8 @@ class Context:
     inputs: Ports | None = None
     outputs: Ports | None = None
     output_names: tuple[str, ...] = ()
-    # Tables: whether it is another's key, so that the circuit must have every output that it marks.
+    # Whether it is another's key. The circuit must then have every output that a table marks, and an x at a
+    # Verilog output is a don't-care.
     is_key: bool = False
 
     @property

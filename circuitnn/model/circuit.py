@@ -55,6 +55,8 @@ class Circuit(Displayable):
     files: tuple[Path, ...] = field(default=(), compare=False)
     # Each gate that was written with weights, and the key of its offset: "bias" or "threshold".
     offset_keys: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # How its file was read, where that may surprise. A verdict repeats them.
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __call__(self, values: Mapping[str, int] | None = None, /, **named: int) -> dict[str, int]:
         """The outputs for one value of each input port."""

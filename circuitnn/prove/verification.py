@@ -203,6 +203,8 @@ class _Verification:
 
 def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:
     ours, theirs = (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs)
+    yield from circuit.notes
+    yield from spec.reference.circuit.notes if spec.reference else ()
     if match == "position":
         yield describe_pairing(ours, theirs)
     if spec.reference and spec.reference.match == "position":

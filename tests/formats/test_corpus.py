@@ -67,14 +67,18 @@ def test_abc_confirms_what_it_can_read(suffix, corpus, oracle, equal, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".aag", ".v"])
-def test_yosys_confirms_the_rest(suffix, corpus, equal, tmp_path):
+def test_yosys_confirms_the_rest(suffix, corpus, equal, oracle, tmp_path):
     for path in combinational(corpus, suffix):
         if (circuit := load(path)).inputs.width:
             reader = "read_aiger" if suffix == ".aag" else "read_verilog"
             # With a symbol table, Yosys orders an AIGER file's ports in its own way.
             (tmp_path / path.name).write_text(re.sub(r"(?m)^[io]\d+ .*\n", "", path.read_text()))
             yosys(
-                f"{reader} {tmp_path / path.name}", "techmap", "aigmap", f"write_blif {tmp_path}/theirs.blif"
+                oracle("yosys"),
+                f"{reader} {tmp_path / path.name}",
+                "techmap",
+                "aigmap",
+                f"write_blif {tmp_path}/theirs.blif",
             )
             assert equal(circuit, tmp_path / "theirs.blif"), path
 

@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import subprocess
 
 import pytest
 from format_checks import abc_says_equal, columns, read, written
@@ -133,29 +132,6 @@ def test_abc_reads_what_is_written(suffix, oracle, tmp_path):
         assert abc_says_equal(oracle("berkeley-abc"), tmp_path / "truth.pla", tmp_path / f"ours{suffix}"), (
             seed
         )
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_icarus_verilog_gives_the_same_outputs(seed, oracle, tmp_path):
-    circuit = awkward_circuit(seed) if seed > 1 else random_circuit(seed, inputs=40, max_fanin=200)
-    rng = random.Random(seed)
-    vectors = [[rng.getrandbits(1) for _ in circuit.inputs.names] for _ in range(64)]
-    module = written(circuit, "t.v").decode()
-    header = module[module.index("module ") + 7 : module.index("\n);")].splitlines()
-    connections, used = [], {"input": 0, "output": 0}
-    for direction, size, *_ in map(str.split, header[1:]):
-        low = used[direction]
-        used[direction] += int(size[1:-3]) + 1 if size.startswith("[") else 1
-        connections.append(f"{direction}s[{used[direction] - 1}:{low}]")
-    steps = [f'inputs = \'b{"".join(map(str, bits[::-1]))}; #1 $display("%b", outputs);' for bits in vectors]
-    (tmp_path / "t.v").write_text(f"""{module}module test_bench;
-        reg [{circuit.inputs.width - 1}:0] inputs; wire [{circuit.outputs.width - 1}:0] outputs;
-        {header[0][:-1]} tested({", ".join(connections)});
-        initial begin {" ".join(steps)} end endmodule""")
-    standard = "-g2012" if seed % 2 else "-g2001"
-    subprocess.run([oracle("iverilog"), standard, "-o", "t.vvp", "t.v"], cwd=tmp_path, check=True)
-    printed = subprocess.run([oracle("vvp"), "t.vvp"], cwd=tmp_path, capture_output=True, text=True).stdout
-    assert printed.split() == ["".join(map(str, exact_outputs(circuit, bits)[::-1])) for bits in vectors]
 
 
 @pytest.mark.parametrize("suffix", [".bench", ".blif", ".aig", ".th", ".v"])

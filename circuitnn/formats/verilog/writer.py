@@ -1,6 +1,7 @@
 """A circuit as one Verilog module: a continuous assignment for each gate."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Mapping
 
 from circuitnn.formats.netlists.cells import Cell, FreshNames, cells
@@ -10,10 +11,21 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 
-# What even an escaped identifier cannot hold, or a preprocessor would act on inside one.
-_FORBIDDEN = r"""[^!-~]|["`\\]|/(?=[/*])|\*(?=[/)])|(?<=\()\*"""
+# What even an escaped identifier cannot hold, what a preprocessor would act on inside one, and the characters
+# and names that ABC or Verilator take for syntax although they are escaped.
+_FORBIDDEN = (
+    # ABC counts the parentheses in names too, so a name in which they do not pair is encoded whole.
+    r"^(?![^()]*+(?:\([^()]*+\)[^()]*+)*+$).+|"
+    r"""[^!-~]|["`\\,;']|/(?=[/*])|\*(?=[/)])|(?<=\()\*|^[{#]"""
+    r"|^(?=(?:wire|reg|signed|this|super|process|mailbox|semaphore)$)."
+)
+# Verilator stops at these warnings: a port named like a C++ keyword, and a bus that feeds its own bits.
+_LINT_WAIVERS = ("// verilator lint_off SYMRSVDWORD", "// verilator lint_off UNOPTFLAT")
+_LINE_WIDTH = 200
+# ABC aborts on a wider one.
+_WIDEST_VECTOR = 128
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
-# A longer chain of operators is written as a reduction, which tools parse without recursion.
+# A longer chain of operators is split over several wires, since tools limit the length of a statement.
 _LONGEST_CHAIN = 16
 # Those of Verilog and of SystemVerilog, and the few that Icarus Verilog adds.
 _KEYWORD_TEXT = """
@@ -53,43 +65,67 @@ def _identifier(name: str) -> str:
 
 
 def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
+    """Ports are declared below the header, and wires apart from their values, as ABC needs."""
     circuit, notices = escaped(circuit, _FORBIDDEN, "// ", distinct_ports=True)
-    inputs, outputs = circuit.inputs, circuit.outputs
     spellings = _Spellings()
     taken = set(signal_names(circuit))
     ports = [
-        *_declarations("input", inputs, taken, spellings),
-        *_declarations("output", outputs, taken, spellings),
+        *_declarations("input", circuit.inputs, taken, spellings),
+        *_declarations("output", circuit.outputs, taken, spellings),
     ]
-    yield from notices
-    yield f"module {_identifier(model_name(circuit, stem))} ("
-    yield ",\n".join(f"  {port}" for port in ports)
-    yield ");"
-    for cell in cells(circuit, FreshNames(circuit)):
-        if cell.lowers and cell.lowers.inputs:
-            yield f"  // perceptron {cell.lowers.name}: {_inequality(cell.lowers)}"
-        keyword = "assign" if cell.name in outputs.position else "wire"
-        yield f"  {keyword} {spellings[cell.name]} = {_expression(cell, spellings)};"
+    yield from (*notices, *_LINT_WAIVERS)
+    names = [name for _, name in ports]
+    rows = [", ".join(names[at : at + _LONGEST_CHAIN]) for at in range(0, len(names), _LONGEST_CHAIN)]
+    # Verilator refuses a module that is named like one of its signals.
+    module = model_name(circuit, stem)
+    while module in taken:
+        module += "_top"
+    yield f"module {_identifier(module)} (" + ",\n    ".join(rows) + ");"
+    yield from (f"  {kind} {name};" for kind, name in ports)
+    fresh = FreshNames(circuit)
+    for whole in cells(circuit, fresh):
+        if whole.lowers and whole.lowers.inputs:
+            comment = f"perceptron {whole.lowers.name}: {_inequality(whole.lowers)}"
+            yield from (
+                f"  // {line}" for line in textwrap.wrap(comment, _LINE_WIDTH, break_on_hyphens=False)
+            )
+        for cell in _narrowed(whole, fresh):
+            if cell.name not in circuit.outputs.position:
+                yield f"  wire {spellings[cell.name]};"
+            yield f"  assign {spellings[cell.name]} = {_expression(cell, spellings)};"
     yield "endmodule"
 
 
-def _declarations(direction: str, ports: Ports, taken: set[str], spellings: _Spellings) -> Iterator[str]:
-    """A bus is a vector if its name is free and its bits keep their order. Else each bit is a port."""
+def _declarations(
+    direction: str, ports: Ports, taken: set[str], spellings: _Spellings
+) -> Iterator[tuple[str, str]]:
+    """A bus is a vector if its name is plain and free and its bits are in order. Else each bit is a port."""
     vectors = {}
     for name, positions in ports:
+        in_order = positions == tuple(range(positions[0], positions[-1] + 1))
         if (
-            len(positions) > 1
+            1 < len(positions) <= _WIDEST_VECTOR
+            and in_order
             and name not in taken
-            and positions == tuple(range(positions[0], positions[-1] + 1))
+            and _identifier(name) == name
         ):
             taken.add(name)
-            vectors[positions[0]] = f"{direction} [{len(positions) - 1}:0] {_identifier(name)}"
-            spellings.update(
-                (ports.names[at], f"{_identifier(name)}[{index}]") for index, at in enumerate(positions)
-            )
+            vectors[positions[0]] = f"{direction} [{len(positions) - 1}:0]", name
+            spellings.update((ports.names[at], f"{name}[{index}]") for index, at in enumerate(positions))
     for position, name in enumerate(ports.names):
         if position in vectors or name not in spellings:
-            yield vectors.get(position) or f"{direction} {_identifier(name)}"
+            yield vectors.get(position) or (direction, _identifier(name))
+
+
+def _narrowed(cell: Cell, fresh: FreshNames) -> Iterator[Cell]:
+    """A wide AND as a tree of narrow ones."""
+    while len(cell.inputs) > _LONGEST_CHAIN:
+        parts = [slice(at, at + _LONGEST_CHAIN) for at in range(0, len(cell.inputs), _LONGEST_CHAIN)]
+        names = [fresh(f"{cell.name}_and") for _ in parts]
+        for name, part in zip(names, parts, strict=True):
+            yield cell._replace(name=name, inputs=cell.inputs[part], inverted=cell.inverted[part], negated=0)
+        cell = cell._replace(inputs=names, inverted=[0] * len(names))
+    yield cell
 
 
 def _inequality(gate: Gate) -> str:
@@ -115,8 +151,6 @@ def _expression(cell: Cell, spellings: Mapping[str, str]) -> str:
     if kind == MAJ:
         a, b, c = operands
         text = f"({a} & {b}) | ({a} & {c}) | ({b} & {c})"
-    elif len(operands) > _LONGEST_CHAIN:
-        text = f"{operator}{{{', '.join(operands)}}}"
     else:
         text = f" {operator} ".join(operands)
     return f"~({text})" if negated else text
