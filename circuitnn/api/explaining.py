@@ -9,10 +9,11 @@ from circuitnn.explainer.explanation import Explanation, explain_netlist
 from circuitnn.explainer.network_explanation import explain_network
 from circuitnn.explainer.table_explanation import explain_rows, explain_table
 from circuitnn.logic.netlist import Netlist
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
+from circuitnn.prove.coverage import missing_rows
 from circuitnn.prove.tabulation import truth_table
 
 _MOST_PLA_INPUTS = 16
@@ -38,10 +39,17 @@ def explain(
         if isinstance(thing, Network):
             found = explain_network(thing, reading, progress)
         elif isinstance(thing, Table):
-            found = explain_table(thing, progress)
+            found = _explain_table(thing, progress)
         else:
             found = _explain_circuit(circuit_of(thing), progress)
     return replace(found, circuit=replace(found.circuit, source=None, files=files_of(thing)))
+
+
+def _explain_table(table: Table, progress: Progress) -> Explanation:
+    found = explain_table(table, progress)
+    # The gates give outputs for the rows that were left out, so the table stays as their check.
+    spec = Spec.of_table(table) if missing_rows(table) else None
+    return replace(found, circuit=replace(found.circuit, spec=spec))
 
 
 def _explain_circuit(circuit: Circuit, progress: Progress) -> Explanation:

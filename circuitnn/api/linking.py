@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from circuitnn.api.reading import circuit_of, no_gates, read_file
 from circuitnn.formats.access import announce_read, observing_reads, protect, real_path
-from circuitnn.formats.registry import Context, format_of
+from circuitnn.formats.files import read_bytes
+from circuitnn.formats.registry import PLA, Context, format_of
 from circuitnn.language.design import Design, Link
 from circuitnn.language.elaboration import elaborate
 from circuitnn.language.entries import Entry, check_primitive, parse_entries
@@ -132,23 +133,20 @@ class Linker:
     def _table(self, design: Design) -> Table | None:
         if not isinstance(design.table, Link):
             return design.table() if design.table else None
-        path = _linked_path(design, design.table)
-        table = format_of(path).holds == "table" and read_file(
-            path, Context(path, inputs=design.inputs, outputs=design.outputs)
-        )
-        if not isinstance(table, Table):
-            hint = "Name another circuit under 'reference'."
-            raise CircuitError(f"'{path.name}' is not a table", design.place(design.table.line), hint)
-        return table
+        return _linked_table(design, design.table)
 
     def _reference(self, design: Design, link: Link) -> Reference:
+        path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
+        if path and format_of(_linked_path(design, link)).holds == "table":
+            table = _linked_table(design, link)
+            return Reference(circuit_of(table), "name", path, design.place(link.line), table)
         primitive, self._primitive = self._primitive, False
         content = self._content(design, link, is_key=True)
         circuit = content if isinstance(content, Circuit) else self._linked_circuit(design, link)
         self._primitive = primitive
         unnamed = isinstance(content, Network) and not content.named_ports
-        path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
-        return Reference(circuit, "position" if unnamed else "name", path, design.place(link.line))
+        rows = content if isinstance(content, Table) else None
+        return Reference(circuit, "position" if unnamed else "name", path, design.place(link.line), rows)
 
     def _content(
         self, design: Design, link: Link, is_key: bool = False
@@ -240,6 +238,21 @@ def _without_options() -> Iterator[None]:
     except NeedsOption as error:
         hint = f"{error.hint} Options do not reach a linked file, so give them to 'circuitnn convert' first."
         raise CircuitError(error.cause, error.place, hint) from None
+
+
+def _linked_table(design: Design, link: Link) -> Table:
+    """Its columns are read by the design's ports."""
+    path = _linked_path(design, link)
+    context = Context(path, inputs=design.inputs, outputs=design.outputs)
+    if format_of(path) is PLA:
+        from circuitnn.formats.netlists import pla
+
+        return pla.read_table(read_bytes(path), context)
+    table = format_of(path).holds == "table" and read_file(path, context)
+    if not isinstance(table, Table):
+        hint = "Name another circuit under 'reference'."
+        raise CircuitError(f"'{path.name}' is not a table", design.place(link.line), hint)
+    return table
 
 
 def _linked_path(design: Design, link: Link) -> Path:

@@ -9,7 +9,7 @@ from circuitnn.api.loading import PathLike, as_path
 from circuitnn.api.reading import Thing, circuit_of, collector_paused, files_of
 from circuitnn.formats.access import protect, same_file, writing_job
 from circuitnn.formats.files import atomic_file
-from circuitnn.formats.registry import YAML, Context, Format, format_of, is_yaml
+from circuitnn.formats.registry import PLA, YAML, Context, Format, format_of, is_yaml
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network
@@ -52,6 +52,20 @@ def writing(source: object, *outputs: PathLike | None, may_rewrite: bool = False
 
 
 def _held_by(format: Format, thing: Thing) -> Thing:
+    if isinstance(thing, Table) and format.holds != "table" and format is not YAML:
+        from circuitnn.prove.coverage import missing_rows
+
+        thing.check_has_outputs()
+        gap = missing_rows(thing)
+        if gap and format is PLA:
+            return thing
+        if gap:
+            raise CircuitError(
+                f"{gap}, and this format would have to make up their outputs",
+                thing.place(),
+                "Write .csv, .pla or .yaml, or let 'circuitnn synth' choose them."
+                " If they are don't-cares, end the table with a row that is x in every column.",
+            )
     if format.holds == "table" and not isinstance(thing, Table):
         from circuitnn.prove.tabulation import truth_table
 

@@ -22,6 +22,7 @@ from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 from circuitnn.prove import verification
+from circuitnn.prove.coverage import missing_rows
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
@@ -87,7 +88,7 @@ class Checker:
             return replace(checker, match="name")
         if isinstance(against, Thing | Mapping):
             key = resolve(against)
-        elif format_of(as_path(against)).holds == "table" and match == "name" and as_path(against).is_file():
+        elif format_of(as_path(against)).holds == "table" and as_path(against).is_file():
             return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
         else:
             key = load(against, top=top, outputs=outputs, as_key=True)
@@ -136,6 +137,8 @@ class Checker:
             progress=progress,
             executor=executor,
         )
+        if isinstance(thing, Table):
+            verdict = _on_rows(verdict, thing)
         notes = (*_reading_notes(thing, self.reading), *self.key_notes)
         if parts:
             notes += (f"it uses {listing(path.name for path in parts)}",)
@@ -150,7 +153,7 @@ class Checker:
         check_read = partial(submissions.check_read, path, self.key_files)
         try:
             with collector_paused(), observing_reads(check_read) if self.key else nullcontext():
-                content = linker.read(path, Context(path, self.top, output_names=self.outputs))
+                content = linker.read(path, self._context(path))
                 thing = linker.circuit(content, self.key is None) if isinstance(content, Design) else content
         except CircuitError as error:
             raise error.at(Place(str(path))) from None
@@ -162,6 +165,13 @@ class Checker:
         if any(is_wrapper(thing, part) for part in shared):
             raise self_check_error(Place(str(path)))
         return thing, list(linker.parts)
+
+    def _context(self, path: Path) -> Context:
+        """A table that stands for a circuit is read by the ports of the key."""
+        context = Context(path, self.top, output_names=self.outputs)
+        if not isinstance(self.key, Spec):
+            return context
+        return replace(context, inputs=self.key.inputs, outputs=self.key.outputs, match=self.match)
 
     def _is_self_check(self, source: Source, circuit: Circuit, spec: Spec) -> bool:
         reference = spec.reference and spec.reference.circuit
@@ -184,9 +194,8 @@ class Checker:
 
     def _spec_for(self, circuit: Circuit, match: Match) -> Spec:
         if isinstance(self.key, Path):
-            context = Context(self.key, output_names=self.outputs, is_key=True)
-            if match == "name":
-                context = replace(context, inputs=circuit.inputs, outputs=circuit.outputs)
+            context = Context(self.key, output_names=self.outputs, match=match, is_key=True)
+            context = replace(context, inputs=circuit.inputs, outputs=circuit.outputs)
             table = read_file(self.key, context)
             assert isinstance(table, Table)
             return _as_spec(table, self.reading)
@@ -206,6 +215,21 @@ def _as_spec(key: Thing, reading: Reading) -> Spec:
     spec = replace(spec, files=files_of(key))
     own_file = real_path(key.source) if key.source and files_of(key) else None
     return spec if spec.has_checks else replace(spec, reference=Reference(circuit, path=own_file))
+
+
+def _on_rows(verdict: Verdict, table: Table) -> Verdict:
+    """A table that stands for a circuit is not proved where it says nothing."""
+    if table.ignored_columns:
+        left_out = f"these columns are not ports, and are left out: {listing(table.ignored_columns)}"
+        verdict = replace(verdict, notes=(*verdict.notes, left_out))
+    gap = missing_rows(table)
+    if verdict.status == "failed" and gap:
+        return replace(verdict, notes=(*verdict.notes, f"{gap}; there its outputs count as 0"))
+    if table.unchecked_columns:
+        gap = gap or f"nothing checks {listing(table.unchecked_columns)}"
+    if verdict.status == "proved" and gap:
+        return replace(verdict, status="passed", message=f"right on all that was given, but {gap}")
+    return verdict
 
 
 def _both_paths(file: Path) -> tuple[Path, Path]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from circuitnn.api.saving import save
 from circuitnn.cli import options
 from circuitnn.cli.output import note, print_json, say
-from circuitnn.formats.registry import format_of
-from circuitnn.model.errors import CircuitError, listing
-from circuitnn.model.table import Table
+from circuitnn.formats.registry import format_of, is_yaml
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError
 
 
 def command(
@@ -18,16 +18,19 @@ def command(
 ) -> None:
     """Write a circuit or a table in another format."""
     to_network, reading = format_of(output).holds == "network", reader.reading
-    thing = reader.load(file) if to_network else reader.load_logic(file)
+    thing = (reader.load if to_network else reader.load_logic)(file, fills_rows=False)
     if to_network and reading.input_levels:
         raise CircuitError("a network's file cannot store input levels", hint="Leave out --input-levels.")
     if to_network and (reading.read or reading.activations):
         thing = replace(
             reading.completed(thing), read=reading.resolved(thing).read if reading.read else thing.read
         )
-    if isinstance(thing, Table) and thing.ignored_columns:
-        note(f"these columns are not ports, and are left out: {listing(thing.ignored_columns)}")
     save(thing, output)
+    if isinstance(thing, Circuit) and thing.spec and thing.spec.table is not None and not is_yaml(output):
+        from circuitnn.prove.coverage import missing_rows
+
+        if gap := missing_rows(thing.spec.table):
+            note(f"this writes the gates, which say more than their truth_table: {gap}")
     if format is options.Report.json:
         print_json({"file": str(file), "output": str(output)})
     else:

@@ -16,7 +16,6 @@ from circuitnn.language.printing import quote_name, weighted_sum
 from circuitnn.model.errors import listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.table import Table
 from circuitnn.synthesis.separability import ALWAYS_EXACT_INPUTS, Inseparable
 from circuitnn.synthesis.witnesses import describe_inseparable
 
@@ -41,15 +40,12 @@ def command(
         found = explain(thing, **asdict(reader.reading), progress=progress)
     if output:
         save(found.circuit, output)
-    ignored = thing.ignored_columns if isinstance(thing, Table) else ()
     if format is options.Report.json:
         print_json({"file": str(file), "output": output and str(output), **_report(found)})
         return
     if isinstance(thing, Network):
         say(one_line(f"{file}: {describe_shape(thing.sizes)}"))
         say(f"{found.reading}\n")
-    if ignored:
-        say(one_line(f"Ignored columns: {listing(ignored)}"))
     if found.separability:
         _print_separability(found)
     else:

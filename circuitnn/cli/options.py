@@ -11,10 +11,11 @@ from circuitnn.api.loading import load
 from circuitnn.api.reading import check_reading, circuit_of, is_network
 from circuitnn.cli.output import note
 from circuitnn.cli.progress import progress_bar
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.numbers import parse_bus_value, parse_number
 from circuitnn.model.ports import Ports
+from circuitnn.model.table import Table
 
 
 class Report(StrEnum):
@@ -69,14 +70,18 @@ class Reader(NamedTuple):
     def columns(self) -> tuple[str, ...]:
         return tuple(name.strip() for name in (self.outputs or "").split(",") if name.strip())
 
-    def load(self, path: Path) -> Any:
+    def load(self, path: Path, fills_rows: bool = True) -> Any:
+        """`fills_rows` says that the command gives outputs to the rows that a table leaves out."""
         check_reading(self.reading, [path])
         with progress_bar() as progress:
-            return load(path, top=self.top, outputs=self.columns, progress=progress)
+            thing: Any = load(path, top=self.top, outputs=self.columns, progress=progress)
+        if isinstance(thing, Table):
+            _note_what_is_left_out(thing, fills_rows)
+        return thing
 
-    def load_logic(self, path: Path) -> Any:
+    def load_logic(self, path: Path, fills_rows: bool = True) -> Any:
         """Like `load`, but a network gives its exact circuit, and says how it was read."""
-        thing = self.load(path)
+        thing = self.load(path, fills_rows)
         if not isinstance(thing, Network):
             return thing
         note(self.reading.remark(thing))
@@ -87,6 +92,15 @@ class Reader(NamedTuple):
         """Those of the options that bear on this file, as they are typed."""
         given = self if is_network(path) else Reader(self.top, self.outputs)
         return [f"--{name.replace('_', '-')}={value}" for name, value in given._asdict().items() if value]
+
+
+def _note_what_is_left_out(table: Table, fills_rows: bool) -> None:
+    from circuitnn.prove.coverage import missing_rows
+
+    if table.ignored_columns:
+        note(f"these columns are not ports, and are left out: {listing(table.ignored_columns)}")
+    if fills_rows and table.outputs.width and (gap := missing_rows(table)):
+        note(f"the outputs are arbitrary where {gap}")
 
 
 def real_number(text: str) -> float:

@@ -44,7 +44,7 @@ def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
 
     if format_of(path).holds != "table":
         raise CircuitError(
-            "--vectors takes a table", Place(str(path)), "Name a .csv, .tsv, .md or .txt file."
+            "--vectors takes a table", Place(str(path)), "Name a .csv, .tsv, .md, .txt, .cmp or .xlsx file."
         )
     for number, table in enumerate(read_chunks(path, Context(path, inputs=inputs, outputs=outputs))):
         if number == 0 and table.ignored_columns:

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Literal, NamedTuple
 
 from circuitnn.model.errors import CircuitError, Place
-from circuitnn.model.ports import Ports
+from circuitnn.model.ports import Match, Ports
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Context:
     inputs: Ports | None = None
     outputs: Ports | None = None
     output_names: tuple[str, ...] = ()
+    # Tables: how columns pair with those ports.
+    match: Match = "name"
     # Whether it is another's key. The circuit must then have every output that a table marks, and an x at a
     # Verilog output is a don't-care.
     is_key: bool = False
@@ -52,6 +54,7 @@ class Format(NamedTuple):
 
 
 YAML = Format("yaml.circuit_file", "circuit")
+PLA = Format("netlists.pla", "circuit")
 FORMATS = {
     ".yaml": YAML,
     ".yml": YAML,
@@ -59,7 +62,7 @@ FORMATS = {
     ".blif": Format("netlists.blif", "circuit"),
     ".aig": Format("netlists.aiger", "circuit"),
     ".aag": Format("netlists.aiger", "circuit"),
-    ".pla": Format("netlists.pla", "circuit"),
+    ".pla": PLA,
     ".v": Format("verilog.verilog_file", "circuit"),
     ".sv": Format("verilog.verilog_file", "circuit"),
     ".th": Format("netlists.threabc", "circuit"),
@@ -68,6 +71,8 @@ FORMATS = {
     ".tsv": Format("tables.text_file", "table"),
     ".md": Format("tables.text_file", "table"),
     ".txt": Format("tables.text_file", "table"),
+    ".cmp": Format("tables.text_file", "table"),
+    ".xlsx": Format("tables.text_file", "table"),
     ".npz": Format("networks.npz", "network"),
     ".onnx": Format("networks.onnx_file", "network"),
     ".safetensors": Format("networks.safetensors_file", "network"),

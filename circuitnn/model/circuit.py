@@ -135,6 +135,8 @@ class Reference(NamedTuple):
     match: Match = "name"
     path: Path | None = None
     place: Place = NOWHERE
+    # The table that the circuit was made from, which may leave rows out.
+    table: Table | None = None
 
 
 @dataclass(frozen=True, eq=False)

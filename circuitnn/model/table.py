@@ -30,7 +30,7 @@ class Table(Displayable):
     ignored_columns: tuple[str, ...] = ()
     source: str | None = None
     lines: NDArray[np.int64] | None = None
-    # Those of the ignored columns that may be outputs. With any, a circuit is at best passed.
+    # Those of the ignored columns that may be ports. With any, a circuit is at best passed.
     unchecked_columns: tuple[str, ...] = ()
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
 """What a spec leaves out, which is the difference between passed and proved."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,13 +11,16 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import negate
 from circuitnn.model.circuit import Spec
 from circuitnn.model.deadline import OutOfTime
-from circuitnn.model.errors import counted
+from circuitnn.model.errors import counted, listing
 from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove import prover
 from circuitnn.prove.constraints import assumption, reference_pairing, row_literals, table_pairing
 from circuitnn.prove.prover import Outcome
 
 _ROWS_NAMED = 4
+# Past this time, a table with don't-cares among its inputs counts as leaving rows out.
+_COVER_SECONDS = 30
 
 _Prover: TypeAlias = Callable[[Logic, Sequence[int]], Outcome]
 
@@ -30,6 +34,29 @@ def checked_outputs(spec: Spec) -> tuple[set[int], set[int]]:
         return whole, set()
     listed = set(table_pairing(spec, spec.table).outputs)
     return (whole | listed, set()) if spec.table.unlisted == "zero" else (whole, listed - whole)
+
+
+def table_gaps(spec: Spec, prove_zero: _Prover) -> list[str]:
+    """What the spec's table, and a reference that is a table, leave out. Each is in words."""
+    gaps = []
+    own = spec.table
+    for table in (own, spec.reference.table if spec.reference else None):
+        if table is None:
+            continue
+        needs_rows = bool(checked_outputs(spec)[1]) if table is own else table.unlisted == "unknown"
+        if needs_rows and (rows := rows_left_out(spec, table, prove_zero)):
+            gaps.append(rows)
+        if table.unchecked_columns:
+            gaps.append(f"the circuit has no port for the table's {listing(table.unchecked_columns)}")
+    return gaps
+
+
+def missing_rows(table: Table) -> str:
+    """The inputs for which a table says nothing, not even that they are don't-cares, in words."""
+    if table.unlisted == "zero":
+        return ""
+    spec = Spec(table.inputs, table.outputs, table)
+    return rows_left_out(spec, table, partial(prover.prove_zero, timeout=_COVER_SECONDS))
 
 
 def rows_left_out(spec: Spec, table: Table, prove_zero: _Prover) -> str:

@@ -18,7 +18,7 @@ from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import assumption, constraints, split_off_vectors, table_pairing
-from circuitnn.prove.coverage import checked_outputs, proved_inputs, rows_left_out
+from circuitnn.prove.coverage import checked_outputs, proved_inputs, table_gaps
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.replay import replay
@@ -186,14 +186,10 @@ class _Verification:
     def _success(self, method: str) -> Verdict:
         spec, outputs = self._spec, self._circuit.outputs
         whole, listed = checked_outputs(spec)
-        gaps = []
-        if listed and spec.table is not None and (rows := rows_left_out(spec, spec.table, self._prove_zero)):
-            gaps.append(rows)
+        gaps = table_gaps(spec, self._prove_zero)
         checked = set(self._names(whole | listed))
         if unchecked := [name for name in outputs.names if name not in checked]:
             gaps.append(f"nothing checks {listing(unchecked)}")
-        if spec.table is not None and spec.table.unchecked_columns:
-            gaps.append(f"the circuit has no output for the table's {listing(spec.table.unchecked_columns)}")
         if gaps:
             return Verdict("passed", method, f"right on all that was given, but {', and '.join(gaps)}")
         return Verdict(
@@ -209,5 +205,6 @@ def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:
         yield describe_pairing(ours, theirs)
     if spec.reference and spec.reference.match == "position":
         yield describe_pairing(theirs, (spec.reference.circuit.inputs, spec.reference.circuit.outputs))
-    if spec.table is not None and spec.table.ignored_columns:
-        yield f"these columns of the table match no port: {listing(spec.table.ignored_columns)}"
+    for table in (spec.table, spec.reference.table if spec.reference else None):
+        if table is not None and table.ignored_columns:
+            yield f"these columns of the table match no port: {listing(table.ignored_columns)}"

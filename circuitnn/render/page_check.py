@@ -14,7 +14,7 @@ from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits, Ports, describe_values
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import table_pairing
-from circuitnn.prove.coverage import checked_outputs, rows_left_out
+from circuitnn.prove.coverage import checked_outputs, table_gaps
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.verdict import Status
 from circuitnn.prove.verification import verify
@@ -78,9 +78,11 @@ def _table(circuit: Circuit, specs: Sequence[Spec], rows: Bits, needs: Bits) -> 
     """Outputs and rows that the specs leave out stay out, since as don't-cares they would count as proved."""
     whole, listed = (set[int]().union(*each) for each in zip(*map(checked_outputs, specs), strict=True))
     columns, given = sorted(whole | listed), needs != DONT_CARE
-    if listed - whole and _leaves_out_rows(specs[0]):
+    reference = specs[0].reference
+    by_rows = columns if reference and reference.table is not None else sorted(listed - whole)
+    if by_rows and _has_gaps(specs[0]):
         wrong = (given & (Simulator(circuit).run(rows) != needs)).any(axis=1)
-        kept = wrong | given[:, sorted(listed - whole)].any(axis=1)
+        kept = wrong | given[:, by_rows].any(axis=1)
         rows, needs = rows[kept], needs[kept]
     return Table(circuit.inputs, Ports(circuit.outputs.names[at] for at in columns), rows, needs[:, columns])
 
@@ -100,7 +102,7 @@ def _needs(spec: Spec, rows: Bits) -> Bits:
 def _best_status(spec: Spec) -> Status:
     """The verdict on a circuit that is right on every row."""
     whole, listed = checked_outputs(spec)
-    if listed and _leaves_out_rows(spec):
+    if _has_gaps(spec):
         return "passed"
     return "proved" if len(whole | listed) == spec.outputs.width else "passed"
 
@@ -113,9 +115,8 @@ def _best_sampled_status(spec: Spec, rows: int) -> Status:
     return "passed"
 
 
-def _leaves_out_rows(spec: Spec) -> bool:
-    prover = partial(prove_zero, timeout=_SEARCH_SECONDS)
-    return spec.table is not None and bool(rows_left_out(spec, spec.table, prover))
+def _has_gaps(spec: Spec) -> bool:
+    return bool(table_gaps(spec, partial(prove_zero, timeout=_SEARCH_SECONDS)))
 
 
 def _texts(rows: Bits) -> list[str]:

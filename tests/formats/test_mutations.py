@@ -33,6 +33,8 @@ SAMPLES = {
     "digital.csv": "a[0];a[1];a[2];a[3];b;;y\n0;0;1;x;1;;1\n1;0;1;0;0;;x\n",
     "logisim.csv": '"a[3..0]",,,,"b","|","y:0"\n0,1,1,0,1,"|",1\n1,1,1,0,-,"|",0\n',
     "t.md": "# Title\n\n| a[3:0] | b | | y |\n|--:|---|-|:-:|\n| 9 | 0 | | 1 |\n| 10 | 1 | | 0 |\n",
+    "t.cmp": "|  a   | b |  y  |\n| 0011 | 0 |  1  |\n| 1010 | 1 | *** |\n",
+    "fdr.pla": ".i 2\n.o 1\n.type fdr\n11 1\n0- -\n.e\n",
     "logisim.txt": "prose\na[3..0] b | y\n~~~~~~~~~\nc 0 | 1\n01-- 1 | -\n",
     "vectors.txt": "# vectors\na[4] b y\n-3 0 1\n0x2 1 <DC>\n0101 1 0\n",
     "t.yaml": """name: t

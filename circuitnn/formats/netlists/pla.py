@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from circuitnn.formats.netlists.escaping import escaped, unescaped
+from circuitnn.formats.files import decode
+from circuitnn.formats.netlists.escaping import NOTICE, decoded, encoder, needs_encoding, unescaped
 from circuitnn.formats.netlists.text import excerpt, numbered_names, statements, text_lines, write_lines
 from circuitnn.formats.registry import Context
-from circuitnn.formats.tables.contradictions import check_consistent
+from circuitnn.formats.tables.contradictions import check_consistent, contradiction
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
@@ -20,9 +22,12 @@ from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.synthesis.covers import plane_circuit, table_circuit
 
 _NO_MEANING = 3
-_VALUES = bytes.maketrans(b"014-2xX~3", bytes([0, 1, 1, *[DONT_CARE] * 4, *[_NO_MEANING] * 2]))
+# As in Espresso's reader, 3 is another spelling of 0, 4 of 1, and 2 of a dash.
+_VALUES = bytes.maketrans(b"0314-2xX~", bytes([0, 0, 1, 1, *[DONT_CARE] * 4, _NO_MEANING]))
 # Which sets the rows give: f is where an output is 1, r where it is 0, and d its don't-cares.
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
+# ABC reads only ASCII in names.
+_FORBIDDEN = r"[^!-~]|[#|]|\\$"
 _ROW_HINT = "A row has 0, 1 or - for each input, then 0, 1, - or ~ for each output."
 
 
@@ -39,7 +44,50 @@ class _Plane:
     pieces: list[tuple[int, list[str]]] = field(default_factory=list)
 
 
-def read(data: bytes, context: Context) -> Circuit:
+def read(data: bytes, context: Context) -> Circuit | Table:
+    """Type fdr lists the don't-cares too, so an input in no row is not given. Only a table can say that."""
+    rows, kind = _read_rows(data, Context(context.path))
+    if kind == "fdr":
+        from circuitnn.prove.coverage import missing_rows
+
+        if missing_rows(rows):
+            return read_table(data, Context(context.path))
+    return unescaped(replace(_circuit(rows, kind), name=context.stem), data)
+
+
+def read_table(data: bytes, context: Context) -> Table:
+    """The same function as `read` gives, as rows."""
+    table, kind = _read_rows(data, context)
+    ones, open_cells = table.output_bits == 1, (table.output_bits == DONT_CARE) & ("d" in kind)
+    if kind in ("fr", "fdr"):
+        cells = np.hstack([table.input_bits, np.minimum(table.output_bits, DONT_CARE)])
+        lines = table.lines
+        if kind == "fr" and lines is not None:
+            # Whatever this type does not list is a don't-care.
+            cells, lines = np.pad(cells, ((0, 1), (0, 0)), constant_values=DONT_CARE), np.append(lines, 0)
+        input_bits, output_bits = np.hsplit(cells, [table.inputs.width])
+        table = replace(table, input_bits=input_bits, output_bits=output_bits, lines=lines)
+        check_consistent(table)
+    elif "f" in kind and not _overlap(table, ones, open_cells):
+        table = replace(table, output_bits=(ones + DONT_CARE * open_cells).astype(np.uint8), unlisted="zero")
+    else:
+        from circuitnn.prove.tabulation import truth_table
+
+        table = replace(truth_table(_circuit(table, kind)), source=context.source)
+    if NOTICE in decode(data, context.source):
+        inputs, outputs = (Ports(map(decoded, ports.names)) for ports in (table.inputs, table.outputs))
+        table = replace(table, inputs=inputs, outputs=outputs)
+    return table
+
+
+def _overlap(table: Table, ones: NDArray[np.bool_], open_cells: NDArray[np.bool_]) -> bool:
+    """Whether a row's 1 meets another's don't-care. In a PLA the don't-care wins, and in a table the 1."""
+    marks = np.select([ones, open_cells], [1, 0], DONT_CARE).astype(np.uint8)
+    return contradiction(replace(table, output_bits=marks)) is not None
+
+
+def _read_rows(data: bytes, context: Context) -> tuple[Table, str]:
+    """The rows as they stand, and the type that says what they mean."""
     plane = _parsed(statements(text_lines(data, context.source)), context.source)
     input_count, output_count = (_width(plane, side, context.source) for side in (0, 1))
     rows = list(_rows(plane.pieces, input_count, output_count, context.source))
@@ -51,11 +99,17 @@ def read(data: bytes, context: Context) -> Circuit:
     cells = np.frombuffer(text, np.uint8).reshape(len(rows), input_count + output_count)
     inputs = _ports(plane, ".ilb", numbered_names("x", input_count), (), context.source)
     outputs = _ports(plane, ".ob", numbered_names("z", output_count), inputs.names, context.source)
+    if context.inputs and context.outputs and not plane.names:
+        # Like a list of rows, a file with no names has the circuit's bits in order.
+        fits = (context.inputs.width, context.outputs.width) == (input_count, output_count)
+        if fits:
+            inputs = inputs if {*context.inputs.names} == {*inputs.names} else context.inputs
+            outputs = outputs if {*context.outputs.names} == {*outputs.names} else context.outputs
     lines = np.array([line for line, _ in rows], np.int64)
     table = Table(
         inputs, outputs, cells[:, :input_count], cells[:, input_count:], source=context.source, lines=lines
     )
-    return unescaped(replace(_circuit(table, plane.kind), name=context.stem), data)
+    return table, plane.kind
 
 
 def _parsed(lines: Iterable[tuple[int, list[str]]], source: str | None) -> _Plane:
@@ -168,13 +222,28 @@ def _circuit(table: Table, kind: str) -> Circuit:
     )
 
 
-def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
+def write(thing: Circuit | Table, stream: BinaryIO, context: Context) -> None:
+    """A table is one that leaves rows out. It keeps its own rows, as type fdr."""
+    limits.check_bus_width(max(thing.inputs.width, thing.outputs.width), Place(context.source))
+    names = [thing.inputs.names, thing.outputs.names]
+    if needs_encoding(names[0] + names[1], _FORBIDDEN):
+        write_lines(stream, [f"# {NOTICE}"])
+        names = [tuple(map(encoder(_FORBIDDEN), side)) for side in names]
+    if isinstance(thing, Table):
+        cells = np.frombuffer(b"01-", np.uint8)
+        pairs = zip(cells[thing.input_bits], cells[thing.output_bits], strict=True)
+        kind, rows = "fdr", [f"{cube.tobytes().decode()} {marks.tobytes().decode()}" for cube, marks in pairs]
+    else:
+        kind, rows = "fd", _product_rows(thing, context)
+    write_lines(stream, [f".i {thing.inputs.width}", f".o {thing.outputs.width}"])
+    write_lines(stream, [" ".join([".ilb", *names[0]]), " ".join([".ob", *names[1]])])
+    write_lines(stream, [f".type {kind}", f".p {len(rows)}", *rows, ".e"])
+
+
+def _product_rows(circuit: Circuit, context: Context) -> list[str]:
     from circuitnn.synthesis.two_level import products
 
-    # ABC reads only ASCII here.
-    circuit, notices = escaped(circuit, r"[^!-~]|[#|]|\\$")
     inputs, outputs = circuit.inputs, circuit.outputs
-    limits.check_bus_width(max(inputs.width, outputs.width), Place(context.source))
     planes = [("1", products(circuit)), ("-", products(circuit.dont_care) if circuit.dont_care else [])]
     size = sum(len(cover) for _, covers in planes for cover in covers) * (inputs.width + outputs.width)
     if size > limits.DENSE_BYTES:
@@ -188,8 +257,4 @@ def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
                 for column, value in product:
                     pattern[column] = ord("0") + value
                 rows.setdefault((bytes(pattern), mark), bytearray(b"0" * outputs.width))[position] = ord(mark)
-    write_lines(stream, [*notices, f".i {inputs.width}", f".o {outputs.width}"])
-    write_lines(stream, [" ".join([".ilb", *inputs.names]), " ".join([".ob", *outputs.names])])
-    write_lines(stream, [".type fd", f".p {len(rows)}"])
-    write_lines(stream, (f"{pattern.decode()} {marks.decode()}" for (pattern, _), marks in rows.items()))
-    write_lines(stream, [".e"])
+    return [f"{pattern.decode()} {marks.decode()}" for (pattern, _), marks in rows.items()]

@@ -110,7 +110,7 @@ def _quoted_row(line: str, below: Iterator[tuple[int, str]], delimiter: str, pla
 
 
 def _plain_markdown(cell: str) -> str:
-    styled = re.fullmatch(r"(\*\*|\*|`)(.+)\1", cell)
+    styled = re.fullmatch(r"(\*\*|\*|`)(?!\*+$)(.+)\1", cell)
     return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", styled[2] if styled else cell)
 
 
@@ -145,8 +145,12 @@ def split_in_bulk(text: str, delimiter: str, first_line: int, count: int) -> Cel
     return Cells(grid, starts, ends, first_line + (filled if len(grid) == 1 else np.arange(len(grid))))
 
 
+def _is_blank(data: Bits) -> NDArray[np.bool_]:
+    return np.asarray((data == ord(" ")) | (data == ord("\t")) | (data == ord("\n")))
+
+
 def _word_edges(data: Bits) -> tuple[Offsets, Offsets]:
-    edges = np.flatnonzero(np.diff((data > ord(" ")) & (data != ord("|")), prepend=False))
+    edges = np.flatnonzero(np.diff(~_is_blank(data) & (data != ord("|")), prepend=False))
     return edges[::2], edges[1::2]
 
 
@@ -156,7 +160,7 @@ def _cell_edges(data: Bits, delimiter: str, text: str) -> tuple[Offsets, Offsets
     is_end = (data == ord(delimiter)) | (is_newline & ~np.append(True, is_newline[:-1]))
     ends = np.flatnonzero(is_end & ~np.logical_xor.accumulate(is_quote) if '"' in text else is_end)
     starts = np.append(0, ends + 1)[:-1]
-    is_padding = ((data <= ord(" ")) | is_quote) & ~is_end
+    is_padding = (_is_blank(data) | is_quote) & ~is_end
     for edges, step in ((starts, 1), (ends, -1)) if is_padding.any() else ():
         while (moves := is_padding.take(edges - (step < 0)) & (starts < ends)).any():
             edges += step * moves

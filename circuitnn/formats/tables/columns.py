@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from circuitnn.formats.netlists.escaping import decoded
 from circuitnn.formats.registry import Context
 from circuitnn.formats.tables.cells import MARKDOWN, SPACE
+from circuitnn.formats.tables.remarks import holds_remarks, names_remarks, numbers_rows
 from circuitnn.formats.tables.sheet import Sheet, stem_of
-from circuitnn.formats.tables.values import Notation, is_bit, looks_like_value
+from circuitnn.formats.tables.values import Notation, is_bit
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, did_you_mean, listing
 from circuitnn.model.ports import Ports, bit_names, split_index
@@ -32,6 +34,8 @@ class Column(NamedTuple):
     notation: Notation = "plain"
     # Whether the header gave the width.
     sized: bool = False
+    # A classifier's labels, if the column stands for such a port under another name.
+    labels: tuple[str, ...] = ()
 
 
 class Layout(NamedTuple):
@@ -52,41 +56,45 @@ class Layout(NamedTuple):
                     f"'{repeated[0]}' has two columns", hint="Rename or remove one of the two."
                 )
             names = (name for name in (ports.names if ports else given) if name in given)
-            sides.append(Ports(names, ports.labels if ports else None))
+            labels = {column.name: column.labels for column in columns if column.labels}
+            sides.append(Ports(names, ports.labels if ports else labels))
         no_rows = np.zeros((0, 0), np.uint8)
         return cls(inputs, outputs, Table(sides[0], sides[1], no_rows, no_rows, source=context.source))
 
 
 def layout_of(sheet: Sheet, context: Context) -> Layout:
-    columns = list(_columns(sheet, [ports for ports in (context.inputs, context.outputs) if ports]))
-    if not columns:
-        raise CircuitError("no column holds a port", hint="Name the columns.")
+    known = [ports for ports in (context.inputs, context.outputs) if ports and context.match == "name"]
+    columns = list(_columns(sheet, known, context.suffix))
     blank = [cell for cell, name in enumerate(sheet.names) if not name and not sheet.samples[cell]]
     gaps = [cell for cell in blank if columns[0].cell < cell < columns[-1].cell]
     divider = next(iter(gaps), None) if sheet.divider is None else sheet.divider
     marked = _marked_outputs(columns, divider, context.output_names)
-    if context.inputs is None:
-        numbered = len(columns) > 2 and columns[1].cell not in marked and _numbers_rows(columns[0], sheet)
-        inputs = [column for column in columns[numbered:] if column.cell not in marked]
-        outputs = [column for column in columns[numbered:] if column.cell in marked]
-    else:
+    candidates = _without_labels(columns, sheet, marked, context)
+    if context.inputs and known:
         inputs, outputs = _sides_by_name(columns, context.inputs, context.outputs or Ports(()))
+    else:
+        inputs = [column for column in candidates if column.cell not in marked]
+        outputs = [column for column in candidates if column.cell in marked]
+        if context.inputs and context.outputs:
+            inputs, outputs = _sides_by_position(inputs, outputs, context.inputs, context.outputs, sheet)
     used = {column.cell for column in inputs + outputs}
     named = {column.cell: column.name for column in columns}
     left_out = sorted(set(range(len(sheet.names))).difference(used, blank))
     ignored = [named.get(cell, f"column {cell + 1}") for cell in left_out]
-    layout = Layout.of(inputs, outputs, context)
-    _check_inputs(layout.table.inputs, context.inputs or Ports(()), ignored)
+    layout = Layout.of(inputs, outputs, context if known else Context(context.path))
+    if context.inputs and known:
+        _check_inputs(layout.table.inputs, context.inputs, ignored)
+    if not used:
+        raise CircuitError("no column holds a port", hint="Name the columns, and write rows of values below.")
 
     # Digital and Logic Friday leave out the rows that give 0, and divide with an empty column.
-    is_digital = (
-        sheet.divider is None and sheet.delimiter not in (SPACE, MARKDOWN) and bool(inputs and outputs)
-    )
-    is_digital = is_digital and any(inputs[-1].cell < gap < outputs[0].cell for gap in gaps)
+    is_csv = sheet.delimiter not in (SPACE, MARKDOWN) and context.suffix != ".xlsx"
+    parted = inputs and outputs and any(inputs[-1].cell < gap < outputs[0].cell for gap in gaps)
+    is_digital = is_csv and sheet.divider is None and bool(parted)
     # With a matched output on its left, a divider says nothing about which side is which.
     if outputs and outputs[0].cell < (divider or 0) and not context.output_names:
         marked = set()
-    lost = [column for column in columns if column.cell not in used and _may_be_port(column, sheet)]
+    lost = [column for column in candidates if column.cell not in used]
     if is_digital and (names := [column.name for column in lost if column.cell not in marked]):
         raise _missing_port(names, "input", context.inputs)
     lost += [column for column in inputs if column.cell in marked]
@@ -96,16 +104,16 @@ def layout_of(sheet: Sheet, context: Context) -> Layout:
         layout.table,
         unlisted="zero" if is_digital else "unknown",
         ignored_columns=tuple(ignored),
-        unchecked_columns=tuple(column.name for column in lost if column.cell in marked or not marked),
+        unchecked_columns=tuple(column.name for column in lost),
     )
     return layout._replace(table=table)
 
 
-def _columns(sheet: Sheet, known: Sequence[Ports]) -> Iterator[Column]:
+def _columns(sheet: Sheet, known: Sequence[Ports], suffix: str) -> Iterator[Column]:
     decode = decoded if sheet.encoded else str
     names = _in_case_of([name for ports in known for name in ports.names], sheet.names)
     widths = _width_columns(names, sheet.samples, known)
-    usual: Notation = "hex" if "~" in sheet.ruler else "signed" if widths else "plain"
+    usual: Notation = "hex" if "~" in sheet.ruler else "signed" if widths or suffix == ".cmp" else "plain"
     total = 0
     for cell, (written, values) in enumerate(zip(names, sheet.samples, strict=True)):
         if not written:
@@ -164,15 +172,23 @@ def _binary_width(values: list[str]) -> int:
     return width
 
 
-def _numbers_rows(column: Column, sheet: Sheet) -> bool:
-    values = sheet.samples[column.cell]
-    counts = values in ([str(start + row) for row in range(len(values))] for start in (0, 1))
-    return counts and not column.sized and not all(map(is_bit, values))
-
-
-def _may_be_port(column: Column, sheet: Sheet) -> bool:
-    values = sheet.samples[column.cell]
-    return bool(values) and all(map(looks_like_value, values)) and not _numbers_rows(column, sheet)
+def _without_labels(columns: list[Column], sheet: Sheet, marked: set[int], context: Context) -> list[Column]:
+    """The columns that may be ports. One that has a width, or that the user names as an output, is one."""
+    classes = {label for each in (context.outputs or Ports(())).labels.values() for label in each}
+    kept: list[Column] = []
+    for index, column in enumerate(columns):
+        values = sheet.samples[column.cell]
+        # Row numbers stand before the inputs, and are never the only one.
+        is_first = not kept and index + 2 < len(columns) and columns[index + 1].cell not in marked
+        if values:
+            is_label = holds_remarks(values) or numbers_rows(column.name, values, is_first)
+        else:
+            # With no circuit to ask, an empty column may be a port that was not filled in.
+            is_label = context.inputs is not None or names_remarks(column.name)
+        is_named = bool(context.output_names) and column.cell in marked
+        if column.sized or is_named or not is_label or (values and classes.issuperset(values)):
+            kept.append(column)
+    return kept
 
 
 def _marked_outputs(columns: list[Column], divider: int | None, names: Sequence[str]) -> set[int]:
@@ -182,7 +198,7 @@ def _marked_outputs(columns: list[Column], divider: int | None, names: Sequence[
     # Where an output is also an input, the later column is the output.
     cells = {name: column.cell for column in columns for name in (column.name, *column.bits)}
     marked = set()
-    for name in names:
+    for name in _in_case_of(cells, names):
         found = {cells[name]} if name in cells else {cells[bit] for bit in cells if stem_of(bit) == name}
         if not found:
             hint = did_you_mean(name, cells, f"The columns are {listing(column.name for column in columns)}.")
@@ -203,6 +219,30 @@ def _sides_by_name(columns: list[Column], inputs: Ports, outputs: Ports) -> tupl
         elif as_output:
             sides[1].append(column._replace(bits=as_output))
     return sides
+
+
+def _sides_by_position(
+    inputs: list[Column], outputs: list[Column], input_ports: Ports, output_ports: Ports, sheet: Sheet
+) -> tuple[list[Column], list[Column]]:
+    """A table that marks no outputs has them after a column for each input."""
+    count = len(input_ports.by_name)
+    if not outputs and len(inputs) - count in (len(output_ports.by_name), output_ports.width):
+        inputs, outputs = inputs[:count], inputs[count:]
+    return _widened(inputs, input_ports, sheet), _widened(outputs, output_ports, sheet)
+
+
+def _widened(columns: list[Column], ports: Ports, sheet: Sheet) -> list[Column]:
+    """A column that shows no width takes its port's. If it alone holds numbers, it takes the spare bits."""
+    unsized = {column.cell for column in columns if not column.sized and len(column.bits) == 1}
+    numbers = [cell for cell in unsized if not all(map(is_bit, sheet.samples[cell]))]
+    spare = ports.width - sum(len(column.bits) for column in columns)
+    paired = list(ports) if len(columns) == len(ports.by_name) else []
+    widened = []
+    for column, port in zip_longest(columns, paired):
+        if column.cell in unsized and spare > 0 and (port or numbers == [column.cell]):
+            column = column._replace(bits=bit_names(column.name, port.width if port else 1 + spare))
+        widened.append(column._replace(labels=ports.labels.get(port.name, ())) if port else column)
+    return widened
 
 
 def _bits_in(ports: Ports, column: Column) -> list[str]:

@@ -17,10 +17,14 @@ _FEW_PAIRS = 1 << 15
 _SAMPLE = 64
 
 
-def check_consistent(table: Table) -> None:
+def contradiction(table: Table) -> tuple[int, int] | None:
     if table.unlisted == "zero" or not table.outputs.width or len(table) < 2:
-        return
-    if pair := _Search(table).pair():
+        return None
+    return _Search(table).pair()
+
+
+def check_consistent(table: Table) -> None:
+    if pair := contradiction(table):
         first, second = sorted(pair)
         clash = int(np.argmax(table.output_bits[first] + table.output_bits[second] == 1))
         earlier = table.place(first).line

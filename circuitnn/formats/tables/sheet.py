@@ -124,6 +124,12 @@ def open_sheet(stream: TextIO, start: Place, expected: Collection[str] = ()) -> 
     text = "".join(top[length:])
     rows = [_without_comment(row, last) for row in _sample_rows(top[length:], delimiter)]
     samples = [[row[at] for row in rows if at < len(row) and row[at].strip("|")] for at in range(len(names))]
+    if divider is None:
+        # Bars under an empty heading divide as one in the header does.
+        bars = (
+            at for at, name in enumerate(names) if not name and ["|"] in (row[at : at + 1] for row in rows)
+        )
+        divider = next(bars, None)
     encoded = any(NOTICE in line for line in top[:index])
     first_line = (start.line or 1) + length
     return Sheet(names, place, delimiter, divider, ruler, encoded, samples, text, first_line, stream)
@@ -153,10 +159,11 @@ def _candidates(
             for cells in _sample_rows([line], delimiter):
                 row = next(iter(_sample_rows(below[bool(ruler) :], delimiter)), [])
                 matches = len(known & {stem_of(decoded(cell)).casefold() for cell in cells})
-                is_row = all(looks_like_value(cell) for cell in cells if cell.strip("|"))
+                words = [cell for cell in cells if cell.strip("|")]
+                is_row = all(map(looks_like_value, words))
                 rise = _numerals(row) - _numerals(cells) + 2 * (len(row) == len(cells) > 1)
                 yield (matches, -1 if is_row else rise), index, delimiter, cells
-                if is_row and len(cells) > 1:
+                if is_row and len(words) > 1:
                     return
 
 

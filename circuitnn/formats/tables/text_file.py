@@ -1,4 +1,4 @@
-"""Truth tables and test vectors: CSV, TSV, Markdown, spaced text, and the files of Logisim and Digital."""
+"""Truth tables and test vectors: CSV, Markdown, spaced text, workbooks, and the files of other tools."""
 
 import io
 import json
@@ -18,16 +18,19 @@ from circuitnn.formats.tables.columns import Column, Layout, layout_of
 from circuitnn.formats.tables.contradictions import check_consistent
 from circuitnn.formats.tables.sheet import BLOCK_CHARACTERS, open_sheet
 from circuitnn.formats.tables.values import BadCell, Notation, column_bits
+from circuitnn.formats.tables.workbook import workbook_text, write_workbook
 from circuitnn.formats.tables.writing import BLOCK, STYLES, table_chunks
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, Place, counted, listing
 from circuitnn.model.ports import Ports
-from circuitnn.model.table import Table
+from circuitnn.model.table import DONT_CARE, Table
 
 _BLOCK_BITS = 1 << 25
 
 
 def read(data: bytes, context: Context) -> Table:
+    if context.suffix == ".xlsx":
+        return parse_text(workbook_text(data, context.source, _expected_names(context)), context)
     return parse_text(decode(data, context.source), context)
 
 
@@ -35,7 +38,7 @@ def parse_text(text: str, context: Context, first_line: int = 1) -> Table:
     """A table whose text begins on this line of the context's file."""
     stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")
     layout, blocks = _open(stream, context, first_line)
-    if context.outputs and context.outputs.width and not layout.outputs:
+    if context.outputs and context.outputs.width and context.match == "name" and not layout.outputs:
         ignored = layout.table.ignored_columns
         unmatched = f" These columns match no port: {listing(ignored)}." if ignored else ""
         hint = f"Columns match ports by name. The outputs are {context.outputs}.{unmatched}"
@@ -66,6 +69,10 @@ def from_rows(rows: Sequence[Sequence[str]], lines: Sequence[int], context: Cont
 def read_chunks(path: Path, context: Context) -> Iterator[Table]:
     """The rows of a file of any size, some thousands at a time. They are not checked against each other."""
     context = replace(context, path=path)
+    if context.suffix == ".xlsx":
+        rows = io.StringIO(workbook_text(read_bytes(path), context.source, _expected_names(context)))
+        yield from _tables(*_open(rows, context, 1), Place(context.source))
+        return
     announce_read(path)
     try:
         with path.open("rb") as stream:
@@ -78,17 +85,31 @@ def read_chunks(path: Path, context: Context) -> Iterator[Table]:
 
 
 def block_text(table: Table) -> str:
-    """The table as aligned text, which `parse_text` reads back."""
+    """The table as aligned text, which `parse_text` reads back.
+
+    Columns that may be ports stay, without their values, so that the table proves no more than it did.
+    """
+    if lost := [name for name in table.unchecked_columns if name not in table.outputs.position]:
+        output_bits = np.pad(table.output_bits, ((0, 0), (0, len(lost))), constant_values=DONT_CARE)
+        table = replace(table, outputs=Ports([*table.outputs.names, *lost]), output_bits=output_bits)
     return b"".join(table_chunks(table, BLOCK)).decode()
 
 
 def write(table: Table, stream: BinaryIO, context: Context) -> None:
-    stream.writelines(table_chunks(table, STYLES[context.suffix]))
+    chunks = table_chunks(table, STYLES[context.suffix])
+    if context.suffix == ".xlsx":
+        write_workbook(chunks, stream)
+    else:
+        stream.writelines(chunks)
+
+
+def _expected_names(context: Context) -> list[str]:
+    ports = [name for side in (context.inputs, context.outputs) if side for name in side.by_name]
+    return [*ports, *context.output_names]
 
 
 def _open(stream: TextIO, context: Context, first_line: int) -> tuple[Layout, Iterator[Cells]]:
-    ports = [name for side in (context.inputs, context.outputs) if side for name in side.by_name]
-    sheet = open_sheet(stream, Place(context.source, first_line), [*ports, *context.output_names])
+    sheet = open_sheet(stream, Place(context.source, first_line), _expected_names(context))
     try:
         layout = layout_of(sheet, context)
     except CircuitError as error:

@@ -25,7 +25,10 @@ Notation: TypeAlias = Literal["plain", "hex", "signed", "cubes"]
 _OPEN = ("-", "x", "<dc>", "–", "—")
 _WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)
 _PATTERN_BITS = bytes.maketrans(b"01x-", bytes([0, 1, DONT_CARE, DONT_CARE]))
-_NUMBER = re.compile(r"[-0-9][-x0-9a-f_]*|x[-01]*x[-01x]*|0o[0-7]+|[0-9]+[.,]0+|[0-9][.0-9]*e\+[0-9]+")
+_NUMBER = re.compile(
+    r"-?[0-9][x0-9a-f_]*|(0b)?[-01][-01x]*|x[-01]*x[-01x]*|0o[0-7]+|\*+|"
+    r"[0-9]+[.,]0+|[0-9][.0-9]*e\+[0-9]+"
+)
 _SCIENTIFIC = re.compile(r"[0-9]\.?[0-9]*[eE]\+(0[0-9]|1[0-4])")
 
 _DASH, _OTHER = 16, 255
@@ -51,7 +54,8 @@ def is_bit(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def cell_bits(text: str, width: int, notation: Notation) -> bytes:
     """A byte of 0, 1 or DONT_CARE for each bit, the least significant first."""
-    lowered = text.lower()
+    # nand2tetris fills a cell with stars where any value will do.
+    lowered = "x" if set(text) == {"*"} else text.lower()
     if lowered in _OPEN or (width == 1 and lowered in _WORDS):
         return bytes([_WORDS[lowered]]) * width
     pattern = _pattern(lowered, width, notation) or f"{_value(text, width, notation):0{width}b}"

@@ -33,17 +33,23 @@ class Style(NamedTuple):
     through: str = ":"
     comment: str = "# {}"
     aligned: bool = True
+    # Whether it can say that the rows left out are 0.
+    omits_zeros: bool = False
     ruler: str = ""
     binary: bool = False
+    # Whether a bus with don't-cares needs no `0b` in front.
+    bare_cubes: bool = True
     # What stands before and after each line.
     edges: tuple[str, str] = ("", "")
 
 
 BLOCK = Style(" ", "|", r"""[\s#|│,;"]|^'""")
-_CSV = Style(",", "|", "", dont_care="x", aligned=False)
+_CSV = Style(",", "|", "", dont_care="x", aligned=False, bare_cubes=False, omits_zeros=True)
 STYLES = {
     ".csv": _CSV,
     ".tsv": _CSV._replace(separator="\t"),
+    ".xlsx": _CSV._replace(omits_zeros=False),
+    ".cmp": Style(" | ", "", "^'", binary=True, bare_cubes=False, edges=("| ", " |")),
     ".md": Style(" | ", "", "^'", comment="<!-- {} -->\n", ruler="-", edges=("| ", " |")),
     ".txt": BLOCK._replace(through="..", ruler="~", binary=True),
 }
@@ -72,11 +78,10 @@ def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
     """A file that says all there is to know of the table: widths, and which columns are outputs."""
     if not table.inputs.width + table.outputs.width:
         raise CircuitError("there are no ports to make a table of", hint="Write a netlist instead.")
-    if table.unlisted == "zero" and style.aligned:
+    if table.unlisted == "zero" and not style.omits_zeros:
         from circuitnn.prove.tabulation import truth_table
         from circuitnn.synthesis.covers import table_circuit
 
-        # These styles cannot say that the rows left out are 0.
         table = truth_table(table_circuit(table))
     sides = [(table.inputs, table.input_bits), (table.outputs, table.output_bits)]
     stems = [port.name for ports, _ in sides for port in ports]
@@ -141,9 +146,9 @@ def _cells(bits: Bits, ports: Sequence[Port], style: Style, labels: Labels) -> B
     if has_open:
         text[values == DONT_CARE] = ord(style.dont_care if width == 1 else "-")
     text = text.reshape(len(bits), len(ports), width)[:, :, ::-1]
-    if width == 1 or style.aligned:
+    if width == 1 or style.bare_cubes or not has_open:
         return text
-    # A spreadsheet would drop leading zeros, and take a leading dash for a formula.
+    # A spreadsheet would drop leading zeros, and a leading dash looks like a formula or a sign.
     return np.concatenate(
         [np.broadcast_to(np.frombuffer(b"0b", np.uint8), (*text.shape[:2], 2)), text], axis=2
     )

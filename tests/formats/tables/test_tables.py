@@ -134,7 +134,7 @@ def test_an_output_that_is_an_input_has_two_columns():
 def test_digital_rows_are_ored_and_the_rest_is_zero(known):
     table = read("t.csv", "a,b,,y\n1,x,,X\nx,1,,1\n1,1,,0\n", **known)
     assert (table.unlisted, columns(table_circuit(table))) == ("zero", {"y": "01-1"})
-    for name in ("t.csv", "t.md", "t.txt"):
+    for name in ("t.csv", "t.md", "t.txt", "t.cmp", "t.xlsx"):
         assert columns(table_circuit(read(name, written(table, name)))) == {"y": "01-1"}
 
 
@@ -262,7 +262,7 @@ NAMES += [
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.md", "t.txt", "block"])
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.md", "t.txt", "t.cmp", "t.xlsx", "block"])
 def test_round_trips_with_awkward_names(name):
     for seed in range(150):
         rng = random.Random(seed)
