@@ -33,6 +33,8 @@ _PATIENCE = 4
 _PERTURBATIONS = 6
 # A graph of up to this many nodes is mapped in every shape, however badly the first turns out.
 _QUICKLY_MAPPED = 300
+# A restructured graph may have this many nodes for each gate of the source, and this many more.
+_MAPPED_A_GATE, _ALWAYS_MAPPED = 6, 4000
 # Resubstitution sees the whole netlist up to so many rows times gates, gates, and evaluations in all.
 _WHOLE_WINDOW_BITS = 1 << 22
 _WHOLE_WINDOW_GATES = 1500
@@ -46,10 +48,10 @@ class Search:
         self.spent, self.cut_budget = 0, CutBudget()
         self.evaluations_left = _WHOLE_WINDOW_EVALUATIONS
         self.graph = problem.logic.trimmed(problem.values)
+        self.written = problem.as_written()
 
     def first(self) -> Netlist:
-        written = self.problem.as_written()
-        return written or self.mapped(self.graph)
+        return self.written or self.mapped(self.graph)
 
     def run(self) -> Netlist:
         starts = sorted(self._starts(), key=self.rules.cost)
@@ -67,7 +69,9 @@ class Search:
             graph = best.lowered()
             if graph[0].operation_count > 30 * len(best.gates) + 200:
                 break
-            mapped = self.mapped(graph := reshape(*graph))
+            if self._is_bloated(graph := reshape(*graph)):
+                break
+            mapped = self.mapped(graph)
             if self._is_hopeless(graph, mapped, 2 * self.rules.cost(best)[0] + 4):
                 break
             found = self.improved(mapped)
@@ -84,12 +88,17 @@ class Search:
             ]
         return [shrunk, Logic.trimmed, lambda logic, outputs: shrunk(*balanced(logic, outputs, 4, 1))]
 
+    def _is_bloated(self, graph: Graph) -> bool:
+        """Whether restructuring has made a graph too large for its source to be worth mapping."""
+        most = _MAPPED_A_GATE * len(self.written.gates) + _ALWAYS_MAPPED if self.written else inf
+        return graph[0].operation_count > max(most, self.graph[0].operation_count)
+
     def _is_hopeless(self, graph: Graph, mapped: Netlist, most: float) -> bool:
         """Whether mapping is slow and lands far behind, as when irregular weights are lost in lowering."""
         return graph[0].operation_count > _QUICKLY_MAPPED and self.rules.cost(mapped)[0] > most
 
     def _starts(self) -> list[Netlist]:
-        written, function = self.problem.as_written(), self.problem.function
+        written, function = self.written, self.problem.function
         starts = [written] if written and self.rules.admit_all(written) else []
         most = 1.1 * self.rules.cost(starts[0])[0] if starts else inf
         size = self.graph[0].operation_count
@@ -106,7 +115,7 @@ class Search:
                     shapes = [shrunk(*graph)]
                     if self.rules.goal == "depth":
                         shapes = [balanced(*graph, 4, 6), balanced(*shapes[0], 6, 6)]
-                    starts += map(self.mapped, shapes)
+                    starts += [self.mapped(shape) for shape in shapes if not self._is_bloated(shape)]
         if function and (
             collapsed := with_collapsed_outputs(min(starts, key=self.rules.cost), function, self.rules)
         ):

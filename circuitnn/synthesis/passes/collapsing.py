@@ -15,7 +15,7 @@ from circuitnn.synthesis.templates import Template, templates
 # Linear programs are for tables of up to this many bits in all.
 _LARGEST_PROGRAM = 1 << 22
 # The work that `Decomposer` gets for each node that it may build, and in all.
-_SPLIT_WORK, _MOST_SPLIT_WORK = 1 << 22, 1 << 34
+_SPLIT_WORK, _MOST_SPLIT_WORK = 1 << 22, 1 << 33
 
 
 def with_collapsed_outputs(netlist: Netlist, function: PartialFunction, rules: Rules) -> Netlist | None:
