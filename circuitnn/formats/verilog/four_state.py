@@ -12,6 +12,7 @@ from typing import TypeAlias
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate
 from circuitnn.model import limits
+from circuitnn.model.deadline import count_work
 
 Bit: TypeAlias = tuple[int, int]
 Vector: TypeAlias = Sequence[Bit]
@@ -188,6 +189,7 @@ class FourStateLogic(Logic):
 
     def _sum(self, a: Sequence[int], b: Sequence[int], carry: int = FALSE) -> list[int]:
         """One bit wider than the operands."""
+        count_work(len(a))
         total = []
         for p, q in zip(a, b, strict=True):
             half = self.differ(p, q)

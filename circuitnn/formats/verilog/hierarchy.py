@@ -11,6 +11,7 @@ from circuitnn.formats.verilog.nets import WIRED, Driver, Nets
 from circuitnn.formats.verilog.statements import StatementRunner
 from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.model import limits
+from circuitnn.model.deadline import count_work
 from circuitnn.model.errors import CircuitError
 
 Member, Timing, Net = ast.SymbolKind, ast.TimingControlKind, ast.NetType.NetKind
@@ -65,6 +66,7 @@ class Hierarchy:
             if member is None:
                 self._pending.pop()
                 continue
+            count_work(4)
             try:
                 self._run_member(member)
                 limits.check_gate_count(self.nets.logic.operation_count)

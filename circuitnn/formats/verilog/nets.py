@@ -16,6 +16,7 @@ from circuitnn.logic.graph import LEAF, Logic
 from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
 from circuitnn.model import limits
 from circuitnn.model.builder import cycle_error
+from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ordering import dependency_order
 
@@ -167,7 +168,7 @@ class Nets:
                 operands[node] = nodes[node][1:3]
             pending += map(node_of, operands[node])
         needs = {node: [*map(node_of, operands[node])] for node in sorted(operands)}
-        for node in dependency_order(needs, self._cycle_error):
+        for node in in_time(dependency_order(needs, self._cycle_error)):
             read = operands[node]
             copies[node] = logic.and_(copy_of(copies, read[0]), copy_of(copies, read[-1]))
         return Joined(logic, copies, [Hazard(copy_of(copies, when), error) for when, error in hazards])

@@ -13,6 +13,7 @@ from circuitnn.formats.verilog.nets import Nets
 from circuitnn.formats.verilog.variables import Variables
 from circuitnn.logic.literals import FALSE, TRUE, negate
 from circuitnn.model import limits
+from circuitnn.model.deadline import count_work
 from circuitnn.model.errors import CircuitError
 
 Step = ast.StatementKind
@@ -213,6 +214,7 @@ class StatementRunner(ExpressionEvaluator):
             if turn > _MOST_TURNS or len(variables.jumps) - start > _MOST_OPEN_TURNS:
                 cause = f"this loop has not ended after {turn - 1:,} turns"
                 raise CircuitError(cause, self.source.place(loop), "Give it a small constant bound.")
+            count_work(32)
             limits.check_gate_count(self.logic.operation_count)
             if goes_on != TRUE:
                 variables.jump(_BREAK, negate(goes_on))

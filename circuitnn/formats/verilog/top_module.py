@@ -15,6 +15,7 @@ from circuitnn.formats.verilog.source import VerilogSource, spelling
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import seconds_left
 from circuitnn.model.errors import CircuitError, Undecided
 from circuitnn.model.ports import Ports, bit_names, describe_values
 
@@ -119,7 +120,7 @@ class TopModule:
             return None
         from circuitnn.prove.prover import prove_zero
 
-        outcome = prove_zero(logic, open_conditions, timeout=_PROOF_SECONDS)
+        outcome = prove_zero(logic, open_conditions, timeout=min(_PROOF_SECONDS, seconds_left()))
         if outcome.counterexample is None and len(outcome.proved) < len(open_conditions):
             cause = "out of time, while showing that no latch or x reaches an output"
             raise Undecided(
