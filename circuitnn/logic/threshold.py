@@ -7,13 +7,14 @@ from math import gcd
 from operator import itemgetter, xor
 
 from circuitnn.logic.covers import as_cube
-from circuitnn.logic.diagrams import threshold_diagram
+from circuitnn.logic.diagrams import Diagram, threshold_diagram
 from circuitnn.logic.graph import AND, MAJ, Logic
 from circuitnn.logic.inequality import Inequality, normal_form
 from circuitnn.logic.literals import FALSE, TRUE, ByNode, copied, is_inverted, negate_if, node_of, nodes_of
 from circuitnn.model import limits
 from circuitnn.model.adders import add_columns, set_bits
 from circuitnn.model.deadline import count_work
+from circuitnn.model.ordering import post_order
 from circuitnn.model.perceptron import Perceptron
 
 # Up to this fan-in a decision diagram is tried; it has at most a few dozen nodes.
@@ -122,7 +123,15 @@ def _template(weights: tuple[int, ...], threshold: int) -> tuple[Logic, int]:
 def _by_diagram(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int:
     """Decide on the heaviest input first. A 1 can only help, so each decision is a majority node."""
     terms = [*zip(weights, literals, strict=True)]
-    return int(threshold_diagram(terms, threshold, (FALSE, TRUE), lambda term: partial(logic.maj, term)))
+    root = threshold_diagram(
+        terms, threshold, ((FALSE,), (TRUE,)), lambda term: lambda *sides: (term, *sides)
+    )
+    # Nodes are made depth first, which keeps those of one branch together for the cuts of synthesis.
+    built: dict[tuple[Diagram, ...], int] = {}
+    for node in post_order([root], lambda node: node[1:]):
+        literal, *sides = node
+        built[node] = logic.maj(literal, *map(built.__getitem__, sides)) if sides else literal
+    return built[root]
 
 
 def _by_adders(logic: Logic, weights: Sequence[int], literals: Sequence[int], threshold: int) -> int:
