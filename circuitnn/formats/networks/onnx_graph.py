@@ -10,7 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from circuitnn.formats.networks.onnx_arithmetic import Attributes
-from circuitnn.formats.networks.onnx_flow import Array, Unsupported
+from circuitnn.formats.networks.onnx_flow import Array, DType, Unsupported
 from circuitnn.formats.networks.onnx_operators import ML, NEWEST_OPSETS, OPERATORS, Operator
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.ordering import dependency_order
@@ -25,6 +25,14 @@ class OnnxNode(NamedTuple):
     proto: onnx.NodeProto
     operator: Operator
     attributes: Attributes
+    schema: onnx.defs.OpSchema
+
+    def admits(self, dtype: DType) -> bool:
+        """Whether both the table and this version of the operator have operands of this type."""
+        if dtype.name not in self.operator.types:
+            return False
+        name = onnx.TensorProto.DataType.Name(helper.np_dtype_to_tensor_dtype(dtype)).lower()
+        return f"tensor({name})" in self.schema.inputs[self.operator.operands][0].types
 
 
 class OnnxGraph(NamedTuple):
@@ -103,7 +111,7 @@ def _checked(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OnnxNode:
     operator = OPERATORS[node.op_type]
     node.domain, opset = operator.domain, opsets.get(operator.domain, 0)
     try:
-        _check_version(node, operator, opset)
+        schema = _schema(node, operator, opset)
         attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
         for name, value in attributes.items():
             allowed = operator.attributes.get(name, ())
@@ -114,17 +122,16 @@ def _checked(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OnnxNode:
             raise Unsupported(f"it has {len(node.output)} outputs, which means training mode")
     except (*MALFORMED, onnx.checker.ValidationError, onnx.defs.SchemaError) as error:
         raise CircuitError(refusal(node, str(error).partition("\n")[0]), hint=SUPPORTED) from None
-    return OnnxNode(node, operator, attributes | {"opset": opset})
+    return OnnxNode(node, operator, attributes | {"opset": opset}, schema)
 
 
-def _check_version(node: onnx.NodeProto, operator: Operator, opset: int) -> None:
-    """The node must be well formed, in a version of its operator that the table covers."""
+def _schema(node: onnx.NodeProto, operator: Operator, opset: int) -> onnx.defs.OpSchema:
+    """The version of the node's operator. The table must cover it, and the node must fit it."""
     newest = NEWEST_OPSETS[operator.domain]
-    if (
-        opset < operator.since
-        or onnx.defs.get_schema(node.op_type, opset, node.domain).since_version > newest
-    ):
+    schema = onnx.defs.get_schema(node.op_type, opset, node.domain) if opset >= operator.since else None
+    if schema is None or schema.since_version > newest:
         raise Unsupported(f"it is of opset {opset}, and only opsets {operator.since} to {newest} are read")
     context = onnx.checker.C.CheckerContext()
     context.ir_version, context.opset_imports = onnx.IR_VERSION, {node.domain: opset}
     onnx.checker.check_node(node, context)
+    return schema

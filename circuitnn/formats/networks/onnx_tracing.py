@@ -155,11 +155,11 @@ def _apply(
 
 
 def _check_types(node: OnnxNode, inputs: Sequence[Value | None]) -> None:
-    types = sorted({each.dtype.name for each in inputs[node.operator.operands] if each is not None})
+    types = list(dict.fromkeys(each.dtype for each in inputs[node.operator.operands] if each is not None))
     if len(types) > 1:
-        raise Unsupported(f"its operands are of different types: {', '.join(types)}")
-    if types and types[0] not in node.operator.types:
-        raise Unsupported(f"it computes in {types[0].replace('object', 'text')}")
+        raise Unsupported(f"its operands are of different types: {', '.join(map(str, types))}")
+    if types and not node.admits(types[0]):
+        raise Unsupported(f"it computes in {types[0].name.replace('object', 'text')}")
     if (
         "to" in node.attributes
         and (target := arithmetic.cast_target(node.attributes)).name not in ELEMENT_TYPES

@@ -72,6 +72,7 @@ REFUSED = [
     ("y = Cast<to=17>(z)", 19, "casts to float8"),
     ("y = Cast<to=7>(z)", 13, "rounds values to int64"),
     ("y = Add<axis=0, broadcast=1>(z, B)", 6, "attribute axis"),
+    ("b = Greater(z, B) i = Cast<to=6>(b) y = Relu(i)", 13, "Relu node .* computes in int32"),
     ("y = Relu(z)", 5, "opset 5"),
     ("y = Relu(z)", 999, "opset 999"),
     ("y = com.example.Relu(z)", 13, "operator: com.example.Relu"),
