@@ -2,8 +2,9 @@
 
 import json
 
+import numpy as np
 import pytest
-from onnx_models import all_rows, from_text, run_model
+from onnx_models import all_rows, from_text, printed, run_model
 
 import circuitnn
 from circuitnn import CircuitError
@@ -44,6 +45,28 @@ def test_labels_are_printed_and_survive_conversion(cli, tmp_path, case):
         assert shown(cli, path) == wanted
 
 
+@pytest.mark.parametrize("case", LABELS)
+def test_a_printed_table_verifies_against_its_model(cli, tmp_path, case):
+    kind, labels = LABELS[case]
+    path = classifier(tmp_path / "m.onnx", kind, labels)
+    other = classifier(tmp_path / "other.onnx", kind, labels[::-1])
+    (tmp_path / "run.csv").write_text(cli("run", path, "--format", "csv")[1], "utf-8")
+    for name in "t.csv", "t.md", "t.txt":
+        assert cli("convert", path, "-o", tmp_path / name)[0] == 0
+    for name in "run.csv", "t.csv", "t.md", "t.txt":
+        assert circuitnn.verify(path, against=tmp_path / name).status == "proved", name
+        verdict = circuitnn.verify(other, against=tmp_path / name)
+        assert verdict.status == "failed"
+        assert f"is {labels[2]}, but" in verdict.message or f"is {labels[0]}, but" in verdict.message
+
+
+def test_a_cell_that_is_no_label_is_refused(tmp_path):
+    path = classifier(tmp_path / "m.onnx", "int64", [1, -1, 0])
+    (tmp_path / "t.csv").write_text("x1,x2,class\n0,0,1\n1,1,2\n")
+    with pytest.raises(CircuitError, match=r"t.csv:3: .*'2' is not a label"):
+        circuitnn.verify(path, against=tmp_path / "t.csv")
+
+
 def test_an_explanation_says_what_the_numbers_mean(cli, tmp_path):
     path = classifier(tmp_path / "m.onnx", "int64", [1, -1, 0])
     assert "class 0 = 1, 1 = -1, 2 = 0" in cli("explain", path)[1]
@@ -65,3 +88,31 @@ def test_swapped_labels_invert_a_network_too_wide_to_enumerate(tmp_path):
     path = from_text(tmp_path / "m.onnx", "(float[N,30] x) => (int64[1,N] y)", constants, nodes)
     key = {"inputs": {"a": 30}, "outputs": ["y"], "spec": {"y": f"a != {2**30 - 1}"}}
     assert circuitnn.verify(path, against=key).status == "proved"
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i8"])
+@pytest.mark.parametrize(
+    "labels", [[0, 0, 1, 1], [5, 5, 5, 2], [-1, 1, 1, 1], [1, 2, 3, 3], list("abbc")], ids=str
+)
+def test_scikit_learn_exports(cli, tmp_path, dtype, labels):
+    from skl2onnx import to_onnx
+    from sklearn import linear_model, neural_network, pipeline, preprocessing, svm
+
+    def mlp(activation):
+        return neural_network.MLPClassifier((6,), activation=activation, solver="lbfgs", random_state=0)
+
+    rows = all_rows(3).astype(dtype)
+    for model in (
+        mlp("relu"),
+        pipeline.make_pipeline(preprocessing.StandardScaler(), mlp("tanh")),
+        pipeline.make_pipeline(preprocessing.MinMaxScaler(), linear_model.LogisticRegression(C=50)),
+        linear_model.Perceptron(),
+        svm.LinearSVC(C=5),
+    ):
+        model.fit(rows, np.array(labels)[rows.sum(axis=1).astype(int)])
+        (path := tmp_path / "m.onnx").write_bytes(to_onnx(model, rows[:1]).SerializeToString())
+        assert printed(cli, path) == [str(label) for label in run_model(path, rows)], model
+        (tmp_path / "t.csv").write_text(cli("run", path, "--format", "csv")[1])
+        assert circuitnn.verify(path, against=tmp_path / "t.csv").status == "proved", model
