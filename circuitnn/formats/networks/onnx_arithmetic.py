@@ -62,7 +62,9 @@ def subtract(attributes: Attributes, left: Value, right: Value) -> Flow:
     return as_flow(left).shifted(-as_constant(right).astype(np.float64))
 
 
-def divide(attributes: Attributes, left: Value, right: Value) -> Flow | Mapped:
+def divide(attributes: Attributes, left: Value, right: Value) -> Flow | Mapped | SideScores:
+    if isinstance(right, SideScores) and as_flow(left).stage.last_matrix is right.stage.last_matrix:
+        return right
     if isinstance(left, np.ndarray):
         raise Unsupported("it divides by the values of a layer")
     flow, divisor = as_flow(left), as_constant(right)

@@ -70,6 +70,11 @@ def binarizer(attributes: Attributes, value: Value) -> Value:
     return arithmetic.converted(arithmetic.greater(attributes, value, np.array(threshold)), value.dtype)
 
 
+def side_scores(attributes: Attributes, value: Value, axes: Value | None = None) -> SideScores:
+    """The steps by which skl2onnx normalises float64 scores."""
+    return SideScores((value if isinstance(value, SideScores) else as_flow(value)).stage, value.dtype)
+
+
 def normalizer(attributes: Attributes, value: Value) -> Flow | SideScores:
     if isinstance(value, SideScores):
         return SideScores(value.stage, value.dtype)

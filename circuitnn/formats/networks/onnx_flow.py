@@ -139,6 +139,11 @@ class SideScores:
     dtype: DType
     # If the scores are keyed by label: the label of the largest.
     best: Decision | None = None
+    # The first operator that left the scores in this form.
+    made_by: str = ""
+
+    def refusal(self) -> str:
+        return f"the result of {self.made_by} is accepted only as scores beside a classifier's labels"
 
 
 Value: TypeAlias = Array | Flow | Mapped | Decision | SideScores
@@ -149,6 +154,8 @@ def as_flow(value: Value | None) -> Flow:
         if value.nearly is None:
             raise Unsupported("it reads an integer quotient, which only a comparison may")
         return value.nearly
+    if isinstance(value, SideScores):
+        raise Unsupported(value.refusal())
     if not isinstance(value, Flow):
         raise Unsupported("it does not act on the values of a layer")
     return value

@@ -92,9 +92,14 @@ OPERATORS: Mapping[str, Operator] = {
     "ArrayFeatureExtractor": _ml(
         _NUMBERS | {"object"}, classifiers.array_feature_extractor, operands=slice(1)
     ),
+    "Abs": _exact(6, _NUMBERS, classifiers.side_scores),
+    "ReduceSum": Operator(1, _REALS, classifiers.side_scores, _any("axes", "keepdims"), operands=slice(1)),
     "Binarizer": _ml(_FLOAT, classifiers.binarizer, _any("threshold")),
     "Normalizer": _ml(_FLOAT, classifiers.normalizer, {"norm": (b"L1", b"L2", b"MAX")}),
-    "ZipMap": _ml(_FLOAT, classifiers.zip_map, _any("classlabels_int64s", "classlabels_strings")),
+    # It only names scores, so their type is not checked: skl2onnx may give it float64.
+    "ZipMap": _ml(
+        _REALS, classifiers.zip_map, _any("classlabels_int64s", "classlabels_strings"), operands=slice(0)
+    ),
     "Scaler": _ml(_ML_NUMBERS, classifiers.scaler, _any("offset", "scale")),
     "LinearRegressor": _ml(
         _ML_NUMBERS,
@@ -115,7 +120,6 @@ OPERATORS: Mapping[str, Operator] = {
         None,
         _any("value", "value_float", "value_floats", "value_int", "value_ints", "value_strings"),
     ),
-    "Abs": _exact(6, _NUMBERS, None),
     "Sqrt": _exact(6, _REALS, None),
     "Clip": _exact(6, _NUMBERS, None, _any("min", "max")),
     "GreaterOrEqual": _exact(12, _NUMBERS, None),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -148,7 +149,11 @@ def _apply(
     if node.proto.op_type != "Reshape" and not arrays.keys() <= constants.keys():
         raise MixesBatch("it computes with the shape of a tensor")
     result = node.operator.follow(node.attributes, *inputs)
-    results = result if isinstance(result, tuple) else (result,)
+    made_by = next((each.made_by for each in inputs if isinstance(each, SideScores)), node.proto.op_type)
+    results = [
+        replace(each, made_by=made_by) if isinstance(each, SideScores) else each
+        for each in (result if isinstance(result, tuple) else (result,))
+    ]
     if isinstance(result, Flow):
         arithmetic.check_range(result)
     return dict(zip(node.proto.output, results, strict=False))
@@ -222,10 +227,8 @@ def _chosen_output(outputs: Mapping[str, Value | None]) -> tuple[str, Flow | Dec
         return decisions[0]
     if len(flows) == len(outputs) and len({value.stage for _, value in flows}) == 1:
         return flows[0]
-    if len(outputs) == len(computed) == 1:
-        raise Unsupported(
-            f"output '{next(iter(outputs))}' holds normalised or selected scores, and no labels"
-        )
+    if not decisions and (scores := [each for each in computed.values() if isinstance(each, SideScores)]):
+        raise Unsupported(scores[0].refusal())
     raise Unsupported("the model's outputs are not those of one last layer")
 
 

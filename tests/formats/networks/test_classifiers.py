@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import onnx
 import pytest
 from onnx_models import all_rows, from_text, printed, run_model
 
@@ -109,10 +110,17 @@ def test_scikit_learn_exports(cli, tmp_path, dtype, labels):
         pipeline.make_pipeline(preprocessing.StandardScaler(), mlp("tanh")),
         pipeline.make_pipeline(preprocessing.MinMaxScaler(), linear_model.LogisticRegression(C=50)),
         linear_model.Perceptron(),
-        svm.LinearSVC(C=5),
+        # skl2onnx cannot export this one in float64.
+        *([] if dtype == "f8" else [svm.LinearSVC(C=5)]),
     ):
         model.fit(rows, np.array(labels)[rows.sum(axis=1).astype(int)])
-        (path := tmp_path / "m.onnx").write_bytes(to_onnx(model, rows[:1]).SerializeToString())
-        assert printed(cli, path) == [str(label) for label in run_model(path, rows)], model
+        exported, path = to_onnx(model, rows[:1]), tmp_path / "m.onnx"
+        onnx.save(exported, path)
+        # onnxruntime has no ZipMap of float64, so it gets the labels alone.
+        del exported.graph.output[1:]
+        for node in [node for node in exported.graph.node if node.op_type == "ZipMap"]:
+            exported.graph.node.remove(node)
+        wanted = run_model(exported.SerializeToString(), rows)
+        assert printed(cli, path) == [str(label) for label in wanted], model
         (tmp_path / "t.csv").write_text(cli("run", path, "--format", "csv")[1])
         assert circuitnn.verify(path, against=tmp_path / "t.csv").status == "proved", model
