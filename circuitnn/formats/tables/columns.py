@@ -186,7 +186,7 @@ def _without_labels(columns: list[Column], sheet: Sheet, marked: set[int], conte
             # With no circuit to ask, an empty column may be a port that was not filled in.
             is_label = context.inputs is not None or names_remarks(column.name)
         is_named = bool(context.output_names) and column.cell in marked
-        if column.sized or is_named or not is_label or (values and classes.issuperset(values)):
+        if column.sized or is_named or not is_label or not classes.isdisjoint(map(decoded, values)):
             kept.append(column)
     return kept
 
