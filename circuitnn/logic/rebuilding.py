@@ -18,13 +18,13 @@ def rebuilt(
     return new.trimmed(copied(copies, outputs))
 
 
+def xor_of_ands(logic: Logic, a: int, b: int) -> int:
+    return logic.and_(logic.or_(a, b), negate(logic.and_(a, b)))
+
+
 def as_and_graph(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     """An and-inverter graph of the outputs' cones."""
     new = Logic(logic.input_count)
-
-    def xor(a: int, b: int) -> int:
-        return new.and_(new.or_(a, b), negate(new.and_(a, b)))
-
     copies = dict(enumerate([FALSE, *new.inputs]))
     for node in logic.cone(outputs):
         if node > logic.input_count:
@@ -33,7 +33,7 @@ def as_and_graph(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]
             if kind == AND:
                 copies[node] = new.and_(a, b)
             elif kind == XOR:
-                copies[node] = xor(a, xor(b, copy_of(copies, c)))
+                copies[node] = xor_of_ands(new, a, xor_of_ands(new, b, copy_of(copies, c)))
             else:
                 c = copy_of(copies, c)
                 copies[node] = new.or_(new.and_(b, c), new.and_(a, new.or_(b, c)))

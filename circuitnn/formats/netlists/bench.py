@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import BinaryIO
 
-from circuitnn.formats.netlists.cells import Cell, FreshNames, cells
+from circuitnn.formats.netlists.equations import Equation, FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, unescaped
 from circuitnn.formats.netlists.text import (
     clean_text,
@@ -135,28 +135,28 @@ def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
 def _gate_lines(circuit: Circuit) -> Iterator[str]:
     fresh = FreshNames(circuit)
     inverters: dict[str, str] = {}
-    for cell in cells(circuit, fresh):
-        kind, inverted = _spelling(cell)
-        inputs = list(cell.inputs)
+    for equation in equations(circuit, fresh):
+        kind, inverted = _spelling(equation)
+        inputs = list(equation.inputs)
         for index, signal in enumerate(inputs):
             if inverted[index]:
                 if signal not in inverters:
                     inverters[signal] = fresh(f"not_{signal}")
                     yield f"{inverters[signal]} = NOT({signal})"
                 inputs[index] = inverters[signal]
-        if cell.kind == MAJ:
-            pairs = [fresh(f"{cell.name}_and") for _ in inputs]
+        if equation.kind == MAJ:
+            pairs = [fresh(f"{equation.name}_and") for _ in inputs]
             yield from (f"{pair} = AND({inputs[i - 1]}, {inputs[i]})" for i, pair in enumerate(pairs))
             inputs = pairs
-        yield f"{cell.name} = {kind}({', '.join(inputs)})" if inputs else f"{cell.name} = {kind}"
+        yield f"{equation.name} = {kind}({', '.join(inputs)})" if inputs else f"{equation.name} = {kind}"
 
 
-def _spelling(cell: Cell) -> tuple[str, list[int]]:
+def _spelling(equation: Equation) -> tuple[str, list[int]]:
     """The gate type that needs the fewest inverters, and the inputs that need one."""
-    inverted, negated = list(cell.inverted), cell.negated
-    if cell.kind == XOR:
+    inverted, negated = list(equation.inverted), equation.negated
+    if equation.kind == XOR:
         return ("XOR", "XNOR")[negated], inverted
-    if cell.kind == MAJ:
+    if equation.kind == MAJ:
         return ("OR", "NOR")[negated], inverted
     if len(inverted) < 2:
         return (("BUFF", "NOT")[negated ^ inverted[0]], [0]) if inverted else (("vdd", "gnd")[negated], [])

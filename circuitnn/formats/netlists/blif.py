@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import BinaryIO, NamedTuple
 
-from circuitnn.formats.netlists.cells import FreshNames, cells
+from circuitnn.formats.netlists.equations import FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, model_name, unescaped
 from circuitnn.formats.netlists.text import (
     excerpt,
@@ -280,7 +280,7 @@ def _exdc_network(circuit: Circuit, dont_care: Circuit) -> Circuit:
 def _network_lines(circuit: Circuit) -> Iterator[str]:
     yield " ".join([".inputs", *circuit.inputs.names])
     yield " ".join([".outputs", *circuit.outputs.names])
-    for name, kind, inputs, inverted, negated, _ in cells(circuit, FreshNames(circuit)):
+    for name, kind, inputs, inverted, negated, _ in equations(circuit, FreshNames(circuit)):
         yield " ".join([".names", *inputs, name])
         pattern = "".join(["10"[flip] for flip in inverted])
         if kind == AND and inputs:

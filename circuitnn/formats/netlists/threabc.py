@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from circuitnn.formats.netlists.cells import FreshNames
+from circuitnn.formats.netlists.equations import FreshNames
 from circuitnn.formats.netlists.escaping import escaped, model_name, unescaped
 from circuitnn.formats.netlists.text import excerpt, no_outputs_error, statements, text_lines, write_lines
 from circuitnn.formats.registry import Context

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate
+from circuitnn.logic.rebuilding import xor_of_ands
 from circuitnn.model import limits
 from circuitnn.model.deadline import count_work
 
@@ -38,8 +39,7 @@ def number_of(vector: Vector, signed: bool = False) -> int | None:
 
 
 class FourStateLogic(Logic):
-    def differ(self, a: int, b: int) -> int:
-        return self.and_(negate(self.and_(a, b)), self.or_(a, b))
+    differ = xor_of_ands
 
     def either(self, select: int, a: int, b: int) -> int:
         """`a` where `select` is 1, and else `b`."""

@@ -13,12 +13,12 @@ from pyslang import ast
 from circuitnn.formats.verilog.four_state import ZERO, Bit, FourStateLogic, X
 from circuitnn.formats.verilog.source import VerilogSource, spelling
 from circuitnn.logic.graph import LEAF, Logic
-from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
+from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of, nodes_of
 from circuitnn.model import limits
 from circuitnn.model.builder import cycle_error
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError
-from circuitnn.model.ordering import dependency_order
+from circuitnn.model.ordering import dependency_order, reachable
 
 _WIRED_AND = (ast.NetType.NetKind.WAnd, ast.NetType.NetKind.TriAnd)
 WIRED = (*_WIRED_AND, ast.NetType.NetKind.WOr, ast.NetType.NetKind.TriOr)
@@ -149,28 +149,24 @@ class Nets:
         self._resolve_rivals()
         logic = Logic(self.logic.input_count)
         copies = dict(enumerate([FALSE, *logic.inputs]))
-        nodes, hazards = self.logic.nodes, []
         operands: dict[int, tuple[int, ...]] = {}
-        pending = [*map(node_of, literals)][::-1]
-        while pending:
-            node = pending.pop()
-            if node in operands or node in copies:
-                continue
+
+        def fanins(node: int) -> list[int]:
             if node in self._hazards:
-                hazards.append(self._hazards[node])
                 copies[node] = FALSE
-                pending.append(node_of(hazards[-1].condition))
-                continue
+                return [node_of(self._hazards[node].condition)]
             if node in self._placeholders:
                 address, half = self._placeholders[node]
                 operands[node] = (self._final(address)[half],)
-            else:
-                operands[node] = nodes[node][1:3]
-            pending += map(node_of, operands[node])
-        needs = {node: [*map(node_of, operands[node])] for node in sorted(operands)}
+            elif node not in copies:
+                operands[node] = self.logic.nodes[node][1:3]
+            return nodes_of(operands.get(node, ()))
+
+        cone = reachable(nodes_of(literals), fanins)
+        needs = {node: nodes_of(operands[node]) for node in sorted(operands)}
         for node in in_time(dependency_order(needs, self._cycle_error)):
-            read = operands[node]
-            copies[node] = logic.and_(copy_of(copies, read[0]), copy_of(copies, read[-1]))
+            copies[node] = logic.and_(copy_of(copies, operands[node][0]), copy_of(copies, operands[node][-1]))
+        hazards = [hazard for node, hazard in self._hazards.items() if node in cone]
         return Joined(logic, copies, [Hazard(copy_of(copies, when), error) for when, error in hazards])
 
     def labels(self, copies: dict[int, int]) -> Iterator[tuple[str, int]]:

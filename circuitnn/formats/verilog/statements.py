@@ -1,6 +1,6 @@
 """One run of a block, function or task, down all of its paths at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -241,16 +241,14 @@ class StatementRunner(ExpressionEvaluator):
         else:
             is_for = loop.kind == Step.ForLoop
             condition = loop.stopExpr if is_for else loop.cond
-            self._perform_all(loop.initializers if is_for else ())
+            for initializer in loop.initializers if is_for else ():
+                self.perform(initializer)
             if loop.kind == Step.DoWhileLoop:
                 yield TRUE
             while True:
                 yield self.truth(condition)[0] if condition else TRUE
-                self._perform_all(loop.steps if is_for else ())
-
-    def _perform_all(self, expressions: Sequence[Any]) -> None:
-        for expression in expressions:
-            self.perform(expression)
+                for step in loop.steps if is_for else ():
+                    self.perform(step)
 
     def call(self, expression: Any) -> Vector:
         routine, variables, implied = expression.subroutine, self.variables, self.implied

@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping
 
-from circuitnn.formats.netlists.cells import Cell, FreshNames, cells
+from circuitnn.formats.netlists.equations import Equation, FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, model_name, signal_names
-from circuitnn.logic.graph import MAJ, XOR
+from circuitnn.logic.graph import AND, MAJ, XOR
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
@@ -83,16 +83,16 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
     yield f"module {_identifier(module)} (" + ",\n    ".join(rows) + ");"
     yield from (f"  {kind} {name};" for kind, name in ports)
     fresh = FreshNames(circuit)
-    for whole in cells(circuit, fresh):
+    for whole in equations(circuit, fresh):
         if whole.lowers and whole.lowers.inputs:
             comment = f"perceptron {whole.lowers.name}: {_inequality(whole.lowers)}"
             yield from (
                 f"  // {line}" for line in textwrap.wrap(comment, _LINE_WIDTH, break_on_hyphens=False)
             )
-        for cell in _narrowed(whole, fresh):
-            if cell.name not in circuit.outputs.position:
-                yield f"  wire {spellings[cell.name]};"
-            yield f"  assign {spellings[cell.name]} = {_expression(cell, spellings)};"
+        for equation in _narrowed(whole, fresh):
+            if equation.name not in circuit.outputs.position:
+                yield f"  wire {spellings[equation.name]};"
+            yield f"  assign {spellings[equation.name]} = {_expression(equation, spellings)};"
     yield "endmodule"
 
 
@@ -117,15 +117,15 @@ def _declarations(
             yield vectors.get(position) or (direction, _identifier(name))
 
 
-def _narrowed(cell: Cell, fresh: FreshNames) -> Iterator[Cell]:
+def _narrowed(equation: Equation, fresh: FreshNames) -> Iterator[Equation]:
     """A wide AND as a tree of narrow ones."""
-    while len(cell.inputs) > _LONGEST_CHAIN:
-        parts = [slice(at, at + _LONGEST_CHAIN) for at in range(0, len(cell.inputs), _LONGEST_CHAIN)]
-        names = [fresh(f"{cell.name}_and") for _ in parts]
+    while len(equation.inputs) > _LONGEST_CHAIN:
+        parts = [slice(at, at + _LONGEST_CHAIN) for at in range(0, len(equation.inputs), _LONGEST_CHAIN)]
+        names = [fresh(f"{equation.name}_and") for _ in parts]
         for name, part in zip(names, parts, strict=True):
-            yield cell._replace(name=name, inputs=cell.inputs[part], inverted=cell.inverted[part], negated=0)
-        cell = cell._replace(inputs=names, inverted=[0] * len(names))
-    yield cell
+            yield Equation(name, AND, equation.inputs[part], equation.inverted[part], 0)
+        equation = equation._replace(inputs=names, inverted=[0] * len(names))
+    yield equation
 
 
 def _inequality(gate: Gate) -> str:
@@ -137,8 +137,8 @@ def _inequality(gate: Gate) -> str:
     return f"{' '.join(terms).removeprefix('+ ')} >= {threshold}"
 
 
-def _expression(cell: Cell, spellings: Mapping[str, str]) -> str:
-    _, kind, inputs, inverted, negated, _ = cell
+def _expression(equation: Equation, spellings: Mapping[str, str]) -> str:
+    _, kind, inputs, inverted, negated, _ = equation
     if not inputs:
         return f"1'b{1 - negated}"
     operator = "^" if kind == XOR else "&"

@@ -1,6 +1,6 @@
-"""A circuit as the AND, XOR and majority cells that netlist formats can spell.
+"""A circuit as the AND, XOR and majority equations that netlist formats can spell.
 
-A gate that is an AND, give or take inversions, stays one cell, and so does `AND(NAND, OR)` as an XOR.
+A gate that is an AND, give or take inversions, stays one equation, and so does `AND(NAND, OR)` as an XOR.
 Any other perceptron goes through the lowering in `logic/`.
 """
 
@@ -21,15 +21,18 @@ from circuitnn.model.perceptron import Gate, Perceptron
 _NAND, _OR = ((0, 0), 1), ((1, 1), 1)
 
 
-class Cell(NamedTuple):
-    """No input repeats. An AND of no inputs is the constant 1. An XOR has two inputs, neither inverted."""
+class Equation(NamedTuple):
+    """One statement of a file being written. No input repeats, and those of an XOR are two, not inverted.
+
+    An AND of no inputs is the constant 1.
+    """
 
     name: str
     kind: int
     inputs: Sequence[str]
     inverted: Sequence[int]
     negated: int
-    # On the first of the cells that stand for a lowered perceptron, its gate.
+    # On the first of the equations that stand for a lowered perceptron, its gate.
     lowers: Gate | None = None
 
 
@@ -46,24 +49,24 @@ class FreshNames:
         return name
 
 
-def cells(circuit: Circuit, fresh: FreshNames) -> Iterator[Cell]:
-    """In dependency order. Every output is an input or a cell of that name."""
+def equations(circuit: Circuit, fresh: FreshNames) -> Iterator[Equation]:
+    """In dependency order. Every output is an input or an equation of that name."""
     xors, absorbed = _xors(circuit)
     gates = {gate.name: gate for gate in circuit.gates}
     for gate in circuit.gates:
         name, inputs, perceptron = gate
         if name in xors:
-            yield Cell(name, XOR, xors[name][0], (0, 0), xors[name][1])
+            yield Equation(name, XOR, xors[name][0], (0, 0), xors[name][1])
         elif name in absorbed:
             continue
         elif (shape := as_cube(perceptron)) and len(set(inputs)) == len(inputs):
-            yield Cell(name, AND, inputs, *shape)
+            yield Equation(name, AND, inputs, *shape)
         else:
             first, *rest = _lowered(gate, gates, fresh)
             yield from (first._replace(lowers=gate), *rest)
     for output, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
         if output != driver:
-            yield Cell(output, AND, (driver,), (0,), 0)
+            yield Equation(output, AND, (driver,), (0,), 0)
 
 
 def _xors(circuit: Circuit) -> tuple[dict[str, tuple[tuple[str, ...], int]], set[str]]:
@@ -88,28 +91,28 @@ def _xors(circuit: Circuit) -> tuple[dict[str, tuple[tuple[str, ...], int]], set
     return xors, {name for name, count in Counter(inner).items() if readers[name] == count}
 
 
-def _lowered(gate: Gate, gates: Mapping[str, Gate], fresh: FreshNames) -> Iterator[Cell]:
+def _lowered(gate: Gate, gates: Mapping[str, Gate], fresh: FreshNames) -> Iterator[Equation]:
     signals, logic, output = _graph([gate])
     # A sum bit reads its own carry. Seen together with that gate, it is a plain XOR.
     for carry in filter(None, map(gates.get, gate.inputs if len(gate.inputs) <= 4 else ())):
-        if {carry.name, *carry.inputs} == {*gate.inputs} and (both := _graph([carry, gate]))[
-            1
-        ].operation_count == 1:
-            signals, logic, output = both
+        if {carry.name, *carry.inputs} == {*gate.inputs}:
+            both = _graph([carry, gate])
+            if both[1].operation_count == 1:
+                signals, logic, output = both
     names = ["", *signals]
     if node_of(output) < len(names):
         read = (names[node_of(output)],) if not is_constant(output) else ()
-        yield Cell(gate.name, AND, read, (is_inverted(output),) * len(read), int(output == FALSE))
+        yield Equation(gate.name, AND, read, (is_inverted(output),) * len(read), int(output == FALSE))
         return
     for kind, *literals in logic.nodes[len(names) :]:
         inputs = [names[node_of(literal)] for literal in reversed(literals) if literal]
         inverted = [is_inverted(literal) for literal in reversed(literals) if literal]
         if kind == XOR and len(inputs) == 3:
-            yield (pair := Cell(fresh(f"{gate.name}_x"), XOR, inputs[:2], (0, 0), 0))
+            yield (pair := Equation(fresh(f"{gate.name}_x"), XOR, inputs[:2], (0, 0), 0))
             inputs, inverted = [pair.name, inputs[2]], [0, 0]
         last = len(names) == node_of(output)
         names.append(gate.name if last else fresh(f"{gate.name}_t"))
-        yield Cell(names[-1], kind, inputs, inverted, is_inverted(output) & last)
+        yield Equation(names[-1], kind, inputs, inverted, is_inverted(output) & last)
 
 
 def _graph(gates: Sequence[Gate]) -> tuple[list[str], Logic, int]:
