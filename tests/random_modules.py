@@ -129,6 +129,8 @@ class Module:
         kind, digits = rng.choice([("case", None), ("casez", "01?z"), ("casex", "0011x?")])
         arrow = rng.choice(["=", "=", "<="])
         labels = [", ".join(self.literal(digits) for _ in range(rng.randint(1, 2))) for _ in range(4)]
+        if self.ordinary and kind == "case":
+            labels = [label.replace("'s", "'") for label in labels]
         labels += ["default"] * rng.randint(0, 1)
         items = "\n".join(f"{label}: {name} {arrow} {self.expression(2)};" for label in rng.sample(labels, 4))
         qualifier = rng.choice([*QUALIFIERS, "unique", "priority"])

@@ -8,6 +8,7 @@ from pyslang.ast import UnaryOperator as Unary
 
 from circuitnn.formats.verilog.four_state import ZERO, FourStateLogic, Vector, number_of, vector_of
 from circuitnn.logic.literals import FALSE
+from circuitnn.model.errors import CircuitError
 
 _BITWISE = {
     Binary.BinaryAnd: FourStateLogic.bit_and,
@@ -74,6 +75,9 @@ def _binary(logic: FourStateLogic, op: Any, expression: Any, a: Vector, b: Vecto
     if op in _ARITHMETIC:
         return logic.arithmetic(_ARITHMETIC[op], a, b, signed)
     if op == Binary.Power:
+        if expression.right.type.isSigned and b[-1][0] and not signed and logic.all_bits(a)[0]:
+            cause = "simulators disagree on a negative power of an unsigned number"
+            raise CircuitError(cause, hint="Put $unsigned() around the exponent.")
         return logic.power(a, b, signed, expression.right.type.isSigned)
     if op in _LEFT_SHIFTS or op in _RIGHT_SHIFTS:
         fill = a[-1] if signed and op == Binary.ArithmeticShiftRight else ZERO

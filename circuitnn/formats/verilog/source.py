@@ -132,6 +132,9 @@ class VerilogSource:
 
 
 def _is_fatal(diagnostic: Any) -> bool:
+    if getattr(diagnostic.symbol, "isUninstantiated", False):
+        # It lies in a module that the top does not hold, such as a test bench.
+        return False
     return diagnostic.code in _HARMFUL or (diagnostic.isError() and diagnostic.code not in _HARMLESS)
 
 

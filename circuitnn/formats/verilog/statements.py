@@ -7,7 +7,7 @@ from typing import Any
 from pyslang import ast
 
 from circuitnn.formats.verilog.expressions import Addresses, ExpressionEvaluator, Kind
-from circuitnn.formats.verilog.four_state import ZERO, Bit, Vector, X, Z, vector_of
+from circuitnn.formats.verilog.four_state import ONE, ZERO, Bit, Vector, X, Z, vector_of
 from circuitnn.formats.verilog.memory_files import memory_words
 from circuitnn.formats.verilog.nets import Nets
 from circuitnn.formats.verilog.variables import Variables
@@ -177,9 +177,8 @@ class StatementRunner(ExpressionEvaluator):
     def _case_arms(self, case: Any) -> Iterator[tuple[int, Any]]:
         """The first match wins. `unique`, `priority`, full_case and parallel_case change no value."""
         logic, selector = self.logic, self.value(case.expr)
-        if case.condition == ast.CaseStatementCondition.Normal and _loses_its_sign(case.expr):
-            cause = "simulators disagree on a signed selector with wider, unsigned labels"
-            raise CircuitError(cause, self.source.place(case), "Put $unsigned() around the selector.")
+        if case.condition == ast.CaseStatementCondition.Normal and not case.expr.type.isSigned:
+            self._check_signs(case)
         for item in case.items:
             if case.condition == ast.CaseStatementCondition.Inside:
                 hits = [self.inside(selector, label)[0] for label in item.expressions]
@@ -188,6 +187,17 @@ class StatementRunner(ExpressionEvaluator):
                 hits = [logic.identical(selector, self.value(label), wild) for label in item.expressions]
             yield logic.any_of(hits), item.stmt
         yield TRUE, case.defaultCase
+
+    def _check_signs(self, case: Any) -> None:
+        """The standard compares these without their signs, and Icarus Verilog with them."""
+        selector = _unconverted(case.expr).type
+        labels = [_unconverted(label) for item in case.items for label in item.expressions]
+        wider = [each for each in labels if each.type.isSigned and each.type.bitWidth > selector.bitWidth]
+        extended = selector.isSigned and selector.bitWidth < case.expr.type.bitWidth
+        if extended or any(self.value(label)[-1] == ONE for label in wider):
+            cause = "simulators disagree on a case that mixes signs and widths"
+            hint = "Give the selector and the labels one width."
+            raise CircuitError(cause, self.source.place(case), hint)
 
     def _choose(self, arms: Iterator[tuple[int, Any]]) -> None:
         """Run the first arm whose condition is 1. That of the last is TRUE."""
@@ -299,11 +309,10 @@ class StatementRunner(ExpressionEvaluator):
         return self._locals[routine]
 
 
-def _loses_its_sign(selector: Any) -> bool:
-    inner = selector
-    while inner.kind == Kind.Conversion:
-        inner = inner.operand
-    return bool(inner.type.isSigned > selector.type.isSigned and inner.type.bitWidth < selector.type.bitWidth)
+def _unconverted(expression: Any) -> Any:
+    while expression.kind == Kind.Conversion:
+        expression = expression.operand
+    return expression
 
 
 def _is_input(formal: Any) -> bool:

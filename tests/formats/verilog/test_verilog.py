@@ -50,6 +50,10 @@ def test_the_top_module_is_found_or_chosen():
     assert read("t.v", TWO + "module bench; initial $finish; endmodule", top="outer").name == "outer"
 
 
+def test_a_faulty_test_bench_does_not_matter():
+    assert read("t.v", TWO + "module bench; wire y; initial y = typo; endmodule").name == "outer"
+
+
 def test_system_verilog():
     text = "module m(input logic a, b, output logic y); always_comb y = a ^ b; endmodule"
     assert columns(read("t.sv", text)) == {"y": "0110"}
@@ -103,6 +107,8 @@ def test_names_are_never_commands(tmp_path):
         ("reg q;\nalways @* #1 q = a;\nassign y = q;", 3, "waiting"),
         ("reg q;\nalways @* begin q = a; while (b) q = !q; end\nassign y = q;", 3, "has not ended"),
         ("assign a = b;\nassign y = a;", 2, "more than one place"),
+        ("reg q;\nalways @* case (a) 2'sb11: q = 1; default q = 0; endcase\nassign y = q;", 3, "disagree"),
+        ("assign y = {a, b} ** $signed({b, a});", 2, "disagree"),
         ("bufif1(y, a, b);", 2, "bufif1"),
         ("assign y = $random;", 2, "$random"),
         ("assign y = a / b;", 2, "output 'y' is x when"),
