@@ -45,7 +45,7 @@ def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims
 def _is_exact(layer: Layer) -> Mask:
     matrix = layer.weights
     owners = np.repeat(np.arange(len(layer.bias)), np.diff(matrix.indptr))
-    sizes = np.bincount(owners, np.abs(matrix.data), len(layer.bias)) + np.abs(layer.bias)
+    sizes = np.bincount(owners, np.abs(matrix.data), len(layer.bias)).astype(np.float64) + np.abs(layer.bias)
     # A step neuron's bias is a whole number of halves, which take one more binary digit.
     parts = 2 if layer.activation == Activation.STEP else 1
     if layer.activation == Activation.STEP:

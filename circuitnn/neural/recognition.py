@@ -87,7 +87,7 @@ class Sums(NamedTuple):
         grain = grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1)
         # Where no value is negative, the sums at the peaks tell the positive total from the negative.
         is_unsigned = (before.low >= 0).all() and (before.low + before.span >= 0).all()
-        at_peaks = np.bincount(owners, weights * before.peak[columns], count) + layer.bias.astype(np.float64)
+        at_peaks = np.bincount(owners, weights * before.peak[columns], count).astype(np.float64) + layer.bias
         error = Rounding(layer).error(products, inherited, grain, at_peaks if is_unsigned else None)
         if not np.isfinite(error).all():
             raise NotAGate(layer.labels[np.argmax(error)], "may overflow")
