@@ -130,8 +130,8 @@ def input_values(assignments: Sequence[str], inputs: Ports) -> dict[str, int]:
 
 
 def port_value(name: str, text: str, inputs: Ports) -> int:
-    width = inputs.require(name, "input").width
+    port = inputs.require(name, "input")
     try:
-        return parse_bus_value(text, width)
+        return parse_bus_value(text, port.width, port.signed)
     except CircuitError as error:
         raise CircuitError(f"input '{name}': {error.cause}", hint=error.hint) from None

@@ -59,12 +59,22 @@ def multiply(drafts: Drafts, left: Value, right: Value) -> Value:
 
 def _as_words(drafts: Drafts, value: Value) -> Sequence[tuple[Rational, Word]]:
     bits = bits_of(drafts, value)
-    return [(1, bits)] if value.low >= 0 else signed(bits).terms
+    return [(1, bits)] if value.low >= 0 else Value.bus(bits, signed=True).terms
 
 
-def signed(bits: Word) -> Value:
-    half = 1 << len(bits) - 1
-    return Value.within(bits, -half, half - 1)
+def absolute(drafts: Drafts, value: Value) -> Value:
+    """Negating flips each bit that has a 1 somewhere below it. That takes three gates a bit."""
+    low, high = value.integer_range()
+    if low >= 0 or high <= 0:
+        return value.times(1 if low >= 0 else -1)
+    bits = bits_of(drafts, value)
+    drafts.expect(3 * (len(bits) - 2))
+    sign, flip, magnitude = bits[-1], ZERO, []
+    for bit in bits[:-1]:
+        magnitude.append(drafts.full_adder(bit, flip, ZERO)[0] if flip != ZERO else bit)
+        flip = drafts.at_least("flip", [(2, flip), (1, sign), (1, bit)], 2)
+    magnitude.append(drafts.all_of([sign, ~flip]))
+    return Value.within(magnitude[: max(-low, high).bit_length()], 0, max(-low, high))
 
 
 def shift_right(drafts: Drafts, value: Value, amount: int) -> Value:
@@ -96,19 +106,19 @@ def bitwise(drafts: Drafts, op: str, values: Sequence[Value], width: int | None)
     combine = {"&": drafts.all_of, "|": drafts.any_of, "^": drafts.parity}[op]
     drafts.expect(3 * (len(values) - 1) * min(bits_needed(*each) for each in ranges) if op == "^" else 0)
     columns = zip(*(bits_of(drafts, value, count) for value in values), strict=True)
-    return _with_constants_folded([combine(column) for column in columns], low, high, width)
+    return with_constants_folded([combine(column) for column in columns], low, high, width)
 
 
 def choose(drafts: Drafts, condition: Bit, then: Value, otherwise: Value, width: int | None) -> Value:
     bounds = [*then.integer_range(), *otherwise.integer_range()]
     count = bits_needed(min(bounds), max(bounds))
     pairs = zip(bits_of(drafts, then, count), bits_of(drafts, otherwise, count), strict=True)
-    return _with_constants_folded(
+    return with_constants_folded(
         [drafts.choose(condition, *pair) for pair in pairs], min(bounds), max(bounds), width
     )
 
 
-def _with_constants_folded(bits: Word, low: int, high: int, width: int | None) -> Value:
+def with_constants_folded(bits: Word, low: int, high: int, width: int | None) -> Value:
     """Constants stay constants, so that `a << (1 | 2)` is a shift by a constant."""
     if all(bit.source is None for bit in bits):
         low = high = sum(bit.inverted << index for index, bit in enumerate(bits)) - (

@@ -93,6 +93,10 @@ class Drafts:
     def choose(self, condition: Bit, then: Bit, otherwise: Bit) -> Bit:
         if then == otherwise:
             return then
+        if condition.source is None:
+            return then if condition == ONE else otherwise
+        if otherwise.source is None:
+            return self.any_of([~condition, then]) if otherwise == ONE else self.all_of([condition, then])
         chosen = self.all_of([condition, then])
         return self.at_least("mux", [(2, chosen), (1, otherwise), (-1, condition)], 1)
 

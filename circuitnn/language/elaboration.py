@@ -12,7 +12,7 @@ from circuitnn.language.instances import Instances
 from circuitnn.language.learners import add_learners, check_learners
 from circuitnn.language.scope import Scope
 from circuitnn.language.targets import SLICE, Target
-from circuitnn.language.translation import BUILT_INS, GATE_FUNCTIONS, Translator, fitted
+from circuitnn.language.translation import GATE_FUNCTIONS, Translator, fitted
 from circuitnn.language.values import Value, bits_needed
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder, cycle_error
@@ -59,6 +59,8 @@ class _Elaborator:
         circuit = self._builder.build(self._design.name)
         circuit = replace(
             circuit,
+            inputs=circuit.inputs.signed_like(self._design.inputs),
+            outputs=circuit.outputs.signed_like(self._design.outputs),
             description=self._design.description,
             instances=self._instances.kinds,
             offset_keys=self._offset_keys,
@@ -69,23 +71,24 @@ class _Elaborator:
     def _declare_ports(self) -> None:
         design = self._design
         for name, link in design.uses.items():
-            if name.upper() in BUILT_INS:
+            if name.upper() in GATE_FUNCTIONS:
                 self.line = link.line
                 raise CircuitError(f"'{name}' is a built-in gate", hint=f"Call this one, say, '{name}_gate'.")
         for name in in_time(design.inputs.names):
             self._builder.add_input(name, design.input_lines.get(name, 0))
         for name in in_time(design.outputs.names):
             self._builder.add_output(name, design.output_lines.get(name, 0))
-        self._scope.declare(design.inputs.names + design.outputs.names)
+        self._scope.declare(design.inputs.names, design.inputs.signed)
+        self._scope.declare(design.outputs.names, design.outputs.signed)
 
     def _declare(self, index: int, entry: Entry) -> Entry:
-        definition, (name, bits), root = entry
+        definition, (name, bits, signed), root = entry
         self.line = definition.line
         inputs = self._design.inputs
         if name in inputs.position or (bits is None and name in inputs.by_name):
             raise CircuitError(f"'{name}' is an input, so it cannot be defined", hint="Rename the gate.")
         if self._names_instance(entry):
-            bits = self._declare_instance(name, bits, root.text)
+            _, bits, signed = self._declare_instance(entry.target, root.text)
         elif bits is None and isinstance(definition, TrainedGate) and definition.width:
             bits = [f"{name}[{unit}]" for unit in range(definition.width)]
         elif bits is None and root.op == "call" and root.text.upper() in ("", *GATE_FUNCTIONS):
@@ -94,22 +97,27 @@ class _Elaborator:
             self._unsized[name] = index
         elif isinstance(definition, WeightedGate):
             self._offset_keys[bits[0]] = definition.offset_key
-        self._scope.declare(bits or ())
+        self._scope.declare(bits or (), [name] if signed else ())
         self._builder.reserve(bits or [name])
-        return Entry(definition, Target(name, bits), root)
+        return Entry(definition, Target(name, bits, signed), root)
 
     def _names_instance(self, entry: Entry) -> bool:
         is_copy = entry.root.op == "call" and entry.root.text in self._uses and not entry.root.port
         return is_copy and not SLICE.fullmatch(entry.definition.target)
 
-    def _declare_instance(self, name: str, bits: list[str] | None, kind: str) -> list[str]:
+    def _declare_instance(self, target: Target, kind: str) -> Target:
         """Gives the bits of the name itself, which stands for the output if there is only one."""
-        outputs = self._uses[kind].outputs
-        self._scope.declare(self._instances.place(name, kind, self.line))
+        name, outputs = target.name, self._uses[kind].outputs
+        signed = [f"{name}.{port}" for port in outputs.signed]
+        self._scope.declare(self._instances.place(name, kind, self.line), signed)
         self._scope.declare_instance(name, list(outputs.by_name))
-        if len(outputs.by_name) == 1 or self._design.outputs.find(name):
-            return bits or bit_names(name, outputs.width)
-        return []
+        if len(outputs.by_name) != 1 and not self._design.outputs.find(name):
+            return Target(name, [])
+        return (
+            target
+            if target.bits
+            else Target(name, bit_names(name, outputs.width, bool(signed)), bool(signed))
+        )
 
     def _in_order(self, entries: list[Entry]) -> list[Entry]:
         if not self._unsized:
@@ -131,7 +139,7 @@ class _Elaborator:
 
     def _build_directly(self, entry: Entry) -> bool:
         """The fast path for large netlists: one perceptron on single bits goes straight to the builder."""
-        definition, (_, bits), root = entry
+        definition, (_, bits, _), root = entry
         if root.op != "call" or root.port or not bits or len(bits) != 1:
             return False
         signals = [_bit_name(operand) for operand in root.operands]
@@ -176,7 +184,8 @@ class _Elaborator:
         if target.bits is None:
             self._assign_unsized(drafts, target.name, value)
             return
-        for name, bit in zip(target.bits, fitted(drafts, value, target.name, len(target.bits)), strict=True):
+        word = fitted(drafts, value, target.name, len(target.bits), target.signed)
+        for name, bit in zip(target.bits, word, strict=True):
             drafts.name(name, bit)
 
     def _assign_unsized(self, drafts: Drafts, name: str, value: Value) -> None:
@@ -185,11 +194,11 @@ class _Elaborator:
         low, high = value.integer_range()
         width = max(value.width or 1, bits_needed(low, high))
         limits.check_bus_width(width)
-        names = bit_names(name, width)
+        names = bit_names(name, width, value.width is not None and low < 0)
         for signal, bit in zip(names, bits_of(drafts, value, width), strict=True):
             drafts.name(signal, bit)
         word = [Bit(signal) for signal in names]
-        self._scope.bind(name, Value.within(word, low, high, width if low >= 0 else None), word)
+        self._scope.bind(name, Value.within(word, low, high, width if low >= 0 else value.width), word)
 
 
 def _bit_name(operand: Node) -> str:

@@ -61,7 +61,7 @@ class Instances:
             if not given.isdisjoint(port.positions):
                 raise CircuitError(f"input '{port.name}' of '{call.text}' is given twice", hint=usage)
             given.update(port.positions)
-            bits = fitted(drafts, value, f"{call.text}.{port.name}", port.width)
+            bits = fitted(drafts, value, f"{call.text}.{port.name}", port.width, port.signed)
             for position, bit in zip(port.positions, bits, strict=True):
                 drafts.connect(f"{instance}.{inputs.names[position]}", bit)
         inputs.check_all_given(given)
@@ -75,4 +75,4 @@ class Instances:
                 hint=f"Pick one, as in {self.kinds[instance]}(...).{next(iter(outputs.by_name))}.",
             )
         port = outputs.require(name, "output") if name else next(iter(outputs))
-        return Value.unsigned([Bit(f"{instance}.{outputs.names[position]}") for position in port.positions])
+        return Value.bus([Bit(f"{instance}.{outputs.names[at]}") for at in port.positions], port.signed)

@@ -15,6 +15,7 @@ class Scope:
     def __init__(self, unknown_hint: str) -> None:
         self.signals: set[str] = set()
         self._buses: dict[str, dict[int, str]] = {}
+        self._signed: set[str] = set()
         self._values: dict[str, tuple[Value, Word]] = {}
         self._instances: dict[str, Sequence[str]] = {}
         self._unknown_hint = unknown_hint
@@ -22,8 +23,9 @@ class Scope:
     def __contains__(self, name: str) -> bool:
         return name in self.signals or name in self._buses or name in self._values or name in self._instances
 
-    def declare(self, signals: Iterable[str]) -> None:
-        """Flat signal names. Those like `c[3]` are also bits of a bus."""
+    def declare(self, signals: Iterable[str], signed: Iterable[str] = ()) -> None:
+        """Flat signal names. Those like `c[3]` are also bits of a bus, which may be among the `signed`."""
+        self._signed.update(signed)
         for signal in in_time(signals):
             self.signals.add(signal)
             if indexed := split_index(signal):
@@ -44,7 +46,7 @@ class Scope:
         if name in self.signals:
             return Value.unsigned([Bit(name)])
         if name in self._buses:
-            return Value.unsigned(self.bits(name, max(self._buses[name]), 0))
+            return Value.bus(self.bits(name, max(self._buses[name]), 0), name in self._signed)
         if indexed := split_index(name):
             return Value.unsigned(self.bits(indexed[0], indexed[1], indexed[1]))
         raise self._unknown(name)

@@ -47,7 +47,7 @@ def own_size(
     plain: list[Entry] = []
     others: list[Entry] = []
     for entry in entries:
-        definition, (name, bits), root = entry
+        definition, (name, bits, _), root = entry
         # Only a call that the grammar parsed has a nesting, so this one reads plain names.
         is_call = root.op == "call" and not root.nesting and root.text in _ONE_GATE
         if is_call and not isinstance(definition, TrainedGate):

@@ -20,24 +20,25 @@ def formula_circuit(inputs: Ports, formulas: Sequence[tuple[Target, Expression]]
     """Expressions over the inputs alone. The outputs are the targets' bits; `hint` is for unknown names."""
     check_expression_sizes(inputs, (expression for _, expression in formulas))
     builder, scope = CircuitBuilder(), Scope(hint)
-    scope.declare(inputs.names)
+    scope.declare(inputs.names, inputs.signed)
     for name in inputs.names:
         builder.add_input(name)
     outputs = [bit for target, _ in formulas for bit in target.bits or ()]
     builder.reserve(outputs)
     # An output may share its name with an input.
     signals = {bit: builder.fresh_name(bit) if bit in inputs.position else bit for bit in outputs}
-    for (name, bits), expression in formulas:
+    for (name, bits, signed), expression in formulas:
         drafts = Drafts(builder, name, 0)
         try:
             value = Translator(scope, drafts).value(expression.root)
-            for output, bit in zip(bits or (), fitted(drafts, value, name, len(bits or ())), strict=True):
+            word = fitted(drafts, value, name, len(bits or ()), signed)
+            for output, bit in zip(bits or (), word, strict=True):
                 builder.add_output(signals[output])
                 drafts.name(signals[output], bit)
             drafts.commit()
         except CircuitError as error:
             raise error.at(expression.place) from None
-    return replace(builder.build(), outputs=Ports(outputs))
+    return replace(builder.build(), inputs=inputs, outputs=Ports(outputs))
 
 
 def spec_formulas(spec: Spec) -> list[tuple[Target, Expression]]:

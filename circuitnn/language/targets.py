@@ -16,12 +16,14 @@ class Target(NamedTuple):
 
     name: str
     bits: list[str] | None
+    # Only a whole signed port is. Its bits and slices are not.
+    signed: bool = False
 
 
 def resolve_target(text: str, outputs: Ports) -> Target:
     name = unquote_name(text)
     if port := outputs.find(name):
-        return Target(name, [outputs.names[position] for position in port.positions])
+        return Target(name, [outputs.names[position] for position in port.positions], port.signed)
     if not name.endswith("]"):
         return Target(name, None)
     if sliced := SLICE.fullmatch(text):

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from circuitnn.language.drafts import Bit
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.ports import value_bounds
 
 Rational: TypeAlias = int | Fraction
 # An unsigned number, least significant bit first.
@@ -17,6 +18,8 @@ Word: TypeAlias = Sequence[Bit]
 
 
 class Value(NamedTuple):
+    """`width` is None for a number that is not a bus. A bus whose range goes below 0 is signed."""
+
     terms: Sequence[tuple[Rational, Word]]
     constant: Rational
     low: Rational
@@ -32,12 +35,21 @@ class Value(NamedTuple):
         return cls([(1, bits)], 0, 0, (1 << len(bits)) - 1, len(bits))
 
     @classmethod
+    def bus(cls, bits: Word, signed: bool) -> "Value":
+        return cls.within(bits, *value_bounds(len(bits), signed), len(bits))
+
+    @classmethod
     def within(cls, bits: Word, low: int, high: int, width: int | None = None) -> "Value":
         """Bits known to hold a number in this range: in two's complement if it may be negative."""
         if low == high:
             return cls((), low, low, high, width)
         terms = [(1, bits)] if low >= 0 else [(1, bits[:-1]), (-1 << len(bits) - 1, bits[-1:])]
         return cls(terms, 0, low, high, width)
+
+    @property
+    def unsigned_width(self) -> int | None:
+        """A signed bus counts as a number wherever it is combined with another value."""
+        return self.width if self.low >= 0 else None
 
     def times(self, factor: Rational) -> "Value":
         low, high = sorted((self.low * factor, self.high * factor))

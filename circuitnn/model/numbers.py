@@ -65,11 +65,34 @@ def format_number(value: Fraction | int) -> str:
 
 def format_value(value: int) -> str:
     """A port's value: decimal, or hex once that is the easier to read."""
-    return f"{value:#x}" if value >> 32 else str(value)
+    return f"{value:#x}" if abs(value) >> 32 else str(value)
 
 
-def parse_bus_value(text: str, width: int) -> int:
-    """A port's value: binary at exactly full width or as `0b…`, hex as `0x…`, otherwise decimal."""
+def parse_bus_value(text: str, width: int, signed: bool = False) -> int:
+    """A port's value: binary at exactly full width or as `0b…`, hex as `0x…`, otherwise decimal.
+
+    For a signed port, binary and hex give the bits, unless a minus sign comes first.
+    """
+    if not signed:
+        return _parse_unsigned(text, width)
+    half = 1 << width - 1
+    digits = text[1:] if text[:1] in ("-", "+", "\u2212") else text
+    is_pattern = bool(_PREFIXED.fullmatch(text)) or (len(text) == width and not text.strip("01"))
+    hint = f"Write a whole number from {format_value(-half)} to {format_value(half - 1)}, or its bits as 0b…."
+    try:
+        # At a width of more bits than it has digits, no decimal is taken for binary.
+        value = _parse_unsigned(digits, width if is_pattern else 4 * len(digits) + 1)
+    except CircuitError:
+        raise CircuitError(f"'{text[:40]}' is not a value of this signed port", hint=hint) from None
+    if is_pattern:
+        return value - 2 * (value & half)
+    value = value if text[0] in "+0123456789" else -value
+    if not -half <= value < half:
+        raise CircuitError(f"{text[:40]} does not fit: the port holds {width} bits with a sign", hint=hint)
+    return value
+
+
+def _parse_unsigned(text: str, width: int) -> int:
     if len(text) == width and not text.strip("01"):
         return int(text, 2)
     if _PREFIXED.fullmatch(text):

@@ -20,10 +20,10 @@ Match: TypeAlias = Literal["name", "position"]
 _INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]", re.DOTALL)
 
 
-def bit_names(name: str, width: int) -> list[str]:
-    """The flat names of a declared port: `a` for one bit, else `a[0]`, `a[1]`, ..."""
+def bit_names(name: str, width: int, signed: bool = False) -> list[str]:
+    """The flat names of a declared port: `a` for one unsigned bit, else `a[0]`, `a[1]`, ..."""
     count_work(width)
-    return [name] if width == 1 else [f"{name}[{index}]" for index in range(width)]
+    return [name] if width == 1 and not signed else [f"{name}[{index}]" for index in range(width)]
 
 
 def split_index(name: str) -> tuple[str, int] | None:
@@ -37,10 +37,24 @@ class Port(NamedTuple):
 
     name: str
     positions: tuple[int, ...]
+    # Whether its bits are read as two's complement.
+    signed: bool = False
 
     @property
     def width(self) -> int:
         return len(self.positions)
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return value_bounds(self.width, self.signed)
+
+    def value(self, pattern: int) -> int:
+        """The number that these bits, given as an unsigned integer, stand for."""
+        return pattern - (pattern >> self.width - 1 << self.width) if self.signed else pattern
+
+    def __str__(self) -> str:
+        bits = self.name if self.width == 1 else f"{self.name}[{self.width - 1}:0]"
+        return f"signed {bits}" if self.signed else bits
 
 
 class Ports:
@@ -48,17 +62,26 @@ class Ports:
 
     Bits named `a[0]` to `a[n-1]`, in any order and with none missing, form the bus `a`.
     `labels` has, for a port whose values stand for a classifier's labels, the label of each value.
+    `signed` names the buses that hold two's complement. A name that is not a bus here is dropped.
     """
 
-    def __init__(self, names: Iterable[str], labels: Mapping[str, tuple[str, ...]] | None = None) -> None:
+    def __init__(
+        self,
+        names: Iterable[str],
+        labels: Mapping[str, tuple[str, ...]] | None = None,
+        signed: Iterable[str] = (),
+    ) -> None:
         self.names = tuple(names)
         self.labels = dict(labels or {})
+        self.signed = frozenset(name for name in signed if name not in self.position)
+        if self.signed:
+            self.signed = self.signed.intersection(self.by_name)
 
     def __iter__(self) -> Iterator[Port]:
         return iter(self.by_name.values())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ports) and self.names == other.names
+        return isinstance(other, Ports) and (self.names, self.signed) == (other.names, other.signed)
 
     def __hash__(self) -> int:
         return hash(self.names)
@@ -67,7 +90,7 @@ class Ports:
         return f"Ports({self})"
 
     def __str__(self) -> str:
-        return listing(port.name if port.width == 1 else f"{port.name}[{port.width - 1}:0]" for port in self)
+        return listing(map(str, self))
 
     @property
     def width(self) -> int:
@@ -86,7 +109,7 @@ class Ports:
             if split:
                 members.setdefault(split[0], {})[split[1]] = position
         buses = {
-            name: Port(name, tuple(bits[index] for index in range(len(bits))))
+            name: Port(name, tuple(bits[index] for index in range(len(bits))), name in self.signed)
             for name, bits in members.items()
             if max(bits) == len(bits) - 1 and name not in self.position
         }
@@ -95,6 +118,12 @@ class Ports:
             for position, split in enumerate(indexed)
         )
         return {port.name: port for port in ports}
+
+    def signed_like(self, other: "Ports") -> "Ports":
+        """These ports, with the sign of each bus that `other` has too, at the same width."""
+        twins = (name for name in other.signed if name in self.by_name)
+        signed = [name for name in twins if self.by_name[name].width == other.by_name[name].width]
+        return Ports(self.names, self.labels, signed) if signed or self.signed else self
 
     def find(self, name: str) -> Port | None:
         """The port of that name, or a single bit of a bus as a port of its own."""
@@ -127,9 +156,9 @@ class Ports:
             raise CircuitError(f"no value is given for {listing(missing)}", hint=f"The inputs are {self}.")
 
     def gather(self, bits: Sequence[int] | Bits) -> dict[str, int]:
-        """Flat bits, as an unsigned value for each port."""
+        """Flat bits, as a value for each port."""
         return {
-            port.name: sum(int(bits[position]) << index for index, position in enumerate(port.positions))
+            port.name: port.value(sum(int(bits[at]) << index for index, at in enumerate(port.positions)))
             for port in self
         }
 
@@ -147,8 +176,13 @@ class Ports:
         return rows
 
 
+def value_bounds(width: int, signed: bool) -> tuple[int, int]:
+    """The least and the greatest value that so many bits hold."""
+    return (-1 << width - 1, (1 << width - 1) - 1) if signed else (0, (1 << width) - 1)
+
+
 def format_labelled(value: int, labels: Sequence[str]) -> str:
-    return labels[value] if value < len(labels) else format_value(value)
+    return labels[value] if 0 <= value < len(labels) else format_value(value)
 
 
 def describe_values(values: Mapping[str, int], most: int = 12) -> str:
@@ -158,12 +192,15 @@ def describe_values(values: Mapping[str, int], most: int = 12) -> str:
 
 
 def _port_value(port: Port, given: int) -> int:
+    low, high = port.bounds
     try:
         value = int(given) if isinstance(given, np.bool_) else operator.index(given)
     except TypeError:
-        value = -1
-    if value < 0 or value >> port.width:
+        value = low - 1
+    if not low <= value <= high:
         allowed = "0 or 1" if port.width == 1 else f"an integer from 0 to 2^{port.width} - 1"
+        if port.signed:
+            allowed = f"an integer from {format_value(low)} to {format_value(high)}"
         raise CircuitError(f"input '{port.name}' must be {allowed}")
     return value
 
