@@ -101,7 +101,7 @@ def _declarations(
 ) -> Iterator[tuple[str, str]]:
     """A bus is a vector if its name is plain and free and its bits are in order. Else each bit is a port."""
     vectors = {}
-    for name, positions in ports:
+    for name, positions, _ in ports:
         in_order = positions == tuple(range(positions[0], positions[-1] + 1))
         if (
             1 < len(positions) <= _WIDEST_VECTOR
