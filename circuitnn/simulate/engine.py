@@ -139,7 +139,7 @@ class Engine:
             if self._work > _LLVM_WORK + (len(self.cone.nodes) + self.cone.port_count) * _TAPE_VECTORS:
                 long = self._vectors >= self._unroll_after and size <= _MOST_UNROLLED and not self.cone.sums
                 if (level := _UNROLLED if long else _TAPE) > self._level:
-                    from circuitnn.simulate.native import native_backend
+                    from circuitnn.simulate.native.backend import native_backend
 
                     self._backend = native_backend(self.cone, unrolled=long)
                     self._level = level

@@ -16,8 +16,8 @@ from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.integers import IntegerBackend
-from circuitnn.simulate.jit import best_simd
-from circuitnn.simulate.native import native_backend
+from circuitnn.simulate.native.backend import native_backend
+from circuitnn.simulate.native.jit import best_simd
 from circuitnn.simulate.packing import pack, random_words, unpack
 from circuitnn.simulate.sums import SummingLogic
 

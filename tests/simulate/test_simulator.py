@@ -18,8 +18,9 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
-from circuitnn.simulate import engine, jit, native
+from circuitnn.simulate import engine
 from circuitnn.simulate.engine import Engine
+from circuitnn.simulate.native import backend, jit
 from circuitnn.simulate.packing import as_integers, pack, random_words, unpack
 from circuitnn.simulate.simulator import Simulator
 from circuitnn.simulate.sums import SummingLogic, logic_for
@@ -155,9 +156,9 @@ def test_a_simulator_survives_pickling(simulator):
 
 
 def test_each_kernel_is_built_once_and_only_when_the_work_has_added_up(monkeypatch):
-    built, build = [], native.native_backend
+    built, build = [], backend.native_backend
     monkeypatch.setattr(
-        native, "native_backend", lambda *a, **k: built.append(k["unrolled"]) or build(*a, **k)
+        backend, "native_backend", lambda *a, **k: built.append(k["unrolled"]) or build(*a, **k)
     )
     growing = Simulator(random_circuit(0, inputs=100, gates=1500, outputs=1000))
     words = random_words(np.random.default_rng(0), 100, 256)

@@ -7,13 +7,13 @@ import numpy as np
 
 from circuitnn.logic.graph import LEAF, XOR
 from circuitnn.model.deadline import count_work, in_time
-from circuitnn.simulate import workspace
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.interpreter import COUNT, COUNTED, END, tape_interpreter
-from circuitnn.simulate.jit import Simd
-from circuitnn.simulate.scheduling import schedule
+from circuitnn.simulate.kernels.interpreter import COUNT, COUNTED, END, tape_interpreter
+from circuitnn.simulate.kernels.scheduling import schedule
+from circuitnn.simulate.native import workspace
+from circuitnn.simulate.native.jit import Simd
+from circuitnn.simulate.native.workspace import ROW_BYTES, ZEROS_ROW, Kernel
 from circuitnn.simulate.sums import Sum
-from circuitnn.simulate.workspace import ROW_BYTES, ZEROS_ROW, Kernel
 
 _ZEROS = ZEROS_ROW * ROW_BYTES
 

@@ -7,8 +7,8 @@ from functools import cache
 
 from llvmlite import ir
 
-from circuitnn.simulate.jit import BYTE, HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
-from circuitnn.simulate.workspace import (
+from circuitnn.simulate.native.jit import BYTE, HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.workspace import (
     BLOCK_BYTES,
     BLOCK_VECTORS,
     BLOCK_WORDS,

@@ -12,8 +12,8 @@ from llvmlite import ir
 
 from circuitnn.logic.graph import AND, MAJ, XOR
 from circuitnn.model.adders import add_columns
-from circuitnn.simulate.jit import HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
-from circuitnn.simulate.workspace import BLOCK_BYTES, LINE_BYTES
+from circuitnn.simulate.native.jit import HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.workspace import BLOCK_BYTES, LINE_BYTES
 
 # AND, XOR and MAJ have three operands, of which AND ignores the last, and one result.
 COUNT, END = MAJ + 1, MAJ + 2

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.jit import Function
+from circuitnn.simulate.native.jit import Function
 
 BLOCK_WORDS = 64
 BLOCK_BYTES = 8 * BLOCK_WORDS

@@ -6,15 +6,14 @@ from contextlib import contextmanager
 import numpy as np
 
 from circuitnn.model.ports import Bits
-from circuitnn.simulate import block_loops
-from circuitnn.simulate.block_loops import GROUP_VECTORS, TILE
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.counting import counting_inputs, lowest_hit
-from circuitnn.simulate.jit import Function, Simd, best_simd
-from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
-from circuitnn.simulate.tape import tape_kernel
-from circuitnn.simulate.unrolling import unrolled_kernel
-from circuitnn.simulate.workspace import (
+from circuitnn.simulate.kernels.tape import tape_kernel
+from circuitnn.simulate.kernels.unrolling import unrolled_kernel
+from circuitnn.simulate.native import block_loops
+from circuitnn.simulate.native.block_loops import GROUP_VECTORS, TILE
+from circuitnn.simulate.native.jit import Function, Simd, best_simd
+from circuitnn.simulate.native.workspace import (
     BLOCK_VECTORS,
     BLOCK_WORDS,
     FIRST_INPUT_ROW,
@@ -24,6 +23,7 @@ from circuitnn.simulate.workspace import (
     Kernel,
     first_scratch_row,
 )
+from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
 
 
 class NativeBackend:

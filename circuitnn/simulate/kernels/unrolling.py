@@ -11,13 +11,13 @@ import numpy as np
 from llvmlite import ir
 
 from circuitnn.model.deadline import in_time
-from circuitnn.simulate import workspace
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.jit import POINTER, WORD, Builder, Function, Simd
-from circuitnn.simulate.mapping import Program, map_to_three_inputs, map_to_two_inputs
-from circuitnn.simulate.registers import SPILL_BASES, Registers
-from circuitnn.simulate.scheduling import schedule
-from circuitnn.simulate.workspace import BLOCK_BYTES, ONES_ROW, ROW_BYTES, Kernel
+from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map_to_two_inputs
+from circuitnn.simulate.kernels.registers import SPILL_BASES, Registers
+from circuitnn.simulate.kernels.scheduling import schedule
+from circuitnn.simulate.native import workspace
+from circuitnn.simulate.native.jit import POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.workspace import BLOCK_BYTES, ONES_ROW, ROW_BYTES, Kernel
 
 # For each true function of two operands: its instruction, whether that takes them swapped, and whether
 # it gives the inverse. vandnps inverts its first operand.

@@ -1,0 +1,1 @@
+"""Machine code: compiling it, its memory, and the loops that feed a kernel from arrays."""
