@@ -23,7 +23,7 @@ def cycle_error(path: Sequence[str], place: Place) -> CircuitError:
     return CircuitError(
         f"these signals form a cycle: {describe_path(path)}",
         place,
-        "Circuits are combinational: no signal may depend on itself. Break the loop.",
+        "Within a cycle no signal may depend on itself. Break the loop, or hold one of them as state.",
     )
 
 
@@ -36,6 +36,8 @@ class CircuitBuilder:
         self.lines: dict[str, int] = {}
         self._connections = self._unchecked_size = 0
         self._inputs: list[str] = []
+        self._next: dict[str, str] = {}
+        self._initial: list[int | None] = []
         self._outputs: dict[str, int] = {}
         self._wires: dict[str, str | int] = {}
         self._helpers: set[str] = set()
@@ -49,6 +51,12 @@ class CircuitBuilder:
     def add_output(self, name: str, line: int = 0) -> None:
         """Make the input, gate or wire of this name an output. Saying it twice changes nothing."""
         self._outputs.setdefault(name, line)
+
+    def add_state(self, name: str, next_signal: str, initial: int | None = 0, line: int = 0) -> None:
+        """A bit that takes the value of a signal or wire after each cycle. None starts at either value."""
+        self._define(name, line)
+        self._next[name] = next_signal
+        self._initial.append(initial)
 
     def add_gate(self, name: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> None:
         # Loading a large file is mostly this, so it skips `_define` and the Python constructor of Gate.
@@ -93,17 +101,21 @@ class CircuitBuilder:
             order = dependency_order(needs, lambda found: self._cycle_error(found[0], needs))
         gates, aliases = self._without_wires(order)
         drivers = []
-        for output in self._outputs:
-            driver = aliases.get(output, output)
+        for wanted in (*self._outputs, *self._next.values()):
+            driver = aliases.get(wanted, wanted)
             if isinstance(driver, int):
-                gates.append(Gate(output, (), constant_gate(driver)))
-            drivers.append(output if isinstance(driver, int) else driver)
+                gates.append(Gate(wanted, (), constant_gate(driver)))
+                driver = aliases[wanted] = wanted
+            drivers.append(driver)
         return Circuit(
             Ports(self._inputs),
             Ports(self._outputs),
             tuple(self._without_unread_helpers(gates, drivers)),
-            tuple(drivers),
+            tuple(drivers[: len(self._outputs)]),
             name=name,
+            state=Ports(self._next),
+            next=tuple(drivers[len(self._outputs) :]),
+            initial=tuple(self._initial),
             source=self.source,
             lines=self.lines,
         )
@@ -132,7 +144,7 @@ class CircuitBuilder:
 
     def _is_in_order(self) -> bool:
         """Whether all is defined, and the gates and then the wires read only what comes before them."""
-        known = set(self._inputs)
+        known = {*self._inputs, *self._next}
         for name, inputs, _ in in_time(self.gates.values()):
             if not known.issuperset(inputs):
                 return False
@@ -141,11 +153,12 @@ class CircuitBuilder:
             if isinstance(source, str) and source not in known:
                 return False
             known.add(name)
-        return known.issuperset(self._outputs)
+        return known.issuperset(self._outputs) and known.issuperset(self._next.values())
 
     def _check_names(self, needs: dict[str, tuple[str, ...]]) -> None:
-        unknown = set().union(*needs.values()).difference(self.lines)
-        for reader, signals in needs.items() if unknown else ():
+        reads = needs | {bit: (signal,) for bit, signal in self._next.items()}
+        unknown = set().union(*reads.values()).difference(self.lines)
+        for reader, signals in reads.items() if unknown else ():
             for signal in unknown.intersection(signals):
                 hint = did_you_mean(signal, self.lines, "Declare it as an input, or define it as a gate.")
                 raise CircuitError(f"unknown signal '{signal}'", self._place(self.lines[reader]), hint)

@@ -6,13 +6,13 @@ A circuit carries its Spec and its state before training. Both hold circuits in 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from circuitnn.hooks import Displayable, Hooks
-from circuitnn.model.errors import NOWHERE, Place, counted
+from circuitnn.model.errors import NOWHERE, CircuitError, Place, counted
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.expression import Expression
 from circuitnn.model.perceptron import Gate
@@ -26,13 +26,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Circuit(Displayable):
-    """A signal is an input bit or a gate. `CircuitBuilder` establishes these invariants:
+    """A signal is an input bit, a state bit or a gate. `CircuitBuilder` establishes these invariants:
 
     - Signal names are unique, and each gate comes after every gate that it reads.
     - `drivers[i]` is the signal behind output bit i. A constant is a gate with no inputs.
     - An output bit that shares its name with a signal is driven by that signal.
+    - In each cycle the outputs follow from the inputs and the state. Then state bit i takes the value
+      of the signal `next[i]`. It starts at `initial[i]`, where None is either value.
 
-    Two circuits are equal when their ports and gates are.
+    Two circuits are equal when their ports, state and gates are.
     """
 
     inputs: Ports
@@ -41,6 +43,9 @@ class Circuit(Displayable):
     drivers: tuple[str, ...]
     name: str = field(default="", compare=False)
     description: str = field(default="", compare=False)
+    state: Ports = field(default=Ports(()), kw_only=True)
+    next: tuple[str, ...] = field(default=(), kw_only=True)
+    initial: tuple[int | None, ...] = field(default=(), kw_only=True)
     # What the circuit must do.
     spec: Spec | None = field(default=None, compare=False)
     # Has the same ports. Where its output is 1, ours is a don't-care when we serve as a spec.
@@ -60,10 +65,63 @@ class Circuit(Displayable):
 
     def __call__(self, values: Mapping[str, int] | None = None, /, **named: int) -> dict[str, int]:
         """The outputs for one value of each input port."""
+        self.require_combinational("one call", "Run it with Simulator(circuit).run_cycles.")
         return self.outputs.gather(output_bits(self, self.inputs.flatten({**(values or {}), **named})))
 
     def __repr__(self) -> str:
-        return f"<Circuit {self.name}({self.inputs}) -> {self.outputs}: {counted(len(self.gates), 'gate')}>"
+        state = f", state {self.state}" if self.is_clocked else ""
+        size = counted(len(self.gates), "gate")
+        return f"<Circuit {self.name}({self.inputs}) -> {self.outputs}: {size}{state}>"
+
+    @property
+    def is_clocked(self) -> bool:
+        return bool(self.next)
+
+    def require_combinational(self, subject: str, hint: str) -> None:
+        """Refuse state. The subject is what has no room for it, such as "a truth table"."""
+        if self.is_clocked:
+            cause = f"{subject} cannot describe a circuit with state ({self.state})"
+            raise CircuitError(cause, self.place(self.state.names[0]), hint)
+
+    @property
+    def core(self) -> Circuit:
+        """The combinational circuit of one cycle: inputs and then state, to outputs and then next state."""
+        return self._core if self.is_clocked else self
+
+    @cached_property
+    def _core(self) -> Circuit:
+        inputs = (*self.inputs.names, *self.state.names)
+        signals = {*inputs, *(gate.name for gate in self.gates)}
+        prefix = "next_"
+        while any(
+            prefix + bit in self.outputs.position or (prefix + bit in signals and prefix + bit != driver)
+            for bit, driver in zip(self.state.names, self.next, strict=True)
+        ):
+            prefix += "_"
+        return Circuit(
+            Ports(inputs),
+            Ports([*self.outputs.names, *(prefix + bit for bit in self.state.names)]),
+            self.gates,
+            self.drivers + self.next,
+            self.name,
+            instances=self.instances,
+            source=self.source,
+            lines=self.lines,
+        )
+
+    def with_core(self, core: Circuit) -> Circuit:
+        """This circuit with other gates. They come as a circuit with the ports of `self.core`."""
+        width = self.outputs.width
+        return replace(
+            self,
+            gates=core.gates,
+            drivers=core.drivers[:width],
+            next=core.drivers[width:],
+            instances=core.instances,
+            lines=core.lines,
+            offset_keys=core.offset_keys,
+            untrained=None,
+        )
 
     def place(self, signal: str | None = None) -> Place:
         """Where a signal was defined."""
@@ -75,7 +133,7 @@ class Circuit(Displayable):
         import networkx
 
         graph: networkx.DiGraph[str] = networkx.DiGraph(name=self.name, circuit=self)
-        graph.add_nodes_from(self.inputs.names, gate=None)
+        graph.add_nodes_from(self.core.inputs.names, gate=None)
         for gate in self.gates:
             graph.add_node(gate.name, gate=gate, bias=gate.perceptron.written_bias)
             for signal, weight in gate.weights_by_signal().items():
@@ -86,24 +144,24 @@ class Circuit(Displayable):
     @cached_property
     def levels(self) -> Mapping[str, int]:
         """For each signal, the most gates on a path that ends with it."""
-        levels = dict.fromkeys(self.inputs.names, 0)
+        levels = dict.fromkeys(self.core.inputs.names, 0)
         for gate in self.gates:
             levels[gate.name] = 1 + max(map(levels.__getitem__, gate.inputs), default=0)
         return levels
 
     @property
     def depth(self) -> int:
-        return max((self.levels[driver] for driver in self.drivers), default=0)
+        return max((self.levels[driver] for driver in self.core.drivers), default=0)
 
     @property
     def critical_path(self) -> list[str]:
-        """The signals along a path of `depth` gates, from an input or a constant to an output's driver."""
+        """The signals along a path of `depth` gates. It ends at an output or a next state."""
         import networkx
 
         levels, depth = self.levels, self.depth
         # Only an edge that climbs exactly one level can be on the path, so the graph stays small.
         graph: networkx.DiGraph[str] = networkx.DiGraph()
-        graph.add_nodes_from([driver for driver in self.drivers if levels[driver] == depth][:1])
+        graph.add_nodes_from([driver for driver in self.core.drivers if levels[driver] == depth][:1])
         for name, inputs, _ in reversed(self.gates):
             if name in graph:
                 graph.add_edges_from(
@@ -113,12 +171,13 @@ class Circuit(Displayable):
 
     def truth_table(self) -> Table:
         """Every row, counting upward with the first input most significant. Don't-cares stay so."""
+        self.require_combinational("a truth table", "For its transition table, take circuit.core.")
         table: Table = Hooks.truth_table(self)
         return table
 
     def cone(self, signals: tuple[str, ...] | None = None) -> list[Gate]:
-        """The gates that some signals, by default the outputs, depend on, in order."""
-        needed = set(self.drivers if signals is None else signals)
+        """The gates that some signals, by default the outputs and next state, depend on, in order."""
+        needed = set(self.core.drivers if signals is None else signals)
         found = []
         for gate in reversed(self.gates):
             if gate.name in needed:

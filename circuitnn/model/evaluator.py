@@ -1,6 +1,6 @@
 """The plain evaluator: one gate after another, in topological order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
@@ -26,6 +26,15 @@ class OrderedGates(Protocol):
     def drivers(self) -> Sequence[str]: ...
 
 
+class ClockedGates(Protocol):
+    """What a run over cycles needs of a Circuit."""
+
+    @property
+    def core(self) -> OrderedGates: ...
+    @property
+    def initial(self) -> Sequence[int | None]: ...
+
+
 class Step(NamedTuple):
     """What one gate saw and did. `total` is w·x + b."""
 
@@ -46,6 +55,25 @@ def evaluate(circuit: OrderedGates, bits: Sequence[int]) -> dict[str, int]:
 def output_bits(circuit: OrderedGates, bits: Sequence[int]) -> list[int]:
     signals = evaluate(circuit, bits)
     return [signals[driver] for driver in circuit.drivers]
+
+
+def core_rows(
+    circuit: ClockedGates, rows: Iterable[Sequence[int]], start: Sequence[int] | None = None
+) -> Iterator[tuple[list[int], list[int]]]:
+    """For each cycle's input bits, the core's input and output bits. By default a free state starts at 0."""
+    state = [bit or 0 for bit in circuit.initial] if start is None else list(start)
+    for row in rows:
+        seen = [*row, *state]
+        given = output_bits(circuit.core, seen)
+        state = given[len(given) - len(state) :]
+        yield seen, given
+
+
+def output_rows(
+    circuit: ClockedGates, rows: Iterable[Sequence[int]], start: Sequence[int] | None = None
+) -> list[list[int]]:
+    """The output bits in each cycle."""
+    return [given[: len(given) - len(circuit.initial)] for _, given in core_rows(circuit, rows, start)]
 
 
 def trace(circuit: OrderedGates, bits: Sequence[int]) -> list[Step]:

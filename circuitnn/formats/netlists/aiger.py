@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from circuitnn.formats.netlists.and_graph import Terminal, and_graph_circuit
+from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
 from circuitnn.formats.netlists.escaping import escaped, unescaped
 from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, sequential_error, write_lines
 from circuitnn.formats.registry import Context
@@ -21,7 +21,8 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place, counted
 
-_SYMBOL = re.compile(r"([iob])([0-9]{1,18})[ \t]+(.+)")
+_SYMBOL = re.compile(r"([ilob])([0-9]{1,18})[ \t]+(.+)")
+_LITERAL = r"([0-9]{1,18})"
 _DAMAGED = "The file is damaged or incomplete. Export it again."
 # A binary number holds 7 bits a byte, and five bytes hold any literal within the limits.
 _NUMBER_BYTES = 5
@@ -58,16 +59,18 @@ class _Lines:
     def place(self) -> Place:
         return Place(self.source, self.number if self.numbered else None)
 
-    def literals(self, rows: int, count: int, what: str, largest: int) -> list[tuple[int, ...]]:
-        """Some lines of `count` literals. Each gives its literals, then its line."""
-        shape = re.compile(r"[ \t]+".join([r"([0-9]{1,18})"] * count))
+    def literals(
+        self, rows: int, count: int, what: str, largest: int, *, optional: int = 0
+    ) -> list[tuple[int, ...]]:
+        """Some lines of `count` literals, and optional ones that default to 0. Each ends with its line."""
+        shape = re.compile(r"[ \t]+".join([_LITERAL] * count) + rf"(?:[ \t]+{_LITERAL})?" * optional)
         found = []
         for _, line in zip(in_time(range(rows)), self, strict=False):
             match = shape.fullmatch(line)
             if not match:
                 cause = f"expected {what} of {counted(count, 'literal')}, not {excerpt(line)}"
                 raise CircuitError(cause, self.place, "Check the counts in the header.")
-            literals = [*map(int, match.groups())]
+            literals = [*map(int, match.groups("0"))]
             if max(literals) > largest:
                 cause = f"literal {max(literals)} is past the header's largest variable, {largest // 2}"
                 raise CircuitError(cause, self.place, "Check the first number of the header.")
@@ -90,6 +93,7 @@ def read(data: bytes, context: Context) -> Circuit:
         inputs = [(input_literal(index), 0) for index in range(header.inputs)]
     else:
         inputs = [(row[0], row[1]) for row in lines.literals(header.inputs, 1, "an input", largest)]
+    latches = _latches(lines, header, binary)
     # Without latches, a bad state is just another output.
     outputs = lines.literals(header.outputs + header.bad_states, 1, "an output", largest)
     if binary:
@@ -102,6 +106,10 @@ def read(data: bytes, context: Context) -> Circuit:
         [Terminal(name, *row) for name, row in zip(names["o"] + names["b"], outputs, strict=True)],
         nodes,
         context.source,
+        latches=[
+            Latch(Terminal(name, literal, line), next_literal, None if reset == literal else reset)
+            for name, (literal, next_literal, reset, line) in zip(names["l"], latches, strict=True)
+        ],
     )
     return unescaped(replace(circuit, name=context.stem), data)
 
@@ -113,14 +121,12 @@ def _header(lines: _Lines, binary: bool) -> _Header:
         raise CircuitError(f"{excerpt(line)} is not an AIGER header", lines.place, hint)
     header = _Header(*map(int, line.split()[1:]))
     limits.check_gate_count(max(header.ands, header.inputs, header.outputs + header.bad_states), lines.place)
-    if header.latches:
-        raise sequential_error(
-            "latch", Place(lines.source, lines.number + 1 + (0 if binary else header.inputs))
-        )
+    if header.latches and header.bad_states:
+        raise sequential_error("bad state", lines.place)
     if header.constraints or header.justice or header.fairness:
         cause = "the header declares constraints, justice or fairness, which belong to model checking"
         raise CircuitError(cause, lines.place, "Export the combinational logic alone.")
-    defined = header.inputs + header.ands
+    defined = header.inputs + header.latches + header.ands
     if header.variables < defined or (binary and header.variables > defined):
         cause = f"the header claims {counted(header.variables, 'variable')}, but defines {defined:,}"
         raise CircuitError(cause, lines.place, _DAMAGED)
@@ -128,12 +134,25 @@ def _header(lines: _Lines, binary: bool) -> _Header:
     # A binary file does not list its inputs, but beyond a bus of them it must take some bytes to read them.
     listed = (
         header.outputs
+        + header.latches
         + header.ands
         + (max(0, header.inputs - limits.BUS_BITS) // 2 if binary else header.inputs)
     )
     if 2 * listed > len(lines.stream.getbuffer()):
         raise CircuitError("the file is too short for the counts in its header", lines.place, _DAMAGED)
     return header
+
+
+def _latches(lines: _Lines, header: _Header, binary: bool) -> list[tuple[int, ...]]:
+    """Each one's literal, next value, reset and line. A binary file leaves the first out."""
+    rows = lines.literals(header.latches, 1 if binary else 2, "a latch", 2 * header.variables + 1, optional=1)
+    if binary:
+        rows = [(input_literal(index), *row) for index, row in enumerate(rows, header.inputs)]
+    for literal, _, reset, line in rows:
+        if reset not in (0, 1, literal):
+            hint = f"It is 0, 1, or the latch's own literal, {literal}, for no start value."
+            raise CircuitError(f"{reset} is not a latch's reset value", Place(lines.source, line), hint)
+    return rows
 
 
 def _binary_ands(lines: _Lines, header: _Header) -> list[tuple[int, int, int, int]]:
@@ -150,7 +169,7 @@ def _binary_ands(lines: _Lines, header: _Header) -> list[tuple[int, int, int, in
     lines.stream.seek(start + int(ends[-1]))
     shifts = 7 * (np.arange(ends[-1]) - np.repeat(ends - lengths, lengths))
     differences = np.add.reduceat((data[: ends[-1]] & 127).astype(np.int64) << shifts, ends - lengths)
-    literals = 2 * (header.inputs + 1 + np.arange(header.ands))
+    literals = 2 * (header.inputs + header.latches + 1 + np.arange(header.ands))
     left = literals - differences[::2]
     right = left - differences[1::2]
     if len(wrong := np.flatnonzero((left == literals) | (right < 0))):
@@ -159,9 +178,10 @@ def _binary_ands(lines: _Lines, header: _Header) -> list[tuple[int, int, int, in
 
 
 def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
-    """The names of the inputs, outputs and bad states."""
+    """The names of the inputs, latches, outputs and bad states."""
     names = {
         "i": numbered_names("pi", header.inputs),
+        "l": numbered_names("lo", header.latches),
         "o": numbered_names("po", header.outputs),
         "b": numbered_names("bad", header.bad_states),
     }

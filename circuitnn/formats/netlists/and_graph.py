@@ -25,34 +25,43 @@ class Terminal(NamedTuple):
     line: int = 0
 
 
+class Latch(NamedTuple):
+    state: Terminal
+    next: int
+    initial: int | None
+
+
 def and_graph_circuit(
     inputs: Sequence[Terminal],
     outputs: Sequence[Terminal],
     nodes: Sequence[tuple[int, int, int, int]],
     source: str | None,
     labels: Sequence[tuple[str, int]] = (),
+    latches: Sequence[Latch] = (),
 ) -> Circuit:
     """Nodes are (literal, left, right, line), in any order. Labels name inner literals.
 
     Ports that repeat a name get a suffix.
     """
     builder = CircuitBuilder(source)
-    builder.reserve(port.name for port in [*inputs, *outputs])
+    sources = [*inputs, *(latch.state for latch in latches)]
+    builder.reserve(port.name for port in [*sources, *outputs])
     signals: dict[int, str] = {}
     for port in in_time(inputs):
         signals[node_of(port.literal)] = (
             builder.fresh_name(port.name) if port.name in builder.lines else port.name
         )
         builder.add_input(signals[node_of(port.literal)], port.line)
+    nexts = _add_latches(latches, outputs, signals, builder)
     outputs = _named_apart(outputs, signals, builder)
-    _check_defined(inputs, outputs, nodes, source)
+    _check_defined(sources, [*outputs, *nexts], nodes, source)
 
     # A node takes the name and the polarity of its first output or label, which then costs no gate.
     flipped: set[int] = set()
-    ports = {port.name for port in [*inputs, *outputs]}
+    ports = {*signals.values(), *(port.name for port in [*outputs, *nexts])}
     inner = {label: literal for label, literal in labels if label not in ports}
     builder.reserve(inner)
-    for label, literal in [*[port[:2] for port in outputs], *inner.items()]:
+    for label, literal in [*[port[:2] for port in outputs], *inner.items(), *[port[:2] for port in nexts]]:
         if not is_constant(literal) and node_of(literal) not in signals:
             signals[node_of(literal)] = label
             if is_inverted(literal):
@@ -69,8 +78,9 @@ def and_graph_circuit(
         shape = 2 * (left & 1 ^ (left >> 1 in flipped)) + (right & 1 ^ (right >> 1 in flipped))
         perceptron = _NEGATED_NODES[shape] if literal >> 1 in flipped else _NODES[shape]
         builder.add_gate(signals[literal >> 1], (signals[left >> 1], signals[right >> 1]), perceptron, line)
-    for output, literal, line in outputs:
+    for output, _, line in outputs:
         builder.add_output(output, line)
+    for output, literal, line in [*outputs, *nexts]:
         if is_constant(literal):
             builder.add_wire(output, literal, line)
         elif is_inverted(literal) ^ (node_of(literal) in flipped):
@@ -78,6 +88,22 @@ def and_graph_circuit(
         elif output != signals[node_of(literal)]:
             builder.add_wire(output, signals[node_of(literal)], line)
     return builder.build()
+
+
+def _add_latches(
+    latches: Sequence[Latch], outputs: Sequence[Terminal], signals: dict[int, str], builder: CircuitBuilder
+) -> list[Terminal]:
+    """Adds their state to the signals, and gives their next values. A port's name wins over a latch's."""
+    output_literals = {port.name: port.literal for port in outputs}
+    nexts = []
+    for (name, literal, line), next_literal, initial in in_time(latches):
+        if name in builder.lines or output_literals.get(name, literal) != literal:
+            name = builder.fresh_name(name)
+        signals[node_of(literal)] = name
+        nexts.append(Terminal(builder.fresh_name(f"next_{name}"), next_literal, line))
+        builder.reserve([nexts[-1].name])
+        builder.add_state(name, nexts[-1].name, initial, line)
+    return nexts
 
 
 def _named_apart(

@@ -84,6 +84,8 @@ def _add_compound(
     """Whatever is not one perceptron. It may take gates under fresh names."""
     if kind in ("XOR", "XNOR", "NXOR") and inputs and not table:
         add_xor(builder, name, inputs, kind != "XOR", line)
+    elif kind == "DFF" and len(inputs) == 1 and not table:
+        builder.add_state(name, inputs[0], 0, line)
     elif kind in _CONSTANTS and not inputs and not table:
         builder.add_wire(name, _CONSTANTS[kind], line)
     elif kind == "LUT" and table and _fits(int(table, 16), len(inputs)):

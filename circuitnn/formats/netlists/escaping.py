@@ -42,7 +42,7 @@ def needs_encoding(names: Iterable[str], forbidden: str) -> bool:
 
 
 def signal_names(circuit: Circuit) -> list[str]:
-    return [*circuit.inputs.names, *circuit.outputs.names, *[gate.name for gate in circuit.gates]]
+    return [*circuit.core.inputs.names, *circuit.outputs.names, *[gate.name for gate in circuit.gates]]
 
 
 def escaped(
@@ -71,10 +71,10 @@ def unescaped(circuit: Circuit, data: bytes) -> Circuit:
     if NOTICE.encode() not in (data.replace(b"\0", b"") if b"\0" in data[:4] else data):
         return circuit
     restored = _renamed(circuit, decoded)
-    signals = {*restored.inputs.names, *[gate.name for gate in restored.gates]}
+    signals = {*restored.core.inputs.names, *[gate.name for gate in restored.gates]}
     outputs = dict(zip(restored.outputs.names, restored.drivers, strict=True))
     # In a file that was edited since, two spellings may decode to one name.
-    distinct = len(signals) + len(outputs) == circuit.inputs.width + len(circuit.gates) + len(circuit.drivers)
+    distinct = len(signals) + len(outputs) == len(signal_names(circuit))
     return restored if distinct and all(outputs[name] == name for name in signals & set(outputs)) else circuit
 
 
@@ -85,6 +85,8 @@ def _renamed(circuit: Circuit, rename: Callable[[str], str]) -> Circuit:
         outputs=Ports(map(rename, circuit.outputs.names)),
         gates=tuple(Gate(rename(name), tuple(map(rename, read)), rule) for name, read, rule in circuit.gates),
         drivers=tuple(map(rename, circuit.drivers)),
+        state=Ports(map(rename, circuit.state.names)),
+        next=tuple(map(rename, circuit.next)),
         dont_care=circuit.dont_care and _renamed(circuit.dont_care, rename),
         lines={rename(name): line for name, line in circuit.lines.items()},
     )

@@ -38,8 +38,8 @@ def test_differences_of_several_bytes():
 @pytest.mark.parametrize(
     ("content", "line", "words"),
     [
-        ("aag 3 2 1 1 0\n2\n4\n6 2\n6\n", 4, "sequential"),
-        (b"aig 3 2 1 1 0\n2\n6\n", 2, "sequential"),
+        ("aag 3 2 1 1 0\n2\n4\n6 2 4\n6\n", 4, "reset value"),
+        (b"aig 3 2 1 1 0\n2 4\n6\n", 2, "reset value"),
         ("aag 1 1 0 0 0 0 1\n2\n2\n", 1, "constraints"),
         ("hello", 1, "not an AIGER header"),
         ("aag 3 2 0 1 1\n2\n4\n6\n", 4, "ends where an AND"),
