@@ -22,6 +22,7 @@ Offsets: TypeAlias = NDArray[np.intp]
 SPACE, MARKDOWN = " ", "|"
 # A spreadsheet's errors, such as #N/A, and labels such as #1 are not comments.
 _COMMENT = re.compile(r"\s*(#(?!N/A|NAME\?|(REF|VALUE|NUM|NULL|DIV/0|SPILL)!|[0-9]*[,;\t])|```)")
+_COMMENT_LINE = re.compile(r"\n[ \t]*#(?![0-9]+[,;\t])")
 _RULER = re.compile(r"[-~=+:|_─┼\s]*")
 
 
@@ -47,6 +48,18 @@ class Cells(NamedTuple):
 
     def columns(self, chosen: Sequence[int]) -> "Cells":
         return self._replace(starts=self.starts.take(chosen, axis=1), ends=self.ends.take(chosen, axis=1))
+
+    def are_plain(self) -> bool:
+        """Whether each cell is filled, and none has a `#` or a doubled quote in it or beside it."""
+        text = self.text[0]
+        is_quote = text == ord('"')
+        marks = np.flatnonzero((text[:-1] == ord("#")) | (is_quote[:-1] & is_quote[1:]))
+        if (
+            len(marks)
+            and (marks.searchsorted(self.starts - 2) < marks.searchsorted(self.ends, "right")).any()
+        ):
+            return False
+        return bool((self.starts < self.ends).all())
 
     def string(self, index: int) -> str:
         """Cells are counted along each row, and then down."""
@@ -115,9 +128,12 @@ def _plain_markdown(cell: str) -> str:
 
 
 def split_in_bulk(text: str, delimiter: str, first_line: int, count: int) -> Cells | None:
-    """The cells of text whose lines are each empty or a row of `count` cells."""
-    marks = '"#\\*`~=+:_─│\xa0' if delimiter in (SPACE, MARKDOWN) else "#`"
-    if any(mark in text for mark in marks) or ('"' in text and '""' in text):
+    """The cells of text whose lines are each empty or a row of `count` cells.
+
+    Only columns that `are_plain` hold what `split_rows` would give.
+    """
+    marks = '"#\\*`~=+:_─│\xa0' if delimiter in (SPACE, MARKDOWN) else ["```"]
+    if any(mark in text for mark in marks) or ("#" in text and _COMMENT_LINE.search("\n" + text)):
         return None
     data = np.frombuffer(text.encode(), np.uint8)
     size = len(text[: text.index("\n") + 1].encode())

@@ -56,7 +56,7 @@ class Sheet(NamedTuple):
                 if more.count('"') % 2:
                     break
             cells = split_in_bulk(text.removesuffix("\n") + "\n", self.delimiter, line, len(self.names))
-            if cells and ((cells := cells.columns(columns)).starts < cells.ends).all():
+            if cells and (cells := cells.columns(columns)).are_plain():
                 yield cells
             elif rows := dict(self._rows(text, line, columns)):
                 yield Cells.of(list(rows.values()), list(rows))

@@ -34,6 +34,7 @@ def test_a_quote_that_is_not_closed_swallows_no_rows():
 def test_splitting_in_bulk_agrees_with_splitting_each_row(delimiter):
     rng, taken = random.Random(0), 0
     rare = ["", " 1 ", '"0"', '"a,b"', '"a\nb"', '5"', '"', "é", "a b", "|", "# c", ",", "\t", "\n", "~~"]
+    rare += ['""', '"a""b"', '"""a"', '"a"""', "#1"]
     for _ in range(3000):
         edge = rng.choice(["", "|"]) * (delimiter == "|")
         rows = [
@@ -42,7 +43,7 @@ def test_splitting_in_bulk_agrees_with_splitting_each_row(delimiter):
         ]
         text = "".join(edge + delimiter.join(row) + edge + rng.choice(["\n", "\n", "\n\n"]) for row in rows)
         cells = split_in_bulk(text, delimiter, 1, 3)
-        if cells and (cells.starts < cells.ends)[:, :3].all():
+        if cells and cells.columns([0, 1, 2]).are_plain():
             expected = [(line, row[:3]) for line, row in split_rows(text, delimiter, Place("t", 1))]
             assert list(zip(cells.lines, strings(cells.columns([0, 1, 2])), strict=True)) == expected, text
             taken += 1

@@ -93,6 +93,7 @@ def test_a_column_in_bulk_means_what_its_cells_mean(notation, width):
         ("c | a", "  {c} | {a:5}\n"),
         ("| c | a |\n|---|---|", "| {c} | {a} |\n"),
         ("c,a,note", "{c},{a},{note}\n"),
+        ("c,a,note,more", '{c},{a},see #3,""\n'),
     ],
 )
 def test_ordinary_files_take_no_python_step_for_each_row(header, row, tmp_path):
