@@ -1,6 +1,5 @@
 """`verify`: a circuit against its own checks, or against another file."""
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from circuitnn.formats.access import observing_reads, real_path, same_file
 from circuitnn.formats.registry import Context, format_of, is_yaml
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.deadline import Deadline, OutOfTime, seconds_left, stage, time_limit
 from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Match
@@ -48,7 +48,13 @@ def verify(
     check_reading(reading, [circuit, against])
     if circuit is against and isinstance(circuit, Table | Network):
         raise self_check_error(Place(circuit.source))
-    return Checker.prepare(against, match, timeout, reading).check(circuit, progress, executor)
+    verification.check_timeout(timeout)
+    with Deadline(timeout).enforced():
+        try:
+            checker = Checker.prepare(against, match, timeout, reading)
+        except Undecided as error:
+            return _undecided(error)
+        return checker.check(circuit, progress, executor)
 
 
 @dataclass(frozen=True)
@@ -86,14 +92,15 @@ class Checker:
         checker = cls(None, (), match, timeout, reading, primitive, top, outputs)
         if against is None:
             return replace(checker, match="name")
-        if isinstance(against, Thing | Mapping):
-            key = resolve(against)
-        elif format_of(as_path(against)).holds == "table" and as_path(against).is_file():
-            return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
-        else:
-            key = load(against, top=top, outputs=outputs, as_key=True)
+        with time_limit(timeout, "reading the key"):
+            if isinstance(against, Thing | Mapping):
+                key = resolve(against)
+            elif format_of(as_path(against)).holds == "table" and as_path(against).is_file():
+                return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
+            else:
+                key = load(against, top=top, outputs=outputs, as_key=True)
+            spec = _as_spec(key, reading)
         match = "position" if _has_unnamed_ports(key) else match
-        spec = _as_spec(key, reading)
         files = [key.source if files_of(key) else None, _reference_file(spec), _table_file(spec)]
         return replace(
             checker,
@@ -104,23 +111,23 @@ class Checker:
         )
 
     def check(self, source: Source, progress: Progress = silent, executor: Any = None) -> Verdict:
-        deadline = time.monotonic() + self.timeout
-
-        def in_time(activity: str, finished: float | None) -> None:
-            if time.monotonic() > deadline:
-                raise Undecided(f"out of time, while {activity[:1].lower()}{activity[1:]}")
-            progress(activity, finished)
-
         try:
-            thing, parts = self._load(source, in_time)
+            with Deadline(self.timeout).enforced(), stage("reading the circuit and its checks"):
+                return self._check(source, progress, executor)
+        except OutOfTime as error:
+            return verification.out_of_time(error, "loading")
+
+    def _check(self, source: Source, progress: Progress, executor: Any) -> Verdict:
+        try:
+            thing, parts = self._load(source, progress)
             if self.key is None and not isinstance(thing, Circuit | Spec):
                 hint = "Name a circuit, spec or table to check it against, with --against."
                 raise CircuitError("this carries no checks of its own", Place(thing.source), hint)
-            circuit = circuit_of(thing, self.reading, in_time)
+            circuit = circuit_of(thing, self.reading, progress)
         except TrainingFailed as error:
             return Verdict("failed", "training", error.cause, place=error.place, notes=_lines(error.hint))
         except Undecided as error:
-            return Verdict("undecided", "loading", error.cause, place=error.place, notes=_lines(error.hint))
+            return _undecided(error)
         if executor is not None:
             from circuitnn.prove.cluster import as_executor
 
@@ -133,7 +140,7 @@ class Checker:
             circuit,
             spec,
             match=match,
-            timeout=deadline - time.monotonic(),
+            timeout=seconds_left(),
             progress=progress,
             executor=executor,
         )
@@ -245,6 +252,10 @@ def _table_file(spec: Spec) -> Path | None:
     """None for a table that is written inside a circuit file."""
     source = None if spec.table is None else spec.table.source
     return Path(source) if source and not is_yaml(Path(source)) else None
+
+
+def _undecided(error: Undecided) -> Verdict:
+    return Verdict("undecided", "loading", error.cause, place=error.place, notes=_lines(error.hint))
 
 
 def _lines(text: str) -> tuple[str, ...]:

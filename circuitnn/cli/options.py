@@ -11,6 +11,7 @@ from circuitnn.api.loading import load
 from circuitnn.api.reading import check_reading, circuit_of, is_network
 from circuitnn.cli.output import note
 from circuitnn.cli.progress import progress_bar
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.numbers import parse_bus_value, parse_number
@@ -77,6 +78,8 @@ class Reader(NamedTuple):
             thing: Any = load(path, top=self.top, outputs=self.columns, progress=progress)
         if isinstance(thing, Table):
             _note_what_is_left_out(thing, fills_rows)
+        for remark in thing.notes if isinstance(thing, Circuit) else ():
+            note(remark)
         return thing
 
     def load_logic(self, path: Path, fills_rows: bool = True) -> Any:

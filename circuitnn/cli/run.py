@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,10 +23,11 @@ from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.model import evaluator
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.deadline import time_limit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network, Reading
 from circuitnn.prove.verdict import Verdict
-from circuitnn.prove.verification import DEFAULT_TIMEOUT
+from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout
 from circuitnn.simulate.simulator import Simulator
 
 _MOST_TABLE_INPUTS = 16
@@ -74,7 +76,10 @@ def command(
         )
     if trace and format is Style.csv:
         raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
-    loaded = reader.load(file)
+    is_overview = not any(choices[:3])
+    check_timeout(timeout)
+    with time_limit(timeout if is_overview else inf, "reading the circuit and its checks"):
+        loaded = reader.load(file)
     thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
     reading, smooth = reader.reading, activation is View.sigmoid
     results = thing.outputs
@@ -83,7 +88,6 @@ def command(
         results = thing.outputs if smooth else reading.outputs(thing)
         note(reading.remark(thing))
 
-    is_overview = not any(choices[:3])
     is_sample = is_overview and not every_row and thing.inputs.width > _MOST_TABLE_INPUTS
     batch = vectors.batch_rows(thing.inputs, thing.outputs)
     inputs: Iterable[NDArray[Any]]

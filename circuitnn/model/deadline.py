@@ -12,6 +12,8 @@ from math import inf
 from time import monotonic
 from typing import TypeVar
 
+from circuitnn.model.errors import Undecided
+
 # A unit of work is about one gate, node or connection handled in Python. The clock is read only after this
 # many, so a small job is finished however short its limit.
 _WORK_BETWEEN_CHECKS = 4096
@@ -109,3 +111,13 @@ def stage(name: str) -> Iterator[None]:
     except OutOfTime as error:
         error.stage = error.stage or name
         raise
+
+
+@contextmanager
+def time_limit(seconds: float, activity: str) -> Iterator[None]:
+    """Limit a block that has no verdict to give. It raises Undecided when the time runs out."""
+    try:
+        with Deadline(seconds).enforced():
+            yield
+    except OutOfTime:
+        raise Undecided(f"out of time, while {activity}", hint="Raise --timeout.") from None

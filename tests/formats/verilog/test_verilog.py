@@ -267,3 +267,26 @@ def test_random_modules_agree_with_icarus_or_are_refused(seeds, oracle, tmp_path
     outcomes, wrong = compare(seeds, tmp_path, iverilog=oracle("iverilog"), vvp=oracle("vvp"))
     assert not wrong, wrong[0]
     assert outcomes["agrees"] >= len(seeds) / 2
+
+
+@pytest.mark.parametrize("command", ["run t.v a=1", "info t.v", "convert t.v -o t.blif"])
+def test_every_command_says_how_a_range_was_renumbered(command, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.v").write_text("module m(input [4:1] a, output y); assign y = a[1]; endmodule")
+    status, _, err = cli(*command.split())
+    assert (status, "the file's a[1] is a[0]" in err) == (0, True)
+
+
+@pytest.mark.parametrize("victim", ["part.v", "rom.txt"])
+def test_included_files_and_memory_files_are_not_overwritten(victim, cli, tmp_path):
+    files = {
+        "t.v": 'module m(input a, output [3:0] y);\n`include "part.v"\nassign y = rom[a]; endmodule',
+        "part.v": 'reg [3:0] rom [0:1]; initial $readmemh("rom.txt", rom);\n',
+        "rom.txt": "3\n5\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert cli("convert", tmp_path / "t.v", "-o", tmp_path / victim)[0] == 2
+    with pytest.raises(CircuitError):
+        circuitnn.save(circuitnn.load(tmp_path / "t.v"), tmp_path / victim)
+    assert (tmp_path / victim).read_text() == files[victim]
