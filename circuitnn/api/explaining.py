@@ -42,7 +42,8 @@ def explain(
             found = _explain_table(thing, progress)
         else:
             found = _explain_circuit(circuit_of(thing), progress)
-    return replace(found, circuit=replace(found.circuit, source=None, files=files_of(thing)))
+    circuit = found.circuit.signed_like(thing.inputs, thing.outputs)
+    return replace(found, circuit=replace(circuit, source=None, files=files_of(thing)))
 
 
 def _explain_table(table: Table, progress: Progress) -> Explanation:

@@ -10,7 +10,7 @@ from circuitnn.compiler.layering import describe_shape
 from circuitnn.model.builder import describe_path
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
-from circuitnn.model.network import Network
+from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Ports
 
 
@@ -26,7 +26,7 @@ def command(reader: options.Reader, file: options.File, format: options.Format =
     if format is options.Report.json:
         print_json(facts)
         return
-    rows = _network_rows(facts) if isinstance(thing, Network) else _circuit_rows(thing, facts)
+    rows = _network_rows(thing, reading, facts) if isinstance(thing, Network) else _circuit_rows(thing, facts)
     print_columns([styled(title, "dim"), value] for title, value in rows.items() if value)
 
 
@@ -34,7 +34,7 @@ def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
     return {
         "name": circuit.name,
         "description": " ".join(circuit.description.split()),
-        **_ports(facts),
+        **_ports(circuit.inputs, circuit.outputs),
         "gates": f"{facts['gates']:,}",
         "depth": f"{facts['depth']:,}",
         "critical path": describe_path(facts["critical_path"]),
@@ -43,10 +43,10 @@ def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _network_rows(facts: dict[str, Any]) -> dict[str, str]:
+def _network_rows(network: Network, reading: Reading, facts: dict[str, Any]) -> dict[str, str]:
     rows = {
         "name": facts["name"],
-        **_ports(facts),
+        **_ports(network.inputs, reading.resolved(network).outputs(network)),
         "network": describe_shape(facts["sizes"]),
         "activations": ", ".join(dict.fromkeys(facts["activations"])),
         **_weights(facts),
@@ -60,10 +60,9 @@ def _network_rows(facts: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _ports(facts: dict[str, Any]) -> dict[str, str]:
-    return {
-        side: f"{Ports(facts[side])} ({counted(len(facts[side]), 'bit')})" for side in ("inputs", "outputs")
-    }
+def _ports(inputs: Ports, outputs: Ports) -> dict[str, str]:
+    sides = {"inputs": inputs, "outputs": outputs}
+    return {side: f"{ports} ({counted(ports.width, 'bit')})" for side, ports in sides.items()}
 
 
 def _weights(facts: dict[str, Any]) -> dict[str, str]:

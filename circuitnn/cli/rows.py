@@ -50,9 +50,7 @@ class Rows:
     def print_table(self, tracer: Tracer | None) -> None:
         names = [one_line(port.name) for ports in (self._inputs, self._outputs) for port in ports]
         split = len(self._inputs.by_name)
-        digits = [
-            len(str((1 << port.width) - 1)) for ports in (self._inputs, self._outputs) for port in ports
-        ]
+        digits = [max(len(str(end)) for end in port.bounds) for port in (*self._inputs, *self._outputs)]
         for index, port in enumerate(self._outputs, split):
             digits[index] = max(
                 map(len, _as_cells(self._outputs.labels.get(port.name, ()))), default=digits[index]
@@ -82,7 +80,11 @@ class Rows:
         values = zip(self._outputs, cells[len(self._inputs.by_name) :], strict=True)
         for port, text in values:
             is_wide = port.width > 4 and port.name not in self._outputs.labels
-            in_hex = styled(f"(0x{int(text):0{-(-port.width // 4)}x})", "dim") if is_wide else ""
+            in_hex = (
+                styled(f"(0x{int(text) % (1 << port.width):0{-(-port.width // 4)}x})", "dim")
+                if is_wide
+                else ""
+            )
             print_columns([[f"{port.name} = {text}", in_hex]])
 
     def print_json(self, tracer: Tracer | None, more: dict[str, Any]) -> None:
@@ -102,7 +104,9 @@ class Rows:
         print(f"{opening.strip(',')}\n  ]{members}\n}}")
 
     def _cells(self, real_format: str, spell: Speller) -> Iterator[tuple[Batch, list[list[str]]]]:
-        numbered = Ports(self._outputs.names) if self._outputs.labels else self._outputs
+        numbered = (
+            Ports(self._outputs.names, signed=self._outputs.signed) if self._outputs.labels else self._outputs
+        )
         spellings = {
             index: spell(self._outputs.labels[port.name])
             for index, port in enumerate(self._outputs, len(self._inputs.by_name))

@@ -62,7 +62,7 @@ def assigned_row(inputs: Ports, assignments: Sequence[str], smooth: bool) -> Bit
     reals = {
         name: real_number(text)
         for name, text in texts.items()
-        if smooth and inputs.require(name, "input").width == 1
+        if smooth and inputs.require(name, "input").bounds == (0, 1)
     }
     values = {name: 0 if name in reals else port_value(name, text, inputs) for name, text in texts.items()}
     row = np.array([inputs.flatten(values)], float if smooth else np.uint8)

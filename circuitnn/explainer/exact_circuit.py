@@ -24,8 +24,10 @@ def exact_circuit(network: Network, reading: Reading, progress: Progress = silen
         check_enumerable(network, reason)
         netlist = fit_gates(network, reading, tabulate(network, reading, progress)).netlist
     outputs = reading.outputs(network)
-    # These ports carry the labels of the classes.
-    return replace(netlist.circuit(outputs, network.name, network.source), outputs=outputs)
+    # These ports carry signs, and the labels of the classes.
+    return replace(
+        netlist.circuit(outputs, network.name, network.source), inputs=network.inputs, outputs=outputs
+    )
 
 
 def check_enumerable(network: Network, reason: NotAGate) -> None:

@@ -58,9 +58,7 @@ class _Elaborator:
                 self._build(entry)
         circuit = self._builder.build(self._design.name)
         circuit = replace(
-            circuit,
-            inputs=circuit.inputs.signed_like(self._design.inputs),
-            outputs=circuit.outputs.signed_like(self._design.outputs),
+            circuit.signed_like(self._design.inputs, self._design.outputs),
             description=self._design.description,
             instances=self._instances.kinds,
             offset_keys=self._offset_keys,

@@ -123,6 +123,12 @@ class Circuit(Displayable):
             untrained=None,
         )
 
+    def signed_like(self, inputs: Ports, outputs: Ports) -> Circuit:
+        """This circuit, with the signs of these ports. One that is rebuilt from flat bits has none."""
+        return replace(
+            self, inputs=self.inputs.signed_like(inputs), outputs=self.outputs.signed_like(outputs)
+        )
+
     def place(self, signal: str | None = None) -> Place:
         """Where a signal was defined."""
         return Place(self.source, self.lines.get(signal) if signal else None)

@@ -147,8 +147,8 @@ class _Cutter:
         inputs = sorted(cone.frontier, key=lambda name: (self._position.get(name, -1), ports.get(name, 0)))
         return replace(
             self._circuit,
-            inputs=Ports(inputs),
-            outputs=Ports(roots),
+            inputs=Ports(inputs).signed_like(self._circuit.inputs),
+            outputs=Ports(roots).signed_like(self._circuit.outputs),
             gates=tuple(cone.gates),
             drivers=tuple(roots.values()),
             spec=None,

@@ -55,7 +55,7 @@ def _table(table: Table) -> str:
 def _cell(port: Port, bits: Bits) -> str:
     """A bus is one decimal number, or binary if it holds a don't-care."""
     digits = "".join("-" if bits[at] == DONT_CARE else str(bits[at]) for at in reversed(port.positions))
-    return digits if "-" in digits else _integer(int(digits, 2))
+    return digits if "-" in digits else _integer(port.value(int(digits, 2)))
 
 
 def _integer(value: int) -> str:

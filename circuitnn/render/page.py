@@ -86,7 +86,9 @@ def _wiring_only(circuit: Circuit) -> Circuit:
 
 
 def _ports(ports: Ports) -> list[dict[str, Any]]:
-    return [{"label": visible(port.name), "positions": port.positions} for port in ports]
+    return [
+        {"label": visible(port.name), "positions": port.positions, "signed": port.signed} for port in ports
+    ]
 
 
 def _view(diagram: Diagram, circuit: Circuit) -> dict[str, Any]:

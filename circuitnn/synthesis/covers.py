@@ -135,7 +135,7 @@ def table_circuit(table: Table) -> Circuit:
     """The table's sum of products. What the table leaves open is 0, and is marked in `dont_care`."""
     table.check_has_outputs()
     ones, open_cells = table.output_bits == 1, table.output_bits == DONT_CARE
-    circuit = _with_wires(plane_circuit(table, ones), table)
+    circuit = _with_wires(plane_circuit(table, ones), table).signed_like(table.inputs, table.outputs)
     if table.unlisted == "zero":
         return replace(
             circuit, dont_care=plane_circuit(table, open_cells, ones) if open_cells.any() else None

@@ -91,7 +91,7 @@ def synthesize_spec(
 
 def _circuit(netlist: Netlist, spec: Spec, rules: Rules) -> Circuit:
     plain = without_inverters(netlist, spec.inputs, spec.outputs, duplicate=rules.goal != "weight")
-    return plain.circuit(spec.outputs)
+    return plain.circuit(spec.outputs).signed_like(spec.inputs, spec.outputs)
 
 
 def _is_legal(circuit: Circuit, rules: Rules) -> bool:

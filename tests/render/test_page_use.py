@@ -193,3 +193,9 @@ def test_wires_constants_and_repeated_inputs(visit, text, readout):
     visitor.switch_to("Network")
     visitor.switch_to("Sigmoid")
     assert visitor.text("#readout").endswith(readout)
+
+
+def test_signed_ports_show_negative_numbers(visit):
+    ports = {"inputs": {"a": "signed(2)"}, "outputs": {"y": "signed(3)"}}
+    visitor = visit(circuitnn.from_dict({**ports, "gates": {"y": "a - 1"}, "spec": {"y": "min(a - 1, -1)"}}))
+    assert visitor.rows() == [["0", "-1", "✓"], ["1", "0", "✗ want -1"], ["-2", "-3", "✓"], ["-1", "-2", "✓"]]

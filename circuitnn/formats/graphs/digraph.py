@@ -49,7 +49,7 @@ def circuit_of_graph(
         if name != driver:
             builder.add_wire(name, driver)
     circuit = builder.build(str(graph.name))
-    return _with_checks(circuit, origin) if origin else circuit
+    return _with_checks(circuit.signed_like(origin.inputs, origin.outputs), origin) if origin else circuit
 
 
 def exact_number(value: object, what: str) -> Fraction | None:

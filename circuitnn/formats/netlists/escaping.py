@@ -59,9 +59,8 @@ def escaped(
     circuit = _renamed(circuit, encoder(forbidden))
     if clash:
         inputs = circuit.inputs.position
-        circuit = replace(
-            circuit, outputs=Ports(name + _NOTHING * (name in inputs) for name in circuit.outputs.names)
-        )
+        outputs = Ports(name + _NOTHING * (name in inputs) for name in circuit.outputs.names)
+        circuit = replace(circuit, outputs=outputs.signed_like(circuit.outputs))
     return circuit, [comment + NOTICE]
 
 
@@ -81,8 +80,8 @@ def unescaped(circuit: Circuit, data: bytes) -> Circuit:
 def _renamed(circuit: Circuit, rename: Callable[[str], str]) -> Circuit:
     return replace(
         circuit,
-        inputs=Ports(map(rename, circuit.inputs.names)),
-        outputs=Ports(map(rename, circuit.outputs.names)),
+        inputs=Ports(map(rename, circuit.inputs.names), signed=map(rename, circuit.inputs.signed)),
+        outputs=Ports(map(rename, circuit.outputs.names), signed=map(rename, circuit.outputs.signed)),
         gates=tuple(Gate(rename(name), tuple(map(rename, read)), rule) for name, read, rule in circuit.gates),
         drivers=tuple(map(rename, circuit.drivers)),
         state=Ports(map(rename, circuit.state.names)),

@@ -39,6 +39,8 @@ class Description:
     labels: Sequence[Sequence[str]] | None = None
     read: str | None = None
     classes: Sequence[str] | None = None
+    signed_inputs: Sequence[str] | None = None
+    signed_outputs: Sequence[str] | None = None
 
     @classmethod
     def of(cls, network: Network) -> Description:
@@ -51,6 +53,8 @@ class Description:
             [layer.labels for layer in network.layers],
             network.read,
             network.classes,
+            sorted(network.inputs.signed) or None,
+            sorted(network.outputs.signed) or None,
         )
 
     def metadata(self) -> dict[str, str]:
@@ -71,6 +75,8 @@ class Description:
             "outputs": 1,
             "activations": 1,
             "classes": 1,
+            "signed_inputs": 1,
+            "signed_outputs": 1,
             "labels": 2,
         }
         return cls(**{key: _texts(metadata[key], key, nesting[key]) for key in nesting if key in metadata})
@@ -187,8 +193,8 @@ def described_network(layers: Sequence[Layer], description: Description, context
             )
     sizes = [layers[0].weights.shape[1], *(len(layer.bias) for layer in layers)]
     limits.check_connection_count(max(sizes))
-    inputs = _ports(description.inputs, "x", sizes[0], "input")
-    outputs = _ports(description.outputs, "y", sizes[-1], "output")
+    inputs = _ports(description.inputs, description.signed_inputs, "x", sizes[0], "input")
+    outputs = _ports(description.outputs, description.signed_outputs, "y", sizes[-1], "output")
     labels = description.labels
     if labels is None or [*map(len, labels)] != sizes[1:]:
         labels = [*(_numbered(f"h{at}_", size) for at, size in enumerate(sizes[1:-1], 1)), outputs.names]
@@ -220,7 +226,9 @@ def _numbered(stem: str, count: int) -> list[str]:
     return [f"{stem}{number}" for number in range(1, count + 1)]
 
 
-def _ports(names: Sequence[str] | None, stem: str, count: int, role: str) -> Ports:
+def _ports(
+    names: Sequence[str] | None, signed: Sequence[str] | None, stem: str, count: int, role: str
+) -> Ports:
     if names is None:
         return Ports([stem] if (role, count) == ("output", 1) else _numbered(stem, count))
     if not len(set(names) - {""}) == len(names) == count:
@@ -228,4 +236,4 @@ def _ports(names: Sequence[str] | None, stem: str, count: int, role: str) -> Por
             f"the network has {counted(count, role)}, which the stored names ({listing(names)}) do not match",
             hint=f"Store one different name for each {role}.",
         )
-    return Ports(names)
+    return Ports(names, signed=signed or ())

@@ -50,7 +50,7 @@ def read(data: bytes, context: Context) -> Network:
     arrays: dict[str, Any] = {}
     texts: dict[str, list[str]] = {}
     for key, array in _members(data):
-        if re.fullmatch(r"name|read|inputs|outputs|activations|classes|labels\d+", key):
+        if re.fullmatch(r"name|read|(signed_)?(in|out)puts|activations|classes|labels\d+", key):
             if array.size and array.dtype.kind not in "SU":
                 raise CircuitError(f"'{key}' does not hold text", hint="Store names as strings.")
             # A deep network repeats each label hundreds of times.
@@ -67,6 +67,8 @@ def read(data: bytes, context: Context) -> Network:
         [texts.get(f"labels{index}", ()) for index in range(len(layers))],
         "".join(texts.get("read", ())),
         texts.get("classes"),
+        texts.get("signed_inputs"),
+        texts.get("signed_outputs"),
     )
     return described_network(layers, description, context)
 

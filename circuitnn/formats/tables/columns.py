@@ -13,7 +13,7 @@ from circuitnn.formats.netlists.escaping import decoded
 from circuitnn.formats.registry import Context
 from circuitnn.formats.tables.cells import MARKDOWN, SPACE
 from circuitnn.formats.tables.remarks import holds_remarks, names_remarks, numbers_rows
-from circuitnn.formats.tables.sheet import Sheet, stem_of
+from circuitnn.formats.tables.sheet import SIGNED, Sheet, stem_of
 from circuitnn.formats.tables.values import Notation, is_bit
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, did_you_mean, listing
@@ -48,6 +48,7 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, inputs: list[Column], outputs: list[Column], context: Context) -> "Layout":
         """Bits stand in the circuit's order, if there is one."""
+        inputs, outputs = _with_signs(inputs, context.inputs), _with_signs(outputs, context.outputs)
         sides = []
         for columns, ports in ((inputs, context.inputs), (outputs, context.outputs)):
             given = Counter(bit for column in columns for bit in column.bits)
@@ -57,9 +58,21 @@ class Layout(NamedTuple):
                 )
             names = (name for name in (ports.names if ports else given) if name in given)
             labels = {column.name: column.labels for column in columns if column.labels}
-            sides.append(Ports(names, ports.labels if ports else labels))
+            signed = [stem_of(column.bits[0]) for column in columns if column.notation == "signed"]
+            sides.append(
+                Ports(names, ports.labels).signed_like(ports) if ports else Ports(names, labels, signed)
+            )
         no_rows = np.zeros((0, 0), np.uint8)
         return cls(inputs, outputs, Table(sides[0], sides[1], no_rows, no_rows, source=context.source))
+
+
+def _with_signs(columns: list[Column], ports: Ports | None) -> list[Column]:
+    """A column that holds the whole of a signed port takes negative numbers."""
+    whole = {tuple(bit_names(port.name, port.width, True)) for port in ports or () if port.signed}
+    return [
+        each._replace(notation="signed") if each.notation == "plain" and tuple(each.bits) in whole else each
+        for each in columns
+    ]
 
 
 def layout_of(sheet: Sheet, context: Context) -> Layout:
@@ -111,15 +124,20 @@ def layout_of(sheet: Sheet, context: Context) -> Layout:
 
 def _columns(sheet: Sheet, known: Sequence[Ports], suffix: str) -> Iterator[Column]:
     decode = decoded if sheet.encoded else str
-    names = _in_case_of([name for ports in known for name in ports.names], sheet.names)
+    marks = [
+        None if any(ports.find(name) for ports in known) else SIGNED.fullmatch(name) for name in sheet.names
+    ]
+    bare = [mark[1] if mark else name for mark, name in zip(marks, sheet.names, strict=True)]
+    names = _in_case_of([name for ports in known for name in ports.names], bare)
     widths = _width_columns(names, sheet.samples, known)
-    usual: Notation = "hex" if "~" in sheet.ruler else "signed" if widths or suffix == ".cmp" else "plain"
+    usual: Notation = "hex" if "~" in sheet.ruler else "either" if widths or suffix == ".cmp" else "plain"
     total = 0
     for cell, (written, values) in enumerate(zip(names, sheet.samples, strict=True)):
         if not written:
             continue
         name, stem = decode(written), decode(stem_of(written))
         notation = "cubes" if usual != "hex" and any(map(_CUBE.fullmatch, values)) else usual
+        notation = "signed" if marks[cell] and notation != "cubes" else notation
         indices: Sequence[int] = ()
         if any(ports.find(name) for ports in known):
             pass

@@ -4,6 +4,7 @@ A change of base is one matrix product, with each digit's place value spelt in t
 then a pass of carries. The sums stay below 2^53, so floating point is exact.
 """
 
+from decimal import Decimal
 from functools import lru_cache
 
 import numpy as np
@@ -57,6 +58,20 @@ def _group_texts() -> NDArray[np.uint32]:
     return np.vstack([inside, head, whole]).astype(np.uint8).view(np.uint32).ravel()
 
 
+def negated(bits: Bits) -> Bits:
+    """(values, width), low first, in two's complement: every bit above the lowest 1 is inverted."""
+    return np.hstack([bits[:, :1], bits[:, 1:] ^ np.maximum.accumulate(bits, axis=1)[:, :-1]])
+
+
+def signed_decimal_text(bits: Bits) -> Bits:
+    """Like `decimal_text`, for two's complement."""
+    text = np.pad(decimal_text(np.where(bits[:, -1:], negated(bits), bits)), ((0, 0), (1, 0)))
+    negative = np.flatnonzero(bits[:, -1])
+    text[negative, np.argmax(text[negative] != 0, axis=1) - 1] = ord("-")
+    # The largest size is half of what the bits could count, so the first column may go unused.
+    return text[:, -len(f"-{Decimal(1 << bits.shape[1] - 1)}") :]
+
+
 def decimal_text(bits: Bits) -> Bits:
     """(values, width), low first, as (values, characters). Short numbers have NUL bytes in front."""
     count, width = bits.shape
@@ -65,8 +80,6 @@ def decimal_text(bits: Bits) -> Bits:
     padded[:, :width] = bits
     packed = np.packbits(padded.ravel(), bitorder="little").reshape(count, padded.shape[1] // 8)
     if width > WIDEST:
-        from decimal import Decimal
-
         # str(int) refuses more than 4,300 digits.
         texts = [str(Decimal(int.from_bytes(row.tobytes(), "little"))).rjust(size, "\0") for row in packed]
         return np.frombuffer("".join(texts).encode(), np.uint8).reshape(count, size)

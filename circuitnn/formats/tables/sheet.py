@@ -25,6 +25,8 @@ from circuitnn.model.errors import CircuitError, Place, counted
 # The header is looked for in this many lines. Those below it are the sample.
 _TOP_LINES = 250
 BLOCK_CHARACTERS = 1 << 18
+# The heading of a column in two's complement: `signed(d[4:0])`.
+SIGNED = re.compile(r"signed\((.+)\)", re.IGNORECASE)
 
 
 class Sheet(NamedTuple):
@@ -91,7 +93,8 @@ def _without_comment(cells: list[str], last: int) -> list[str]:
 
 
 def stem_of(name: str) -> str:
-    """Without its bit, range or width."""
+    """Without its sign, bit, range or width."""
+    name = marked[1] if (marked := SIGNED.fullmatch(name)) else name
     return re.sub(r" ?\[[0-9.:]+\]$|:[0-9]+$", "", name)
 
 

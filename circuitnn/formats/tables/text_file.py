@@ -91,7 +91,11 @@ def block_text(table: Table) -> str:
     """
     if lost := [name for name in table.unchecked_columns if name not in table.outputs.position]:
         output_bits = np.pad(table.output_bits, ((0, 0), (0, len(lost))), constant_values=DONT_CARE)
-        table = replace(table, outputs=Ports([*table.outputs.names, *lost]), output_bits=output_bits)
+        table = replace(
+            table,
+            outputs=Ports([*table.outputs.names, *lost], signed=table.outputs.signed),
+            output_bits=output_bits,
+        )
     return b"".join(table_chunks(table, BLOCK)).decode()
 
 

@@ -18,18 +18,19 @@ from circuitnn.model.numbers import parse_bus_value
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE
 
-# How a bus is written when it is not binary at full width. "hex" is Logisim's bare hex, "signed" is its
-# test vectors, and "cubes" is a column where `0x10` is four bits with a don't-care among them.
-Notation: TypeAlias = Literal["plain", "hex", "signed", "cubes"]
+# How a bus is written when it is not binary at full width. "signed" is for a signed port. "hex" is Logisim's
+# bare hex, and "either" its test vectors, where -1 and 255 are the same byte. "cubes" is a column where
+# `0x10` is four bits with a don't-care among them.
+Notation: TypeAlias = Literal["plain", "signed", "hex", "either", "cubes"]
 
 _OPEN = ("-", "x", "<dc>", "–", "—")
 _WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)
 _PATTERN_BITS = bytes.maketrans(b"01x-", bytes([0, 1, DONT_CARE, DONT_CARE]))
 _NUMBER = re.compile(
     r"-?[0-9][x0-9a-f_]*|(0b)?[-01][-01x]*|x[-01]*x[-01x]*|0o[0-7]+|\*+|"
-    r"[0-9]+[.,]0+|[0-9][.0-9]*e\+[0-9]+"
+    r"-?[0-9]+[.,]0+|-?[0-9][.0-9]*e\+[0-9]+"
 )
-_SCIENTIFIC = re.compile(r"[0-9]\.?[0-9]*[eE]\+(0[0-9]|1[0-4])")
+_SCIENTIFIC = re.compile(r"-?[0-9]\.?[0-9]*[eE]\+(0[0-9]|1[0-4])")
 
 _DASH, _OTHER = 16, 255
 _DIGITS = bytes(
@@ -65,9 +66,11 @@ def cell_bits(text: str, width: int, notation: Notation) -> bytes:
 def _pattern(text: str, width: int, notation: Notation) -> str | None:
     """The cell as one of `01x-` for each bit, if it is written in a way that can hold don't-cares."""
     if len(text) == width and not text.strip("01x-"):
-        is_hex = notation == "plain" and re.fullmatch("0x[01]+", text) and not int(text, 16) >> width
-        is_signed = notation == "signed" and re.fullmatch("(0x|-)[01]+", text)
-        return None if is_hex or is_signed else text
+        is_hex = (
+            notation in ("plain", "signed") and re.fullmatch("0x[01]+", text) and not int(text, 16) >> width
+        )
+        is_number = notation == "either" and re.fullmatch("(0x|-)[01]+", text)
+        return None if is_hex or is_number or (notation, text) == ("signed", "-1") else text
     if notation == "hex" and re.fullmatch(r"[-x0-9a-f]+", text) and not text.startswith("0x"):
         digits = "".join("----" if digit in "x-" else f"{int(digit, 16):04b}" for digit in text).zfill(width)
         if "1" in digits[:-width]:
@@ -80,21 +83,25 @@ def _pattern(text: str, width: int, notation: Notation) -> str | None:
 def _value(text: str, width: int, notation: Notation) -> int:
     if not text:
         raise CircuitError("the cell is empty", hint="Write a value, or x for a don't-care.")
-    if notation == "signed" and re.fullmatch("-[1-9][0-9]*", text):
+    if notation == "either" and re.fullmatch("-[1-9][0-9]*", text):
         # Read for a wider bus, the digits cannot be taken for binary.
         size = parse_bus_value(text[1:], width + len(text))
         if size > 1 << width - 1:
             raise CircuitError(f"{excerpt(text)} does not fit in {width} bits", hint="Give a smaller value.")
         return (1 << width) - size
-    if notation == "signed" and re.fullmatch("0o[0-7]+", text):
+    if notation == "either" and re.fullmatch("0o[0-7]+", text):
         return parse_bus_value(hex(int(text, 8)), width)
+    signed = notation == "signed"
+    if not signed and re.fullmatch("-[1-9][0-9]*", text):
+        hint = f"Declare the port as signed({width}), or head the column as in signed(d[{width - 1}:0])."
+        raise CircuitError(f"{excerpt(text)} is negative, but the port has no sign", hint=hint)
     if _SCIENTIFIC.fullmatch(text) and (number := Decimal(text)) == int(number):
         # As numpy.savetxt writes it. With no digit for the units, a number may have been rounded.
         is_exact = number.adjusted() < len(number.as_tuple().digits)
-        return parse_bus_value(hex(int(number)) if is_exact else text, width)
+        text = format(int(number), "+d" if signed else "#x") if is_exact else text
     # A spreadsheet or data frame may print a whole number as 1.0 or 1,00. In a bus, 1.000 may be a thousand.
-    whole = re.fullmatch(r"([0-9]+)[.,]00?" if width > 1 else r"([01])[.,]0+", text)
-    return parse_bus_value(whole[1] if whole else text, width)
+    whole = re.fullmatch(r"(-?[0-9]+)[.,]00?" if width > 1 else r"(-?[01])[.,]0+", text)
+    return parse_bus_value(whole[1] if whole else text, width, signed) % (1 << width)
 
 
 class BadCell(Exception):
@@ -143,9 +150,9 @@ def _numbers(cells: Cells, width: int, notation: Notation) -> tuple[Bits, NDArra
     """Binary, hex and decimal cells, and which those are. What is rare or wrong is left to `cell_bits`."""
     lengths, first = cells.lengths(), cells.characters(0)
     prefix = (cells.characters(1) | 32) * ((first == ord("0")) & (lengths > 2))
-    is_hex = (prefix == ord("x")) & (notation in ("plain", "signed"))
+    is_hex = (prefix == ord("x")) & (notation in ("plain", "signed", "either"))
     is_binary = (prefix == ord("b")) & (notation != "hex")
-    negative = (first == ord("-")) & (lengths > 1) & (notation == "signed")
+    negative = (first == ord("-")) & (lengths > 1) & (notation in ("signed", "either"))
     counts = lengths - 2 * (is_hex | is_binary) - negative
     size = max(1, min(int(counts.max()), width))
     digits = np.frombuffer(bytearray(cells.tails(size).data).translate(_DIGITS), np.uint8).reshape(-1, size)
@@ -172,11 +179,10 @@ def _numbers(cells: Cells, width: int, notation: Notation) -> tuple[Bits, NDArra
             bits[rows], fits = radix.digits_to_bits(used, base, width)
             done[rows] = fits & ~_any_in_row(used >= base)
     if negative.any():
-        # Two's complement inverts every bit above the lowest 1. The result must have its sign bit set.
-        sizes = bits[negative]
-        sizes[:, 1:] ^= np.maximum.accumulate(sizes, axis=1)[:, :-1]
-        bits[negative] = sizes
-        done[negative] &= sizes[:, -1] == 1
+        bits[negative] = radix.negated(bits[negative])
+    # A number that fits has the sign that it was written with.
+    checked = negative | decimal & (notation == "signed")
+    done[checked] &= bits[checked, -1] == negative[checked]
     return bits, done
 
 

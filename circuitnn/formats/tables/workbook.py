@@ -88,6 +88,6 @@ def write_workbook(chunks: Iterable[bytes], stream: BinaryIO) -> None:
     for number, row in enumerate(csv.reader(lines)):
         if number >= _MOST_ROWS or len(row) > _MOST_COLUMNS or max(map(len, row)) > _MOST_CHARACTERS:
             raise CircuitError("the table is larger than a worksheet can be", hint="Write .csv instead.")
-        is_number = re.compile(f"0|[1-9][0-9]{{0,{_MOST_DIGITS - 1}}}").fullmatch
+        is_number = re.compile(f"0|-?[1-9][0-9]{{0,{_MOST_DIGITS - 1}}}").fullmatch
         book.worksheets[0].append([int(cell) if is_number(cell) else cell or None for cell in row])
     book.save(stream)

@@ -9,7 +9,7 @@ import numpy as np
 
 from circuitnn.formats.netlists.escaping import NOTICE, encoder, needs_encoding
 from circuitnn.formats.tables.class_labels import is_number, label_cells, label_spellings
-from circuitnn.formats.tables.radix import decimal_text
+from circuitnn.formats.tables.radix import decimal_text, signed_decimal_text
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits, Port, Ports
 from circuitnn.model.table import DONT_CARE, Table
@@ -19,8 +19,8 @@ Labels: TypeAlias = tuple[str, ...] | None
 
 # Rows are turned into text this many bits at a time, which fits the cache.
 _BLOCK_BITS = 1 << 19
-# Names that a reader would take for something else: a comment, a divider, a range or a bit.
-_MISREAD = r"^[\s#]|\s$|^\|(?=\|?$)|(?<=[0-9])[:.](?=\.?[0-9]+\]$)|:(?=[0-9]+$)"
+# Names that a reader would take for something else: a comment, a divider, a range, a bit or a sign.
+_MISREAD = r"^[\s#]|\s$|^\|(?=\|?$)|(?<=[0-9])[:.](?=\.?[0-9]+\]$)|:(?=[0-9]+$)|(?<=^(?i:signed))\("
 
 
 class Style(NamedTuple):
@@ -60,7 +60,7 @@ def csv_header(inputs: Ports, outputs: Ports) -> bytes:
 
 
 def csv_rows(inputs: Ports, outputs: Ports, input_bits: Bits, output_bits: Bits) -> bytes:
-    """A bus is one column: its label, or else its unsigned decimal value."""
+    """A bus is one column: its label, or else its decimal value."""
     return b"".join(_rows([(inputs, input_bits), (outputs, output_bits)], _CSV, divider=None))
 
 
@@ -119,6 +119,8 @@ def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: Styl
         name += f"[{port.width - 1}{style.through}0]"
     elif ports.names[port.positions[0]] != port.name:
         name += "[0]"
+    if port.signed and not style.binary:
+        name = f"signed({name})"
     is_markdown = "|" in style.separator
     return re.sub(r"[\\|*`<>&~$!(]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", name) if is_markdown else name
 
@@ -135,18 +137,19 @@ def _cells(bits: Bits, ports: Sequence[Port], style: Style, labels: Labels) -> B
     positions = [position for port in ports for position in port.positions]
     run = range(positions[0], positions[0] + len(positions))
     values = bits[:, run.start : run.stop] if positions == list(run) else bits.take(positions, axis=1)
-    width = ports[0].width
+    width, signed = ports[0].width, ports[0].signed
     if labels:
         cells = label_cells(values.reshape(-1, width), _spellings(labels, style), style.dont_care)
         return cells.reshape(len(bits), len(ports), -1)
     has_open = values.max() == DONT_CARE
-    if width > 1 and not style.binary and not has_open:
-        return decimal_text(values.reshape(-1, width)).reshape(len(bits), len(ports), -1)
+    if (width > 1 or signed) and not style.binary and not has_open:
+        spell = signed_decimal_text if signed else decimal_text
+        return spell(values.reshape(-1, width)).reshape(len(bits), len(ports), -1)
     text = values + np.uint8(ord("0"))
     if has_open:
         text[values == DONT_CARE] = ord(style.dont_care if width == 1 else "-")
     text = text.reshape(len(bits), len(ports), width)[:, :, ::-1]
-    if width == 1 or style.bare_cubes or not has_open:
+    if width == 1 or (style.bare_cubes and not signed) or not has_open:
         return text
     # A spreadsheet would drop leading zeros, and a leading dash looks like a formula or a sign.
     return np.concatenate(
@@ -156,8 +159,8 @@ def _cells(bits: Bits, ports: Sequence[Port], style: Style, labels: Labels) -> B
 
 def _runs(ports: Ports, sizes: Iterator[int]) -> list[tuple[int, list[Port], Labels]]:
     """Adjacent ports whose cells are alike, with the size and the labels of those."""
-    runs = groupby(ports, lambda port: (port.width, next(sizes, 0), ports.labels.get(port.name)))
-    return [(size, list(run), labels) for (_, size, labels), run in runs]
+    runs = groupby(ports, lambda port: (port.width, port.signed, next(sizes, 0), ports.labels.get(port.name)))
+    return [(size, list(run), labels) for (_, _, size, labels), run in runs]
 
 
 def _rows(

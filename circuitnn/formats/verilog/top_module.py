@@ -33,6 +33,11 @@ class PortBit(NamedTuple):
     port: Any
 
 
+def _ports(bits: Sequence[PortBit]) -> Ports:
+    signed = {spelling(bit.port.name) for bit in bits if bit.port.type.isSigned}
+    return Ports((bit.name for bit in bits), signed=signed)
+
+
 class TopModule:
     def __init__(self, source: VerilogSource) -> None:
         self.source = source
@@ -63,7 +68,10 @@ class TopModule:
         if source.context.is_key and self._example(logic, unknowns) is not None:
             dont_care = self._gates(logic, unknowns, lines, [])
         return replace(
-            circuit, name=spelling(source.top.name), dont_care=dont_care, notes=tuple(self._renumberings())
+            circuit.signed_like(_ports(self.inputs), _ports(self.outputs)),
+            name=spelling(source.top.name),
+            dont_care=dont_care,
+            notes=tuple(self._renumberings()),
         )
 
     def _bits(self, direction: Any) -> Iterator[PortBit]:
@@ -73,7 +81,7 @@ class TopModule:
             if not port.type.isIntegral:
                 raise self.source.unsupported("an unpacked array as a port of the top module", port)
             if port.direction == direction:
-                names = bit_names(spelling(port.name), len(addresses))
+                names = bit_names(spelling(port.name), len(addresses), port.type.isSigned)
                 yield from (PortBit(name, at, port) for name, at in zip(names, addresses, strict=True))
 
     def _renumberings(self) -> Iterator[str]:
@@ -109,7 +117,7 @@ class TopModule:
         # With every input constant, each condition folds to its value.
         happens = Logic(0).include(logic, example, [condition for condition, _ in hazards])
         condition, error = next(hazard for hazard, hit in zip(hazards, happens, strict=True) if hit)
-        values = Ports(bit.name for bit in self.inputs).gather(example)
+        values = _ports(self.inputs).gather(example)
         when = f" when {describe_values(values)}" if node_of(condition) else ""
         raise CircuitError(error.cause + when, error.place, error.hint)
 

@@ -101,17 +101,25 @@ def _declarations(
 ) -> Iterator[tuple[str, str]]:
     """A bus is a vector if its name is plain and free and its bits are in order. Else each bit is a port."""
     vectors = {}
-    for name, positions, _ in ports:
+    for name, positions, signed in ports:
         in_order = positions == tuple(range(positions[0], positions[-1] + 1))
         if (
-            1 < len(positions) <= _WIDEST_VECTOR
+            (signed or len(positions) > 1)
+            and len(positions) <= _WIDEST_VECTOR
             and in_order
             and name not in taken
             and _identifier(name) == name
         ):
             taken.add(name)
-            vectors[positions[0]] = f"{direction} [{len(positions) - 1}:0]", name
-            spellings.update((ports.names[at], f"{name}[{index}]") for index, at in enumerate(positions))
+            # Simulators disagree on a select from a vector of one bit, so that is a scalar.
+            is_wide = len(positions) > 1
+            vectors[positions[0]] = (
+                direction + " signed" * signed + f" [{len(positions) - 1}:0]" * is_wide,
+                name,
+            )
+            spellings.update(
+                (ports.names[at], name + f"[{index}]" * is_wide) for index, at in enumerate(positions)
+            )
     for position, name in enumerate(ports.names):
         if position in vectors or name not in spellings:
             yield vectors.get(position) or (direction, _identifier(name))

@@ -25,6 +25,7 @@ SECTIONS = (
     *("name", "description", "parameters", "uses", "inputs", "outputs", "gates"),
     *("truth_table", "let", "spec", "assert", "reference", "assume", "training"),
 )
+_SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
 
 
@@ -50,8 +51,9 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     for key in ("inputs", "outputs"):
         if key not in sections:
             raise fields.error(tree.line, f"the circuit has no '{key}'", f"List them, as in {key}: [a, b].")
-    input_lines, output_lines = (_port_lines(fields, sections[key], key) for key in ("inputs", "outputs"))
-    context = replace(context, inputs=Ports(input_lines), outputs=Ports(output_lines))
+    inputs, input_lines = _ports(fields, sections["inputs"], "inputs")
+    outputs, output_lines = _ports(fields, sections["outputs"], "outputs")
+    context = replace(context, inputs=inputs, outputs=outputs)
     given = {key: value for key, value in sections.items() if not is_empty(value)}
 
     def entries(key: str, example: str) -> list[tuple[str, int, Tree]]:
@@ -63,8 +65,8 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
 
     definitions = [read_definition(fields, *entry) for entry in entries("gates", "y: AND(a, b)")]
     return Design(
-        Ports(input_lines),
-        Ports(output_lines),
+        inputs,
+        outputs,
         tuple(definitions) if "gates" in sections else None,
         uses={name: _link(fields, value, name) for name, _, value in entries("uses", "fa: full_adder.yaml")},
         table=_table(fields, given["truth_table"], context) if "truth_table" in given else None,
@@ -97,30 +99,30 @@ def _assertions(fields: Fields, tree: Tree) -> tuple[Formula, ...]:
     return tuple(Formula("", item.line, fields.text(item, "an assertion")) for item in items)
 
 
-def _port_lines(fields: Fields, tree: Tree, section: str) -> dict[str, int]:
-    """Each flat bit, with the line that declares it."""
-    declared: list[tuple[str, int, int]] = []
+def _ports(fields: Fields, tree: Tree, section: str) -> tuple[Ports, dict[str, int]]:
+    """The ports, and the line that declares each flat bit."""
+    declared: list[tuple[str, int, int, bool]] = []
     for item in [tree] if isinstance(tree, Pairs) else fields.items(tree, f"'{section}'"):
         if isinstance(item, Pairs):
             declared += [
-                (name, line, _width(fields, name, value)) for name, (line, value) in item.pairs.items()
+                (name, line, *_width(fields, name, value)) for name, (line, value) in item.pairs.items()
             ]
         else:
-            declared.append((_port_name(fields, item), item.line, 1))
-    limits.check_gate_count(sum(width for _, _, width in declared), fields.place(tree.line))
+            declared.append((_port_name(fields, item), item.line, 1, False))
+    limits.check_gate_count(sum(width for _, _, width, _ in declared), fields.place(tree.line))
     lines: dict[str, int] = {}
     # A bus may not share its name with a bit that is declared elsewhere.
     widths: dict[str, int] = {}
-    for spelling, line, width in declared:
+    for spelling, line, width, signed in declared:
         name = unquote_name(spelling)
         if not name.strip():
             raise fields.error(line, f"one of the {section} has no name", "Give it one.")
-        bits = bit_names(name, width)
+        bits = bit_names(name, width, signed)
         if name in widths or not lines.keys().isdisjoint(bits):
             raise fields.error(line, f"'{name}' is listed twice in '{section}'", "Remove one of the two.")
         widths[name] = width
         lines.update(dict.fromkeys(bits, line))
-    return lines
+    return Ports(lines, signed=[unquote_name(name) for name, *_, signed in declared if signed]), lines
 
 
 def _port_name(fields: Fields, item: Tree) -> str:
@@ -135,12 +137,16 @@ def _port_name(fields: Fields, item: Tree) -> str:
     return name
 
 
-def _width(fields: Fields, name: str, tree: Tree) -> int:
+def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
+    """The width, and whether it is written as `signed(width)`."""
+    signed = isinstance(tree, Scalar) and _SIGNED.fullmatch(tree.text.strip())
+    if signed:
+        tree = Scalar(signed[1].strip(), tree.line)
     if is_empty(tree):
         raise fields.error(tree.line, f"port '{name}' has no width", "Write {a: 4, b: 1}, or [a: 4, b].")
     width = fields.integer(tree, f"the width of '{name}'", 1)
     limits.check_bus_width(width, fields.place(tree.line))
-    return width
+    return width, bool(signed)
 
 
 def _link(fields: Fields, tree: Tree, name: str) -> Link:

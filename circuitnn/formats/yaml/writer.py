@@ -75,12 +75,14 @@ def _name(name: str) -> yaml.Event:
 
 def _ports(ports: Ports) -> Events:
     events: Events = [_LIST]
-    starts = {port.positions[0]: port for port in ports if port.width > 1}
+    starts = {port.positions[0]: port for port in ports if port.width > 1 or port.signed}
     position = 0
     while position < ports.width:
         bus = starts.get(position)
-        if bus and list(ports.names[position : position + bus.width]) == bit_names(bus.name, bus.width):
-            events += [_FLOW, _name(bus.name), _number(bus.width), _END]
+        names = bit_names(bus.name, bus.width, bus.signed) if bus else []
+        if bus and list(ports.names[position : position + bus.width]) == names:
+            width = _text(f"signed({bus.width})") if bus.signed else _number(bus.width)
+            events += [_FLOW, _name(bus.name), width, _END]
             position += bus.width
         else:
             events.append(_name(ports.names[position]))

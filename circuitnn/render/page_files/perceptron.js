@@ -65,6 +65,8 @@ const smoothStep = (gain) => (node, values) =>
 
 const outputsOf = (nodes, values) => values.filter((_, index) => nodes[index].kind === "output");
 
-/** A port's unsigned value, as text. */
-const portValue = (port, bits) =>
-  String(port.positions.reduceRight((value, position) => value * 2n + BigInt(bits[position]), 0n));
+/** A port's value, as text. */
+function portValue({ positions, signed }, bits) {
+  const pattern = positions.reduceRight((value, position) => value * 2n + BigInt(bits[position]), 0n);
+  return String(signed ? BigInt.asIntN(positions.length, pattern) : pattern);
+}

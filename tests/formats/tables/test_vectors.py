@@ -60,7 +60,7 @@ def test_csv_of_buses_whose_bits_are_scattered():
     assert writing.csv_header(inputs, outputs) + rows == b'a,\'=c,"y,z"\n2,0,1\n1,1,0\n'
 
 
-@pytest.mark.parametrize("notation", ["plain", "hex", "signed", "cubes"])
+@pytest.mark.parametrize("notation", ["plain", "hex", "either", "signed", "cubes"])
 @pytest.mark.parametrize("width", [1, 2, 3, 5, 8])
 def test_a_column_in_bulk_means_what_its_cells_mean(notation, width):
     rng = random.Random(width)
