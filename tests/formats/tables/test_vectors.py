@@ -93,14 +93,13 @@ def test_a_column_in_bulk_means_what_its_cells_mean(notation, width):
         ("c | a", "  {c} | {a:5}\n"),
         ("| c | a |\n|---|---|", "| {c} | {a} |\n"),
         ("c,a,note", "{c},{a},{note}\n"),
-        ("c,a,note,more", '{c},{a},see #3,""\n'),
     ],
 )
 def test_ordinary_files_take_no_python_step_for_each_row(header, row, tmp_path):
     values = [n * 37 % 4096 for n in range(50_000)]
-    notes = ["", "a note", '"another, longer"']
+    notes = ["", "a note", '"another, longer"', "see #3", '""']
     lines = (
-        row.format(n=n, c=n & 1, word=["FALSE", "TRUE"][n & 1], a=a, note=notes[n % 3])
+        row.format(n=n, c=n & 1, word=["FALSE", "TRUE"][n & 1], a=a, note=notes[n % 5])
         for n, a in enumerate(values)
     )
     (tmp_path / "v.csv").write_bytes(f"{header}\n{''.join(lines)}".encode())
