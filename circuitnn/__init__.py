@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from circuitnn.model.circuit import Reference as Reference
     from circuitnn.model.circuit import Spec as Spec
     from circuitnn.model.errors import CircuitError as CircuitError
+    from circuitnn.model.errors import CircuitWarning as CircuitWarning
     from circuitnn.model.errors import Place as Place
     from circuitnn.model.errors import TrainingFailed as TrainingFailed
     from circuitnn.model.errors import Undecided as Undecided
@@ -74,6 +75,7 @@ _MODULES = {
     "Reference": "model.circuit",
     "Spec": "model.circuit",
     "CircuitError": "model.errors",
+    "CircuitWarning": "model.errors",
     "Place": "model.errors",
     "TrainingFailed": "model.errors",
     "Undecided": "model.errors",

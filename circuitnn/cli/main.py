@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 import circuitnn
-from circuitnn.cli.output import EXIT_STATUS, complain, discard, say
+from circuitnn.cli.output import EXIT_STATUS, complain, discard, printing_warnings, say
 from circuitnn.formats.access import writing_job
 from circuitnn.model.errors import CircuitError, InternalError, TrainingFailed, Undecided, as_circuit_error
 
@@ -103,7 +103,7 @@ def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., Non
         outputs = [] if name == "train" else [values[key] for key in _OUTPUT_PARAMETERS if values.get(key)]
         try:
             try:
-                with writing_job(outputs):
+                with writing_job(outputs), printing_warnings():
                     status = command(**values)
             finally:
                 sys.stdout.flush()

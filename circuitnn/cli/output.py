@@ -4,10 +4,14 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 import typer
+
+from circuitnn.model.errors import CircuitWarning
 
 EXIT_STATUS = {"proved": 0, "passed": 0, "failed": 1, "error": 2, "undecided": 3, "internal": 4}
 _COLOURS = {
@@ -16,6 +20,7 @@ _COLOURS = {
     "failed": "red",
     "error": "red",
     "undecided": "yellow",
+    "warning": "yellow",
     "internal": "magenta",
 }
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
@@ -67,6 +72,24 @@ def note(*parts: str) -> None:
 def discard(stream: TextIO) -> None:
     """Send all further output on this stream to the null device."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def printing_warnings() -> Iterator[None]:
+    """Each CircuitWarning is printed once, though a command may build the same file twice."""
+    printed: set[str] = set()
+    show_other = warnings.showwarning
+
+    def show(message: Warning | str, *details: Any, **more: Any) -> None:
+        if not isinstance(message, CircuitWarning):
+            show_other(message, *details, **more)
+        elif (text := f"{message.place}: {message}") not in printed:
+            printed.add(text)
+            complain("warning", text)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
 
 
 def complain(status: str, message: str) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from circuitnn.language.arithmetic import bits_of
+from circuitnn.language.advice.lint import Lint
 from circuitnn.language.design import Design, WeightedGate
 from circuitnn.language.drafts import Bit, Drafts
 from circuitnn.language.entries import Entry
 from circuitnn.language.instances import Instances
 from circuitnn.language.learners import add_learners, check_learners
+from circuitnn.language.operators.arithmetic import bits_of
 from circuitnn.language.scope import Scope
 from circuitnn.language.targets import SLICE, Target
 from circuitnn.language.translation import GATE_FUNCTIONS, Translator, fitted
@@ -45,6 +46,7 @@ class _Elaborator:
         self._scope = Scope("Declare it under 'inputs', or define it under 'gates'.")
         self._offset_keys: dict[str, str] = {}
         self._instances = Instances(self._builder, uses, self._offset_keys)
+        self._lint = Lint()
         self._learners: list[Learner] = []
         # Definitions whose width is only known once they are built, and where each stands.
         self._unsized: dict[str, int] = {}
@@ -144,7 +146,7 @@ class _Elaborator:
         if not self._scope.signals.issuperset(signals):
             return False
         if isinstance(definition, WeightedGate):
-            perceptron = _checked_weights(definition.perceptron, len(signals))
+            perceptron = self._checked_weights(definition, len(signals))
         elif root.text.upper() in STANDARD_GATES and not any(root.keywords):
             perceptron = standard_gate(root.text.upper(), len(signals))
         else:
@@ -161,7 +163,7 @@ class _Elaborator:
             if isinstance(definition, TrainedGate):
                 self._learners += add_learners(self._builder, definition, target.bits or [], inputs)
             else:
-                gate = drafts.gate("gate", inputs, _checked_weights(definition.perceptron, len(inputs)))
+                gate = drafts.gate("gate", inputs, self._checked_weights(definition, len(inputs)))
                 self._assign(drafts, target, Value.unsigned([gate]))
         elif self._names_instance(entry):
             arguments = [translator.value(operand) for operand in root.operands]
@@ -169,8 +171,21 @@ class _Elaborator:
             if target.bits:
                 self._assign(drafts, target, self._instances.output(target.name))
         else:
-            self._assign(drafts, target, translator.value(root))
+            self._assign(
+                drafts,
+                target,
+                translator.linted_value(root, target, self._lint, self._design.place(self.line)),
+            )
         drafts.commit()
+
+    def _checked_weights(self, gate: WeightedGate, fanin: int) -> Perceptron:
+        if (count := len(gate.perceptron.weights)) != fanin:
+            raise CircuitError(
+                f"the gate has {counted(fanin, 'input')} but {counted(count, 'weight')}",
+                hint="Give one weight for each input bit. The bias goes under 'bias'.",
+            )
+        self._lint.check_gate(gate, self._design)
+        return gate.perceptron
 
     def _nested_copy(self, drafts: Drafts, call: Node, arguments: list[Value]) -> Value:
         instance = self._instances.fresh_name(f"{drafts.stem}.{call.text}")
@@ -203,12 +218,3 @@ def _bit_name(operand: Node) -> str:
     if operand.op == "slice" and not operand.operands and operand.span[0] == operand.span[1]:
         return f"{operand.text}[{operand.span[0]}]"
     return operand.text if operand.op == "name" else ""
-
-
-def _checked_weights(perceptron: Perceptron, fanin: int) -> Perceptron:
-    if len(perceptron.weights) != fanin:
-        raise CircuitError(
-            f"the gate has {counted(fanin, 'input')} but {counted(len(perceptron.weights), 'weight')}",
-            hint="Give one weight for each input bit. The bias goes under 'bias'.",
-        )
-    return perceptron

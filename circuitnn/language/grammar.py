@@ -5,8 +5,9 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from circuitnn.language.advice.pasting import pasting_hint
+from circuitnn.language.advice.respelling import respelt
 from circuitnn.language.constants import literal_value, member, sliced
-from circuitnn.language.pasting import pasting_hint
 from circuitnn.language.printing import NAME, QUOTED_NAME, unquote_name
 from circuitnn.model import limits
 from circuitnn.model.deadline import count_work
@@ -65,9 +66,10 @@ _OPERATOR_HINTS = {
     "&&": "Write & or 'and'.",
     "||": "Write | or 'or'.",
     "!": "Write ~ for NOT.",
-    "'": "Write ~x for NOT x.",
+    "'": "Write ~x for NOT x, and a number as 0b0011, 0x3F or 10.",
     "?": "Write 'x if s else y'.",
-    "/": "There is no division. For powers of two, use >>.",
+    "/": "Write // to divide by a constant, rounding down.",
+    "{": "Write concat(a, b) to join values, and repeat(a, 4) for copies.",
     "=": "Write == to compare, and <= or >= with no space.",
 }
 
@@ -179,6 +181,16 @@ def parse_tree(text: str) -> Node:
     return root
 
 
+def respelling(text: str) -> str:
+    """The expression that text in another notation, such as Verilog's, stands for. Empty if there is none."""
+    ours = respelt(text)
+    try:
+        _parser().parse(ours)
+    except (UnexpectedInput, CircuitError):
+        return ""
+    return ours if ours != text else ""
+
+
 def _syntax_error(text: str, position: int) -> CircuitError:
     start = max(0, position - 50)
     excerpt = text[start : position + 30].replace("\n", " ")
@@ -186,6 +198,10 @@ def _syntax_error(text: str, position: int) -> CircuitError:
     if position == len(text):
         advice = "Close the bracket." if text.count("(") > text.count(")") else "Add what is missing."
         return CircuitError("the expression ends too early", hint=f"{pointer}\n  {advice}")
+    if ours := respelling(text):
+        return CircuitError(
+            f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  Write: {ours}"
+        )
     pair = text[max(0, position - 1) : position + 1]
     known_hint = (
         _OPERATOR_HINTS.get(pair) or _OPERATOR_HINTS.get(text[position]) or pasting_hint(text[position])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from circuitnn.language.advice.lint import Lint
 from circuitnn.language.drafts import Drafts
 from circuitnn.language.scope import Scope
 from circuitnn.language.sizes import check_expression_sizes
@@ -19,7 +20,7 @@ from circuitnn.model.ports import Ports
 def formula_circuit(inputs: Ports, formulas: Sequence[tuple[Target, Expression]], hint: str) -> Circuit:
     """Expressions over the inputs alone. The outputs are the targets' bits; `hint` is for unknown names."""
     check_expression_sizes(inputs, (expression for _, expression in formulas))
-    builder, scope = CircuitBuilder(), Scope(hint)
+    builder, scope, lint = CircuitBuilder(), Scope(hint), Lint()
     scope.declare(inputs.names, inputs.signed)
     for name in inputs.names:
         builder.add_input(name)
@@ -30,7 +31,7 @@ def formula_circuit(inputs: Ports, formulas: Sequence[tuple[Target, Expression]]
     for (name, bits, signed), expression in formulas:
         drafts = Drafts(builder, name, 0)
         try:
-            value = Translator(scope, drafts).value(expression.root)
+            value = Translator(scope, drafts).linted_value(expression.root, None, lint, expression.place)
             word = fitted(drafts, value, name, len(bits or ()), signed)
             for output, bit in zip(bits or (), word, strict=True):
                 builder.add_output(signals[output])

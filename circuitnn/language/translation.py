@@ -4,14 +4,16 @@ from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from math import inf
 
-from circuitnn.language import arithmetic, division, selection
+from circuitnn.language.advice.lint import Lint
 from circuitnn.language.constants import apply_operator
 from circuitnn.language.drafts import Bit, Drafts
+from circuitnn.language.operators import arithmetic, division, selection
 from circuitnn.language.scope import Scope
+from circuitnn.language.targets import Target
 from circuitnn.language.values import Value, Word, bits_needed, total
 from circuitnn.language.widths import common_width, kept_bits, written_width
 from circuitnn.model import limits
-from circuitnn.model.errors import CircuitError, counted, did_you_mean
+from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
 from circuitnn.model.expression import Node
 from circuitnn.model.ports import value_bounds
 from circuitnn.model.standard_gates import STANDARD_GATES
@@ -57,6 +59,18 @@ class Translator:
     def value(self, root: Node) -> Value:
         self._root, self._kept = root, None
         return root.fold(self._visit)
+
+    def linted_value(self, root: Node, target: Target | None, lint: Lint, place: Place) -> Value:
+        """Like `value`, with a warning for any part that looks like a mistake. A check has no `target`."""
+
+        def visit(node: Node, operands: list[Value]) -> Value:
+            value = self._visit(node, operands)
+            if operands:
+                lint.check_node(node, operands, target if node is root else None, place)
+            return value
+
+        self._root, self._kept = root, None
+        return root.fold(visit)
 
     def gate_inputs(self, values: Sequence[Value]) -> list[Bit]:
         """Arguments as the inputs of a gate: a bus stands for its bits."""

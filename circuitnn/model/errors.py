@@ -59,6 +59,17 @@ class InternalError(CircuitError):
     """A fault in circuitnn itself, as reported for one of many files or at the end of a command."""
 
 
+class CircuitWarning(UserWarning):
+    """Valid input that is unlikely to mean what was intended. Python itself prints the place."""
+
+    def __init__(self, cause: str, place: Place = NOWHERE, hint: str = "") -> None:
+        super().__init__(cause, place, hint)
+        self.cause, self.place, self.hint = cause, place, hint
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n  {self.hint}"
+
+
 def as_circuit_error(error: Exception, place: Place = NOWHERE) -> CircuitError:
     """An exception that was caught, as users are to see it. One that we did not expect asks for a report."""
     import traceback

@@ -6,7 +6,7 @@ from random_circuits import exact_outputs, random_circuit
 
 import circuitnn
 from circuitnn import CircuitError
-from circuitnn.language import arithmetic
+from circuitnn.language.operators import arithmetic
 
 OR_GATE = "inputs: [a, b]\noutputs: [y]\ngates:\n  y: a | b\n"
 

@@ -8,6 +8,8 @@ import pytest
 import circuitnn
 from circuitnn import CircuitError
 
+pytestmark = pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
+
 WIDTHS = {"a": 3, "b": 2, "s": 1}
 ROWS = [dict(zip(WIDTHS, row, strict=True)) for row in itertools.product(range(8), range(4), range(2))]
 
@@ -145,7 +147,7 @@ def test_long_flat_chains_are_fine():
         ("a and b", "single bit"),
         ("NOT(a)", "takes 1 input, not 3"),
         ("ADN(s, s)", "Did you mean 'AND'?"),
-        ("s && s", "Write & or 'and'"),
+        ("s && s", "Write: s and s"),
         ("(s | s", "Close the bracket"),
         ("__import__('os')", "unexpected"),
         ("(" * 201 + "s" + ")" * 201, "limit of 200"),

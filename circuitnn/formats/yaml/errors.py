@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from circuitnn.language.pasting import pasting_hint
+from circuitnn.language.advice.pasting import pasting_hint
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError, Place
 
@@ -48,6 +48,8 @@ def syntax_error(error: Exception, text: str, source: str | None) -> CircuitErro
     if "\t" in line[: len(line) - len(line.lstrip())]:
         cause = "this line is indented with a tab, and others with spaces"
         return CircuitError(cause, found, "Indent with spaces throughout.")
+    if ours := _respelt_value(line):
+        return CircuitError("this operator is from another language", found, f"Write: {ours}")
     if re.search(r":\s+!", line):
         return tag_error(found)
     if in_brackets:
@@ -63,6 +65,16 @@ def syntax_error(error: Exception, text: str, source: str | None) -> CircuitErro
     else:
         place, advice = found, "Put the value in quotes."
     return YamlSyntaxError(f"this is not valid YAML: {error.problem}", place, advice)
+
+
+def _respelt_value(line: str) -> str:
+    """YAML takes the colon of `y: s ? a : b` or `y: a[4 +: 2]` for a second key."""
+    from circuitnn.language.grammar import respelling
+
+    value = re.fullmatch(
+        r" *(?:- +|[^?]*?: +)([^#]*(?:\?[^#]*|\+):[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE]
+    )
+    return respelling(value[1].strip()) if value else ""
 
 
 def with_pasting_hint(error: CircuitError, text: str) -> CircuitError:

@@ -1,7 +1,7 @@
 """`//` and `%` by a positive constant. As in Python, the quotient rounds down."""
 
-from circuitnn.language.arithmetic import bits_of, compare, shift_right, wrap
 from circuitnn.language.drafts import ZERO, Bit, Drafts
+from circuitnn.language.operators.arithmetic import bits_of, compare, shift_right, wrap
 from circuitnn.language.values import Value, Word, bits_needed, total
 from circuitnn.model import limits
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from circuitnn.language.arithmetic import bits_of, compare, with_constants_folded
 from circuitnn.language.drafts import ZERO, Bit, Drafts
+from circuitnn.language.operators.arithmetic import bits_of, compare, with_constants_folded
 from circuitnn.language.values import Value, Word, bits_needed
 from circuitnn.model import limits
 

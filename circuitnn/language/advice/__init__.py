@@ -1,0 +1,1 @@
+"""Hints and warnings. Nothing here changes what a file means."""
