@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from circuitnn.api.compiling import compile as compile
     from circuitnn.api.drawing import draw as draw
     from circuitnn.api.explaining import explain as explain
+    from circuitnn.api.grading.gradebook import gradebook as gradebook
+    from circuitnn.api.grading.roster import UsedFile as UsedFile
     from circuitnn.api.loading import from_dict as from_dict
     from circuitnn.api.loading import from_graph as from_graph
     from circuitnn.api.loading import load as load
@@ -66,6 +68,8 @@ _MODULES = {
     "verify": "api.verifying",
     "verify_files": "api.verifying_files",
     "FileResult": "api.verifying_files",
+    "gradebook": "api.grading.gradebook",
+    "UsedFile": "api.grading.roster",
     "Explanation": "explainer.explanation",
     "NeuronReport": "explainer.explanation",
     "Frame": "learn.history",

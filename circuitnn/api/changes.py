@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from circuitnn.api.folders import files_under
 from circuitnn.api.reading import read_file
-from circuitnn.api.verifying_files import files_under
 from circuitnn.formats.access import observing_reads, real_path
 from circuitnn.formats.files import decode, read_bytes
 from circuitnn.formats.registry import Context, is_yaml
@@ -44,7 +44,7 @@ def affected_files(changed: Iterable[Path]) -> list[Path]:
     return [
         path
         for path in affected
-        if not _lacks_checks(path) or (_in_circuits_folder(path) and real_path(path) not in parts)
+        if not lacks_checks(path) or (_in_circuits_folder(path) and real_path(path) not in parts)
     ]
 
 
@@ -60,12 +60,21 @@ def _in_circuits_folder(path: Path) -> bool:
 
 def _is_circuit_file(path: Path) -> bool:
     """A project has other YAML files too. The text decides, since a broken circuit must still be reported."""
-    return _in_circuits_folder(path) or all(key.search(_text(path)) for key in _CIRCUIT_KEYS)
+    return _in_circuits_folder(path) or is_circuit_text(path)
+
+
+def is_circuit_text(path: Path) -> bool:
+    return all(key.search(_text(path)) for key in _CIRCUIT_KEYS)
+
+
+def has_links(path: Path) -> bool:
+    """Whether a YAML file may name others. This is far quicker than parsing it."""
+    return bool(_LINK_KEY.search(_text(path)))
 
 
 def _named_files(path: Path) -> list[Path]:
     found: list[Path] = []
-    if path.suffix.lower() in _INCLUDING_SUFFIXES or (is_yaml(path) and _LINK_KEY.search(_text(path))):
+    if path.suffix.lower() in _INCLUDING_SUFFIXES or (is_yaml(path) and has_links(path)):
         # If the file is broken, verifying what uses it says so.
         with suppress(CircuitError), observing_reads(found.append):
             content = read_file(path, Context(path))
@@ -74,7 +83,7 @@ def _named_files(path: Path) -> list[Path]:
     return found
 
 
-def _lacks_checks(path: Path) -> bool:
+def lacks_checks(path: Path) -> bool:
     """Whether the file is a spec alone, or gates alone."""
     with suppress(CircuitError):
         design = read_file(path, Context(path))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from circuitnn.api.reading import circuit_of, no_gates, read_file
-from circuitnn.formats.access import announce_read, observing_reads, protect, real_path
+from circuitnn.formats.access import announce_read, file_id, observing_reads, protect, real_path
 from circuitnn.formats.files import read_bytes
 from circuitnn.formats.registry import PLA, Context, format_of
 from circuitnn.language.design import Design, Link
@@ -36,9 +36,12 @@ class _Parsed(NamedTuple):
 class Linker:
     """The state of one load. Each file is read and built once, however often it is used."""
 
-    def __init__(self, progress: Progress = silent, primitive: bool = False) -> None:
+    def __init__(
+        self, progress: Progress = silent, primitive: bool = False, parts_folder: Path | None = None
+    ) -> None:
         self._progress = progress
         self._primitive = primitive
+        self._parts_folder = parts_folder
         self._contents: dict[Path, Design | Circuit | Table | Network] = {}
         self._parsed: dict[Design, _Parsed] = {}
         # The circuit of each linked file that has been built, and its size, by real path.
@@ -60,6 +63,7 @@ class Linker:
             if isinstance(content, Circuit):
                 content = replace(content, files=self.files)
             elif isinstance(content, Design):
+                content = _with_parts(content, self._parts_folder) if self._parts_folder else content
                 self._protect_links(content)
             self._contents[key] = content
         content = self._contents[key]
@@ -85,7 +89,7 @@ class Linker:
                 self._check_outermost_size()
             untrained = elaborate(design, self._parse(design).entries, uses)
         spec = self.spec(design) if with_spec or untrained.learners else None
-        spec = spec if spec and (spec.has_checks or spec.assume) else None
+        spec = spec if spec and (spec.has_checks or spec.assume or spec.rules) else None
         return untrained._replace(circuit=replace(untrained.circuit, spec=spec, files=self.files))
 
     def circuit(self, design: Design, with_spec: bool = True) -> Circuit:
@@ -116,6 +120,7 @@ class Linker:
             design.description,
             design.source,
             self.files,
+            rules=design.rules,
         )
         # Building the expressions finds their mistakes now.
         spec_circuit(spec)
@@ -238,6 +243,16 @@ def _without_options() -> Iterator[None]:
     except NeedsOption as error:
         hint = f"{error.hint} Options do not reach a linked file, so give them to 'circuitnn convert' first."
         raise CircuitError(error.cause, error.place, hint) from None
+
+
+def _with_parts(design: Design, folder: Path) -> Design:
+    """A sub-circuit that is not where `uses` says is the file of that name in the folder, if there is one."""
+    uses = dict(design.uses)
+    for name, link in design.uses.items():
+        path = design.path_of(link)
+        if file_id(path) is None and file_id(folder / path.name):
+            uses[name] = link._replace(target=str(folder / path.name))
+    return replace(design, uses=uses)
 
 
 def _linked_table(design: Design, link: Link) -> Table:

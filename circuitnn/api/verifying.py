@@ -1,16 +1,16 @@
 """`verify`: a circuit against its own checks, or against another file."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from circuitnn.api.grading.submissions import Submissions, check_not_key, is_wrapper, self_check_error
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import Source, as_path, load, resolve
 from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, files_of, read_file
-from circuitnn.api.submissions import Submissions, is_wrapper, self_check_error
 from circuitnn.formats.access import observing_reads, real_path, same_file
 from circuitnn.formats.registry import Context, format_of, is_yaml
 from circuitnn.language.design import Design
@@ -23,6 +23,7 @@ from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 from circuitnn.prove import verification
 from circuitnn.prove.coverage import missing_rows
+from circuitnn.prove.marking import with_marks, with_rules
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
@@ -54,6 +55,8 @@ def verify(
             checker = Checker.prepare(against, match, timeout, reading)
         except Undecided as error:
             return _undecided(error)
+        if isinstance(checker.key, Spec) and checker.key.rules and not isinstance(circuit, Thing | Mapping):
+            checker = replace(checker, submissions=Submissions.alone(as_path(circuit)))
         return checker.check(circuit, progress, executor)
 
 
@@ -72,8 +75,12 @@ class Checker:
     outputs: tuple[str, ...]
     # The real paths of the key's own file, its reference and its table.
     key_files: tuple[Path, ...] = ()
-    # With a key: all the files of the run. None stands for a file that is checked alone.
+    # In grading: what each file may read. Otherwise that is anything but the key.
     submissions: Submissions | None = None
+    # The real path of a folder in which to look for a sub-circuit that is not where `uses` says.
+    parts: Path | None = None
+    # Whether verdicts are to have the figures of a gradebook.
+    marks: bool = False
 
     @classmethod
     def prepare(
@@ -119,7 +126,7 @@ class Checker:
 
     def _check(self, source: Source, progress: Progress, executor: Any) -> Verdict:
         try:
-            thing, parts = self._load(source, progress)
+            thing, reading_notes = self._load(source, progress)
             if self.key is None and not isinstance(thing, Circuit | Spec):
                 hint = "Name a circuit, spec or table to check it against, with --against."
                 raise CircuitError("this carries no checks of its own", Place(thing.source), hint)
@@ -146,18 +153,27 @@ class Checker:
         )
         if isinstance(thing, Table):
             verdict = _on_rows(verdict, thing)
-        notes = (*_reading_notes(thing, self.reading), *self.key_notes)
-        if parts:
-            notes += (f"it uses {listing(path.name for path in parts)}",)
+        if self.marks:
+            verdict = with_marks(verdict, circuit, spec, match)
+        verdict = with_rules(verdict, circuit, spec)
+        notes = (*_reading_notes(thing, self.reading), *self.key_notes, *reading_notes)
         return replace(verdict, notes=(*notes, *verdict.notes)) if notes else verdict
 
-    def _load(self, source: Source, progress: Progress) -> tuple[Thing, Sequence[Path]]:
-        """The thing, and for a submission the other files that it is built from."""
+    def _load(self, source: Source, progress: Progress) -> tuple[Thing, Sequence[str]]:
+        """The thing, and with a key, notes on the other files that it is built from."""
         if isinstance(source, Thing | Mapping):
             return resolve(source), ()
-        path, linker = as_path(source), Linker(progress, self.primitive)
-        submissions = self.submissions or Submissions.of([path], [path])
-        check_read = partial(submissions.check_read, path, self.key_files)
+        path, linker = as_path(source), Linker(progress, self.primitive, self.parts)
+        submissions, folder = self.submissions, real_path(path).parent
+        outside: dict[Path, None] = {}
+
+        def check_read(file: Path) -> None:
+            check_not_key(path, submissions.named if submissions else frozenset(), self.key_files, file)
+            if submissions:
+                submissions.check_read(path, file)
+            elif not real_path(file).is_relative_to(folder):
+                outside[real_path(file)] = None
+
         try:
             with collector_paused(), observing_reads(check_read) if self.key else nullcontext():
                 content = linker.read(path, self._context(path))
@@ -166,12 +182,16 @@ class Checker:
             raise error.at(Place(str(path))) from None
         if self.key is None or not isinstance(thing, Circuit):
             return thing, ()
-        submissions.check_parts(path, thing, linker.parts)
         # The key may be built from the same part, as when it only wraps the solution.
         shared = (part for file, part in linker.parts.items() if file in files_of(self.key))
         if any(is_wrapper(thing, part) for part in shared):
             raise self_check_error(Place(str(path)))
-        return thing, list(linker.parts)
+        inside = listing(file.name for file in linker.parts if file not in outside)
+        notes = [f"it uses {inside}"] if inside else []
+        if outside:
+            names = listing(os.path.relpath(file, folder) for file in outside)
+            notes.append(f"it reads {names}, outside its own folder")
+        return thing, notes
 
     def _context(self, path: Path) -> Context:
         """A table that stands for a circuit is read by the ports of the key."""

@@ -9,11 +9,10 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from circuitnn.api.loading import PathLike, Source, as_path
-from circuitnn.api.submissions import Submissions, location
+from circuitnn.api.finding import find_files
+from circuitnn.api.grading.roster import Submission, UsedFile
+from circuitnn.api.loading import PathLike, Source
 from circuitnn.api.verifying import Checker
-from circuitnn.formats.access import protect
-from circuitnn.formats.registry import FORMATS
 from circuitnn.model.errors import CircuitError, InternalError, Place, as_circuit_error
 from circuitnn.model.network import Reading
 from circuitnn.model.ports import Match
@@ -24,18 +23,34 @@ from circuitnn.prove.verification import DEFAULT_TIMEOUT
 # An executor gets files in batches, since sending a task costs more than checking a small file.
 _MOST_BATCHES = 256
 _LEAST_BATCH = 4
+# In grading, a file that takes more seconds than this starts again with its full time, after all the others.
+_FIRST_TURN = 3.0
 
 
 class FileResult(NamedTuple):
     file: str
-    outcome: Verdict | CircuitError
+    outcome: Verdict | CircuitError | UsedFile
     seconds: float
+    # The name of the student's folder, or else of the file.
+    student: str = ""
 
     @property
     def status(self) -> str:
-        if isinstance(self.outcome, Verdict):
+        if not isinstance(self.outcome, CircuitError):
             return self.outcome.status
         return "internal" if isinstance(self.outcome, InternalError) else "error"
+
+    @property
+    def reason(self) -> str:
+        """The outcome in one line."""
+        outcome = self.outcome
+        if isinstance(outcome, Verdict):
+            return "; ".join([outcome.headline, *outcome.notes])
+        if isinstance(outcome, UsedFile):
+            return str(outcome)
+        # A hint's last line is its advice; any before it are an excerpt.
+        advice = outcome.hint.rpartition("\n")[2].strip()
+        return f"{outcome.cause}. {advice}" if advice else outcome.cause
 
 
 def verify_files(
@@ -45,46 +60,56 @@ def verify_files(
     match: Match = "name",
     timeout: float = DEFAULT_TIMEOUT,
     primitive: bool = False,
+    entry: str | None = None,
+    parts: PathLike | None = None,
+    exclude: PathLike | Iterable[PathLike] = (),
     executor: Any = None,
     progress: Progress = silent,
 ) -> list[FileResult]:
-    """A verdict or an error for each file, and each circuit file under a folder, in order."""
-    checker = Checker.prepare(against, match, timeout, Reading(), primitive)
-    files, checker = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, checker)
-    return list(check_files(files, checker, progress, executor))
+    """A result for each file, and each circuit file under a folder, in order. With a key, for each student.
+
+    `entry` names the file to grade in a student's folder. `parts` is a folder that all may use.
+    `exclude` has paths or patterns to leave out.
+    """
+    checker = replace(
+        Checker.prepare(against, match, timeout, Reading(), primitive), marks=against is not None
+    )
+    files, checker = find_files(_several(paths), checker, entry, parts, _several(exclude))
+    return in_order(check_files(files, checker, progress, executor), files)
 
 
-def find_files(paths: Iterable[PathLike], checker: Checker) -> tuple[list[Path], Checker]:
-    """The files, and a checker that knows them all. Under a folder, the key's files are left out."""
-    named, suffixes = list(map(as_path, paths)), _suffixes(checker)
-    files: list[Path] = []
-    for path in named:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        found = [file for file in files_under(path) if file.suffix.lower() in suffixes]
-        if checker.key:
-            folders = frozenset([path.absolute()])
-            found = [file for file in found if location(file, folders) not in checker.key_files]
-        # An empty folder stays in the list, so that it is reported as an error.
-        files += sorted(found) or [path]
-    if not files:
-        raise CircuitError("there are no files to check", hint="Name some files or folders.")
-    protect([*files, *checker.key_files])
-    submissions = Submissions.of(named, files) if checker.key else None
-    return list(dict.fromkeys(files)), replace(checker, submissions=submissions)
-
-
-def _suffixes(checker: Checker) -> set[str]:
-    kinds = ("circuit",) if checker.key is None else ("circuit", "network")
-    return {suffix for suffix, format in FORMATS.items() if format.holds in kinds}
+def in_order(results: Iterable[FileResult], files: Sequence[Submission]) -> list[FileResult]:
+    order = {str(each.file): index for index, each in enumerate(files)}
+    return sorted(results, key=lambda result: order[result.file])
 
 
 def check_files(
-    files: Sequence[Path], checker: Checker, progress: Progress = silent, executor: Any = None
+    files: Sequence[Submission], checker: Checker, progress: Progress = silent, executor: Any = None
 ) -> Iterator[FileResult]:
-    """In the order given. An executor gets whole files, or for a single file the parts of its proof."""
-    if executor is None or len(files) == 1:
+    """In the order given, except that slow submissions come last."""
+    if not checker.submissions or len(files) == 1 or checker.timeout <= _FIRST_TURN:
+        yield from _check_in_turn(files, checker, progress, executor)
+        return
+    slow = []
+    first_turns = _check_in_turn(files, replace(checker, timeout=_FIRST_TURN), progress, executor)
+    for file, result in zip(files, first_turns, strict=True):
+        if _was_cut_short(result):
+            slow.append(file)
+        else:
+            yield result
+    yield from _check_in_turn(slow, checker, progress, executor)
+
+
+def _was_cut_short(result: FileResult) -> bool:
+    """A verdict that came at the very end may lack its count of rows, or be passed for want of time."""
+    return result.status == "undecided" or (result.seconds >= _FIRST_TURN and result.status != "proved")
+
+
+def _check_in_turn(
+    files: Sequence[Submission], checker: Checker, progress: Progress, executor: Any
+) -> Iterator[FileResult]:
+    """An executor gets whole files, or for a single file the parts of its proof."""
+    if executor is None or len(files) <= 1:
         for index, file in enumerate(files):
             label = f"file {index + 1:,} of {len(files):,}: " if len(files) > 1 else ""
             yield check_file(checker, file, partial(_labelled, progress, label), executor)
@@ -102,43 +127,35 @@ def check_files(
             yield from early.pop(index)
 
 
-def check_file(checker: Checker, file: Path, progress: Progress = silent, executor: Any = None) -> FileResult:
-    start = perf_counter()
-    outcome: Verdict | CircuitError
-    try:
-        if file.is_dir():
-            hint = f"Circuit files end in {' '.join(sorted(_suffixes(checker)))}."
-            raise CircuitError("there is no circuit file in this folder", Place(str(file)), hint)
-        outcome = checker.check(file, progress, executor)
-    except Exception as error:
-        outcome = as_circuit_error(error, Place(str(file)))
-    return FileResult(str(file), outcome, perf_counter() - start)
+def check_file(
+    checker: Checker, submission: Submission, progress: Progress = silent, executor: Any = None
+) -> FileResult:
+    start, file = perf_counter(), submission.file
+    outcome: Verdict | CircuitError | UsedFile | None = submission.outcome
+    if outcome is None:
+        try:
+            verdict = checker.check(file, progress, executor)
+            outcome = replace(verdict, notes=(*verdict.notes, *submission.notes))
+        except Exception as error:
+            outcome = as_circuit_error(error, Place(str(file)))
+    return FileResult(str(file), outcome, perf_counter() - start, submission.student)
+
+
+def _several(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
 def _labelled(progress: Progress, label: str, activity: str, finished: float | None) -> None:
     progress(label + activity, finished)
 
 
-def _check_batch(checker: Checker, folder: Path, files: Sequence[Path]) -> list[FileResult]:
+def _check_batch(checker: Checker, folder: Path, files: Sequence[Submission]) -> list[FileResult]:
     """On a worker, whose working folder may not be the one that the paths start from."""
     if folder == Path.cwd():
         return [check_file(checker, file) for file in files]
     if isinstance(checker.key, Path):
         checker = replace(checker, key=folder / checker.key)
-    return [check_file(checker, folder / file)._replace(file=str(file)) for file in files]
-
-
-def files_under(folder: Path) -> Iterator[Path]:
-    """All that are not hidden, through links too."""
-
-    def refuse(error: OSError) -> None:
-        raise CircuitError(
-            f"cannot list this: {error.strerror}", Place(error.filename), "Check its permissions."
-        )
-
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        # A link to an enclosing folder would make the walk endless.
-        above = {os.path.realpath(each) for each in (Path(parent), *Path(parent).parents)}
-        visible = (name for name in folders if not name.startswith(".") and name != "__MACOSX")
-        folders[:] = [name for name in visible if os.path.realpath(Path(parent, name)) not in above]
-        yield from (Path(parent, name) for name in names if not name.startswith("."))
+    return [
+        check_file(checker, each._replace(file=folder / each.file))._replace(file=str(each.file))
+        for each in files
+    ]

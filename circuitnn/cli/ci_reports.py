@@ -7,7 +7,7 @@ from pathlib import Path
 
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli.output import printable
-from circuitnn.cli.verdicts import headline, replay_command
+from circuitnn.cli.verdicts import replay_command
 from circuitnn.formats.files import atomic_file
 from circuitnn.prove.verdict import Verdict
 
@@ -61,7 +61,7 @@ def describe(result: FileResult) -> str:
     if not isinstance(outcome, Verdict):
         return str(outcome)
     replay = [] if outcome.counterexample is None else [f"Replay it: {replay_command(result.file, outcome)}"]
-    return "\n".join([f"{outcome.status}: {headline(outcome)}", *outcome.notes, *replay])
+    return "\n".join([f"{outcome.status}: {outcome.headline}", *outcome.notes, *replay])
 
 
 def _escaped(text: str) -> str:

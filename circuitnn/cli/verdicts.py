@@ -16,14 +16,10 @@ _MOST_STEPS = 24
 _MOST_OUTPUTS = 12
 
 
-def headline(outcome: Verdict) -> str:
-    return outcome.message if outcome.status == "failed" else f"{outcome.message} ({outcome.method})"
-
-
 def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence[str] = ()) -> None:
     """All that is known about one file."""
     place = verdict.place if verdict.place.line else result.file
-    say(styled(verdict.status, verdict.status), " ", one_line(f"{place}: {headline(verdict)}"))
+    say(styled(verdict.status, verdict.status), " ", one_line(f"{place}: {verdict.headline}"))
     for text in verdict.notes:
         say("  ", one_line(text))
     if verdict.counterexample is None or verdict.expected is None or verdict.actual is None:
@@ -67,6 +63,8 @@ def replay_command(file: str, verdict: Verdict, options: Sequence[str] = ()) -> 
 def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[str, Any]:
     outcome = result.outcome
     report: dict[str, Any] = {"file": result.file, "status": result.status}
+    if result.student:
+        report["student"] = result.student
     if not isinstance(outcome, Verdict):
         return report | {"method": None, "message": str(outcome), "line": outcome.place.line}
     report |= {"method": outcome.method, "message": outcome.message}
@@ -79,6 +77,8 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
             "trace": steps_json(outcome.steps[-_MOST_STEPS:]),
             "replay": replay_command(result.file, outcome, replay_options),
         }
+    if outcome.gates is not None:
+        report |= {"share_right": outcome.share_right, "gates": outcome.gates, "depth": outcome.depth}
     if outcome.labels:
         report["labels"] = outcome.labels
     if outcome.status == "undecided":

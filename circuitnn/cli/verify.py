@@ -1,23 +1,30 @@
 """`circuitnn verify`"""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from enum import StrEnum
+from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from circuitnn.api.changes import affected_files
+from circuitnn.api.finding import find_files
+from circuitnn.api.folders import Exclusions
+from circuitnn.api.grading.gradebook import HEADER, gradebook_row
+from circuitnn.api.grading.roster import Submission
 from circuitnn.api.reading import check_reading
 from circuitnn.api.verifying import Checker
-from circuitnn.api.verifying_files import FileResult, check_files, find_files
+from circuitnn.api.verifying_files import FileResult, check_files, in_order
 from circuitnn.cli import options
 from circuitnn.cli.ci_reports import annotation, write_junit
 from circuitnn.cli.output import EXIT_STATUS, complain, note, one_line, print_json, say, styled
 from circuitnn.cli.progress import ProgressDisplay
-from circuitnn.cli.verdicts import headline, print_verdict, result_json
+from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.formats.access import real_path
 from circuitnn.formats.registry import FORMATS
 from circuitnn.model.errors import CircuitError, Place, counted
@@ -25,6 +32,13 @@ from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
 _WORST_FIRST = ("internal", "error", "failed", "undecided", "passed", "proved")
+_LISTED = ("key", "part")
+
+
+class Report(StrEnum):
+    text = "text"
+    json = "json"
+    csv = "csv"
 
 
 class Pairing(StrEnum):
@@ -47,11 +61,20 @@ def command(
     primitive: Annotated[
         bool, typer.Option("--primitive", help="Admit only gates with explicit weights.")
     ] = False,
+    entry: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The file to grade in each student's folder.")
+    ] = None,
+    parts: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Sub-circuits that every submission may use.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Leave out these files or folders.")
+    ] = None,
     changed: Annotated[
         bool, typer.Option("--changed", help="The paths have changed: check the circuits that they affect.")
     ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    format: options.Format = options.Report.text,
+    format: Annotated[Report, typer.Option(case_sensitive=False, help="csv is a gradebook.")] = Report.text,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -64,32 +87,43 @@ def command(
     checker = Checker.prepare(
         against, match.value, timeout, reader.reading, primitive, reader.top, reader.columns
     )
-    paths = affected_files(paths or ()) if changed else paths or []
-    files, checker = find_files(paths, checker) if paths or not changed else ([], checker)
-    check_reading(reader.reading, [against, *files])
-    as_json, in_detail = format is options.Report.json, files == paths and len(files) == 1
+    # A gradebook's figures cost time, so they are worked out only where they are shown.
+    checker = replace(checker, marks=format is Report.csv or (format is Report.json and against is not None))
+    paths, files = paths or [], list[Submission]()
+    if changed:
+        paths = list(filterfalse(Exclusions(exclude or ()).covers, affected_files(paths)))
+    if paths or not changed:
+        files, checker = find_files(paths, checker, entry, parts, exclude or ())
+    check_reading(reader.reading, [against, *(each.file for each in files)])
+    in_detail = len(files) == 1 and [files[0].file] == paths
 
     results = []
+    if format is Report.csv:
+        sys.stdout.write(HEADER)
     for result in _results(files, checker, scheduler):
         results.append(result)
-        if not as_json:
+        if format is Report.csv:
+            sys.stdout.write(gradebook_row(result))
+        elif format is Report.text:
             _print_in_detail(result, reader.arguments(result.file)) if in_detail else _print_line(result)
         if marker := annotation(result):
-            (note if as_json else say)(marker)
+            (say if format is Report.text else note)(marker)
+        # What is settled can be read while a slow file is still at work.
+        sys.stdout.flush()
+    results = in_order(results, files)
     statuses = Counter(result.status for result in results)
-    if as_json:
+    if format is Report.json:
         print_json([result_json(result, reader.arguments(result.file)) for result in results])
-    elif not in_detail:
-        tally = ", ".join(
-            f"{statuses[status]:,} {status}" for status in _WORST_FIRST[::-1] if statuses[status]
-        )
+    elif format is Report.text and not in_detail:
+        order = (*_WORST_FIRST[::-1], *_LISTED)
+        tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if statuses[status])
         say("\n", styled(f"{counted(len(results), 'file')}: {tally or 'nothing to check'}", "bold"))
     if junit:
-        write_junit(results, junit)
-    return EXIT_STATUS[min(statuses, key=_WORST_FIRST.index, default="proved")]
+        write_junit([result for result in results if result.status not in _LISTED], junit)
+    return EXIT_STATUS[next((status for status in _WORST_FIRST if statuses[status]), "proved")]
 
 
-def _results(files: Sequence[Path], checker: Checker, scheduler: str | None) -> Iterator[FileResult]:
+def _results(files: Sequence[Submission], checker: Checker, scheduler: str | None) -> Iterator[FileResult]:
     cluster: AbstractContextManager[Any] = nullcontext()
     if scheduler:
         from circuitnn.prove.cluster import connect
@@ -113,15 +147,9 @@ def _print_in_detail(result: FileResult, replay_options: Sequence[str]) -> None:
 
 
 def _print_line(result: FileResult) -> None:
-    outcome, place = result.outcome, result.outcome.place
-    if isinstance(outcome, Verdict):
-        message = "; ".join([headline(outcome), *outcome.notes])
-    else:
-        # A hint's last line is its advice; any before it are an excerpt.
-        advice = outcome.hint.rpartition("\n")[2].strip()
-        message = f"{outcome.cause}. {advice}" if advice else outcome.cause
+    place = result.outcome.place
     if place.file is None or Path(place.file).absolute() == Path(result.file).absolute():
         where = str(place._replace(file=result.file))
     else:
         where = f"{result.file}: {place}"
-    say(styled(f"{result.status:9}", result.status), " ", one_line(f"{where}: {message}"))
+    say(styled(f"{result.status:9}", result.status), " ", one_line(f"{where}: {result.reason}"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from circuitnn.model.circuit import Circuit
+from circuitnn.model.circuit import Circuit, GradingRules
 from circuitnn.model.errors import Place
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
@@ -62,6 +62,7 @@ class Design:
     assertions: tuple[Formula, ...] = ()
     reference: Link | None = None
     assume: Formula | None = None
+    rules: GradingRules | None = None
     training: Training = field(default_factory=Training)
     # The value that each parameter has. Every formula has them, and its loops, filled in already.
     parameters: Mapping[str, int] = field(default_factory=dict)

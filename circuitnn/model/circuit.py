@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -204,6 +205,17 @@ class Reference(NamedTuple):
     table: Table | None = None
 
 
+class GradingRules(NamedTuple):
+    """What a key asks of a flattened circuit besides its function. None is no limit."""
+
+    # Standard gates, which a gate may equal in function.
+    gates: tuple[str, ...] | None = None
+    max_gates: int | None = None
+    max_depth: int | None = None
+    max_fanin: int | None = None
+    max_weight: Fraction | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Spec:
     """All checks that are present must hold, wherever `assume` is not 0."""
@@ -220,6 +232,7 @@ class Spec:
     source: str | None = None
     # As for a Circuit.
     files: tuple[Path, ...] = ()
+    rules: GradingRules | None = field(default=None, kw_only=True)
 
     @classmethod
     def of_table(cls, table: Table) -> Spec:

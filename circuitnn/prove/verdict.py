@@ -32,6 +32,15 @@ class Verdict(Displayable):
     notes: tuple[str, ...] = ()
     # For an output port whose values stand for a classifier's labels: the label of each value.
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # From `verify_files` with a key: the share of rows that are right, where they can be counted,
+    # and the size of the flattened circuit.
+    share_right: float | None = None
+    gates: int | None = None
+    depth: int | None = None
+
+    @property
+    def headline(self) -> str:
+        return self.message if self.status == "failed" else f"{self.message} ({self.method})"
 
     def __bool__(self) -> bool:
         return self.status in ("proved", "passed")

@@ -52,9 +52,36 @@ def test_nothing_outside_its_own_folder(paths, target, tmp_path):
     write({"s/bob/x.yaml": wrapper(target.format(tmp_path), "x(b, a)")})
     Path("s/bob/.link.yaml").symlink_to("../ann/x.yaml")
     Path("s/bob/.dir").symlink_to("../ann")
-    results = {each.file: each for each in circuitnn.verify_files(paths, "key.yaml")}
+    results = {each.file: each for each in circuitnn.verify_files(paths, "key.yaml", entry="x")}
     assert "own folder" in results.pop("s/bob/x.yaml").outcome.cause
     assert all(each.status == "proved" for each in results.values())
+
+
+def test_a_single_file_may_read_elsewhere_and_says_so():
+    write({"s/bob/x.yaml": wrapper("../../staff/solution.yaml"), "s/cy/x.yaml": wrapper("../../or.yaml")})
+    write({"or.yaml": PORTS + "gates: {y: a | b}", "ruled.yaml": SOLUTION + "rules: {max_gates: 9}"})
+    note = f"it reads {Path('../../staff/solution.yaml')}, outside its own folder"
+    [result] = circuitnn.verify_files("s/bob/x.yaml", "key.yaml")
+    for verdict in (circuitnn.verify("s/bob/x.yaml", "key.yaml"), result.outcome):
+        assert (verdict.status, verdict.notes) == ("proved", (note,))
+    for key, cause in (("or.yaml", "checked against"), ("ruled.yaml", "own folder")):
+        with pytest.raises(CircuitError, match=cause):
+            circuitnn.verify("s/cy/x.yaml", key)
+    for key, options in (
+        ("ruled.yaml", {}),
+        ("key.yaml", {"primitive": True}),
+        ("key.yaml", {"parts": "s/ann"}),
+    ):
+        [result] = circuitnn.verify_files("s/bob/x.yaml", key, **options)
+        assert "own folder" in result.reason
+
+
+def test_nor_a_neighbour_that_is_not_being_graded():
+    write(
+        {"flat/ann.yaml": SOLUTION, "flat/bob.yaml": wrapper("ann.yaml", "x(b, a)"), "flat/cy.yaml": SOLUTION}
+    )
+    assert list(statuses("flat", exclude="ann.yaml").values()) == ["error", "proved"]
+    assert list(statuses(["flat/bob.yaml", "flat/cy.yaml"]).values()) == ["error", "proved"]
 
 
 def test_nor_through_a_part_a_trained_gate_or_an_include():
@@ -162,7 +189,7 @@ def test_a_network_keeps_its_weights_in_its_own_folder():
     write({"s/bob/.keep": ""})
     Path("s/bob/x.onnx").write_bytes(Path("s/ann/x.onnx").read_bytes())
     Path("s/bob/w.data").symlink_to("../ann/w.data")
-    ann, _, bob = circuitnn.verify_files("s", "key.yaml")
+    ann, bob = circuitnn.verify_files("s", "key.yaml", entry="x.onnx")
     assert ann.status == "proved" and "own folder" in bob.outcome.cause
 
 

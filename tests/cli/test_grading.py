@@ -71,7 +71,7 @@ def test_every_student_gets_a_line(cli, write, circuits):
     Path("bob/loop").symlink_to("..")
     _, out, _ = cli("verify", "ann", "bob", "--against", circuits / "xor.yaml", "--format", "json")
     statuses = {each["file"]: each["status"] for each in json.loads(out)}
-    assert statuses == {"ann": "error", "bob/linked/or.yaml": "error", "bob/xor.yaml": "proved"}
+    assert statuses == {"ann": "error", "bob/xor.yaml": "proved"}
 
 
 def test_endless_training_ends_at_the_timeout(cli, write):

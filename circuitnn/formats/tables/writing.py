@@ -64,9 +64,13 @@ def csv_rows(inputs: Ports, outputs: Ports, input_bits: Bits, output_bits: Bits)
     return b"".join(_rows([(inputs, input_bits), (outputs, output_bits)], _CSV, divider=None))
 
 
-def _delimited(names: Sequence[str], separator: str) -> str:
+def spreadsheet_text(name: str) -> str:
     """An apostrophe keeps a spreadsheet from taking a name for a formula."""
-    guarded = [f"'{name}" if re.match(r"[-=+@'\t\r]", name) else name for name in names]
+    return f"'{name}" if re.match(r" *[-=+@]|['\t\r]", name) else name
+
+
+def _delimited(names: Sequence[str], separator: str) -> str:
+    guarded = map(spreadsheet_text, names)
     # Quotes also keep other delimiters in a name from splitting it.
     quoted = (
         '"' + name.replace('"', '""') + '"' if re.search(r'[,;"\s]', name) else name for name in guarded

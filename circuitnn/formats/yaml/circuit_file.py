@@ -10,6 +10,7 @@ from circuitnn.formats.registry import Context
 from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training
+from circuitnn.formats.yaml.rules import read_rules
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
 from circuitnn.language.design import Design, Formula, Link
 from circuitnn.language.printing import unquote_name
@@ -23,7 +24,7 @@ from circuitnn.model.training import Training
 
 SECTIONS = (
     *("name", "description", "parameters", "uses", "inputs", "outputs", "gates"),
-    *("truth_table", "let", "spec", "assert", "reference", "assume", "training"),
+    *("truth_table", "let", "spec", "assert", "reference", "assume", "rules", "training"),
 )
 _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
@@ -85,6 +86,7 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
         },
         reference=_link(fields, given["reference"], "reference") if "reference" in given else None,
         assume=Formula("", given["assume"].line, text("assume")) if "assume" in given else None,
+        rules=read_rules(fields, given["rules"]) if "rules" in given else None,
         training=read_training(fields, given["training"]) if "training" in given else Training(),
         name=text("name") or context.stem,
         description=text("description"),

@@ -7,7 +7,7 @@ from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.numbers import parse_number
 
-_NOT_CHECKS = ("assume", "name", "description", "training")
+_NOT_CHECKS = ("assume", "name", "description", "rules", "training")
 _CHECK_WORDS = (
     "asser",
     "assur",

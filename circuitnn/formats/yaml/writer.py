@@ -158,6 +158,13 @@ def _checks(spec: Spec, context: Context) -> Iterator[yaml.Event]:
         yield from (_text("reference"), _text(_reference_path(spec.reference, context)))
     if spec.assume:
         yield from (_text("assume"), _text(spec.assume.text))
+    if spec.rules:
+        yield from (_text("rules"), _FLOW)
+        for key, value in spec.rules._asdict().items():
+            if value is not None:
+                yield _text(key)
+                yield from [_LIST, *map(_text, value), _LIST_END] if key == "gates" else [_number(value)]
+        yield _END
 
 
 def _reference_path(reference: Reference, context: Context) -> str:
