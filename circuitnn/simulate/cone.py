@@ -13,21 +13,24 @@ from circuitnn.simulate.sums import Sum, SummingLogic
 
 @dataclass(frozen=True)
 class Cone:
-    """Operations by node number, in topological order. One that is a LEAF has its definition in `sums`."""
+    """Operations by node number, in topological order. One that is a LEAF has its definition in `sums`.
+
+    In a clocked circuit the last `state_count` inputs are the state, and as many last outputs its next value.
+    """
 
     input_count: int
     nodes: dict[int, Node]
     sums: dict[int, Sum]
     outputs: tuple[int, ...]
+    state_count: int = 0
 
     @classmethod
-    def of(cls, logic: Logic, outputs: Sequence[int]) -> "Cone":
+    def of(cls, logic: Logic, outputs: Sequence[int], state_count: int = 0) -> "Cone":
         sums = dict(logic.sums) if isinstance(logic, SummingLogic) else {}
         needed = logic.cone(chain(outputs, *chain(*sums.values())))
         nodes = {node: logic.nodes[node] for node in in_time(needed) if node > logic.input_count}
-        return cls(
-            logic.input_count, nodes, {node: sums[node] for node in sums if node in nodes}, tuple(outputs)
-        )
+        sums = {node: sums[node] for node in sums if node in nodes}
+        return cls(logic.input_count, nodes, sums, tuple(outputs), state_count)
 
     @property
     def port_count(self) -> int:

@@ -1,33 +1,19 @@
-"""Evaluates some literals of a Logic on many vectors at once.
+"""Evaluates some literals of a Logic on many vectors at once."""
 
-There are three back ends, each faster than the last and dearer to set up: Python integers, a tape, and
-straight-line code. An engine moves up when the work that it has been given makes that worth while.
-"""
-
-import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Logic
-from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.integers import IntegerBackend
-from circuitnn.simulate.packing import Words, aligned_bytes
+from circuitnn.simulate.packing import Words, aligned_bytes, as_bytes, check_bits
 from circuitnn.simulate.threads import run_parts, thread_count
-
-_INTEGERS, _TAPE, _UNROLLED = range(3)
-
-# The unit of work is one operation on one vector, on the integer back end. These are other costs in it.
-_CALL_VECTORS = 1 << 12  # the overhead of a call, as so many more vectors
-_TAPE_VECTORS = 1 << 16  # laying out the tape, as so many vectors
-_BYTE_WORK = 32  # packing one byte
-_LLVM_WORK = 1 << 31  # starting LLVM
-# Circuits of more operations stay on the tape, since their code would not fit in any cache.
-_MOST_UNROLLED = 1 << 20
+from circuitnn.simulate.tiers import Tiers
 
 # A thread takes about a millisecond of work at a time, in whole blocks of the native back ends.
 _PART_WORK = 1 << 31
@@ -64,10 +50,8 @@ class Engine:
 
     def __setstate__(self, state: tuple[Cone, int | None, int]) -> None:
         self.cone, self._threads, self._unroll_after = state
-        self._backend: Backend = IntegerBackend(self.cone)
-        self._level = _INTEGERS
-        self._vectors = self._work = 0
-        self._lock = threading.Lock()
+        native = partial(_native_backend, self.cone)
+        self._tiers = Tiers[Backend](self.cone, IntegerBackend(self.cone), native, self._unroll_after)
 
     @property
     def input_count(self) -> int:
@@ -80,25 +64,21 @@ class Engine:
     @property
     def threads(self) -> int:
         """Integers hold the GIL, so they get one."""
-        return 1 if self._level == _INTEGERS else thread_count(self._threads)
+        return thread_count(self._threads) if self._tiers.is_native else 1
 
     def run(self, bits: NDArray[Any]) -> Bits:
         """(vectors, inputs) of 0/1, of any real type and layout, to (vectors, outputs)."""
         _check_inputs(bits.shape[1], self.input_count)
-        backend = self.backend_for(len(bits), _BYTE_WORK * self.cone.port_count * len(bits))
+        backend = self.backend_for(len(bits), self.cone.port_count * len(bits))
         results = aligned_bytes(len(bits) * len(self.outputs)).reshape(len(bits), len(self.outputs))
         step = self.part_vectors(len(bits), _BYTE_PORT_WORK)
 
         def run_part(start: int) -> int | None:
-            part = _as_bytes(bits[start : start + step])
+            part = as_bytes(bits[start : start + step])
             return None if backend.run_bits(part, results[start : start + step]) else start
 
         if (start := run_parts(run_part, range(0, len(bits), step), self.threads)) is not None:
-            vector, column = np.argwhere(_as_bytes(bits[start : start + step]) > 1)[0]
-            raise CircuitError(
-                f"bits[{start + vector}, {column}] is {bits[start + vector, column]}, not 0 or 1",
-                hint="Give each bit of a bus a column of its own.",
-            )
+            check_bits("bits", bits[start : start + step], start)
         return results
 
     def run_packed(self, words: Words) -> Words:
@@ -130,20 +110,9 @@ class Engine:
             lambda at: backend.first_hit(max(at, start), min(at + step, stop)), parts, self.threads
         )
 
-    def backend_for(self, vectors: int, other_work: int = 0) -> Backend:
+    def backend_for(self, vectors: int, unpacked_bytes: int = 0) -> Backend:
         """Count a job towards the total so far, and give the best back end for that total."""
-        size = self.cone.size
-        with self._lock:
-            self._vectors += vectors
-            self._work += size * (vectors + _CALL_VECTORS) + other_work
-            if self._work > _LLVM_WORK + (len(self.cone.nodes) + self.cone.port_count) * _TAPE_VECTORS:
-                long = self._vectors >= self._unroll_after and size <= _MOST_UNROLLED and not self.cone.sums
-                if (level := _UNROLLED if long else _TAPE) > self._level:
-                    from circuitnn.simulate.native.backend import native_backend
-
-                    self._backend = native_backend(self.cone, unrolled=long)
-                    self._level = level
-            return self._backend
+        return self._tiers.backend_for(vectors, unpacked_bytes)
 
     def part_vectors(self, vectors: int, port_work: int = 0) -> int:
         """How many of a job's vectors a thread takes at a time, so that all threads get as many."""
@@ -164,9 +133,7 @@ def _check_inputs(given: int, needed: int) -> None:
         raise ValueError(f"{given} inputs were given for {needed}")
 
 
-def _as_bytes(bits: NDArray[Any]) -> Bits:
-    """Contiguous bytes, in which what was neither 0 nor 1 is still neither."""
-    if bits.dtype.itemsize == 1:
-        return np.ascontiguousarray(bits).view(np.uint8)
-    nonzero = (bits != 0).view(np.uint8)
-    return np.ascontiguousarray(nonzero + nonzero - (bits == 1))
+def _native_backend(cone: Cone, unrolled: bool) -> Backend:
+    from circuitnn.simulate.native.backend import NativeBackend
+
+    return NativeBackend(cone, unrolled)

@@ -24,34 +24,36 @@ class IntegerBackend:
         step = self._batch // 64
         for start in range(0, words.shape[1], step):
             part = words[:, start : start + step]
-            outputs = self._evaluate(as_integers(part), 64 * part.shape[1])
+            outputs = evaluate(self._cone, as_integers(part), 64 * part.shape[1])
             results[:, start : start + step] = as_words(outputs, part.shape[1])
 
     def run_bits(self, bits: Bits, results: Bits) -> bool:
         for start in range(0, len(bits), self._batch):
             part = bits[start : start + self._batch]
             words = pack(part)
-            outputs = self._evaluate(as_integers(words), len(part))
+            outputs = evaluate(self._cone, as_integers(words), len(part))
             results[start : start + self._batch] = unpack(as_words(outputs, words.shape[1]), len(part))
         return bool(bits.max(initial=0) <= 1)
 
     def first_hit(self, start: int, stop: int) -> int | None:
         count = min(self._batch, 1 << (stop - start - 1).bit_length())
         for base in range(start - start % count, stop, count):
-            outputs = self._evaluate(counting_inputs(self._cone.input_count, base, count), count)
+            outputs = evaluate(self._cone, counting_inputs(self._cone.input_count, base, count), count)
             if (hit := lowest_hit(outputs, base, start, stop)) is not None:
                 return hit
         return None
 
-    def _evaluate(self, inputs: Sequence[int], count: int) -> list[int]:
-        cone, values = self._cone, Simulation(enumerate(inputs, 1), count)
 
-        def sum_bit(node: int) -> int:
-            columns = [map(values.__getitem__, column) for column in cone.sums[node]]
-            return add_columns(columns, _full_adder, 0)[-1]
+def evaluate(cone: Cone, inputs: Sequence[int], count: int) -> list[int]:
+    """The outputs on `count` vectors."""
+    values = Simulation(enumerate(inputs, 1), count)
 
-        values.run(in_time(cone.nodes.items()), sum_bit)
-        return [values[output] for output in cone.outputs]
+    def sum_bit(node: int) -> int:
+        columns = [map(values.__getitem__, column) for column in cone.sums[node]]
+        return add_columns(columns, _full_adder, 0)[-1]
+
+    values.run(in_time(cone.nodes.items()), sum_bit)
+    return [values[output] for output in cone.outputs]
 
 
 def _full_adder(x: int, y: int, z: int) -> tuple[int, int]:

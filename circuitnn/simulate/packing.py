@@ -1,17 +1,36 @@
 """Between rows of bits, packed words and integers. Vector j is bit j % 64 of word j // 64."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
 
 Words: TypeAlias = NDArray[np.uint64]
 
 # NumPy transposes slowly unless both sides stay in the cache.
 _TILE_BYTES = 1 << 16
+
+
+def as_bytes(bits: NDArray[Any]) -> Bits:
+    """Contiguous bytes, in which what was neither 0 nor 1 is still neither."""
+    if bits.dtype.itemsize == 1:
+        return np.ascontiguousarray(bits).view(np.uint8)
+    nonzero = (bits != 0).view(np.uint8)
+    return np.ascontiguousarray(nonzero + nonzero - (bits == 1))
+
+
+def check_bits(name: str, part: NDArray[Any], start: int = 0) -> None:
+    """Name the first value that is neither 0 nor 1, in a part of an array that begins at row `start`."""
+    if (stray := as_bytes(part) > 1).any():
+        first, *rest = index = np.unravel_index(np.argmax(stray), part.shape)
+        raise CircuitError(
+            f"{name}[{', '.join(map(str, [start + first, *rest]))}] is {part[index]}, not 0 or 1",
+            hint="Give each bit of a bus a column of its own.",
+        )
 
 
 def pack(bits: Bits) -> Words:

@@ -16,7 +16,7 @@ from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.integers import IntegerBackend
-from circuitnn.simulate.native.backend import native_backend
+from circuitnn.simulate.native.backend import NativeBackend
 from circuitnn.simulate.native.jit import best_simd
 from circuitnn.simulate.packing import pack, random_words, unpack
 from circuitnn.simulate.sums import SummingLogic
@@ -33,7 +33,7 @@ def build(request, monkeypatch):
     monkeypatch.setenv("CIRCUITNN_SIMD", simd)
     if best_simd() != simd:
         pytest.skip(f"this processor has no {simd}")
-    return lambda logic, outputs: native_backend(Cone.of(logic, outputs), unrolled=kind == "unrolled")
+    return lambda logic, outputs: NativeBackend(Cone.of(logic, outputs), unrolled=kind == "unrolled")
 
 
 def random_logic(seed, inputs, operations, outputs, reach):

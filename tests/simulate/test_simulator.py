@@ -18,7 +18,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
-from circuitnn.simulate import engine
+from circuitnn.simulate import engine, tiers
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.native import backend, jit
 from circuitnn.simulate.packing import as_integers, pack, random_words, unpack
@@ -139,7 +139,7 @@ def test_a_misspelt_instruction_set_is_refused(monkeypatch):
 
 
 def test_threads_share_a_simulator_while_it_compiles(monkeypatch):
-    monkeypatch.setattr(engine, "_LLVM_WORK", 0)
+    monkeypatch.setattr(tiers, "_LLVM_WORK", 0)
     shared = Simulator(CIRCUIT, threads=2)
 
     def agrees(seed):
@@ -156,9 +156,9 @@ def test_a_simulator_survives_pickling(simulator):
 
 
 def test_each_kernel_is_built_once_and_only_when_the_work_has_added_up(monkeypatch):
-    built, build = [], backend.native_backend
+    built, build = [], backend.NativeBackend
     monkeypatch.setattr(
-        backend, "native_backend", lambda *a, **k: built.append(k["unrolled"]) or build(*a, **k)
+        backend, "NativeBackend", lambda cone, unrolled: built.append(unrolled) or build(cone, unrolled)
     )
     growing = Simulator(random_circuit(0, inputs=100, gates=1500, outputs=1000))
     words = random_words(np.random.default_rng(0), 100, 256)

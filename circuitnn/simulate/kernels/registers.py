@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 
 from circuitnn.model.deadline import in_time
+from circuitnn.simulate.native.jit import Simd
 
 # These point into the spill area, each to as many slots as a one-byte displacement reaches. Straight-line
 # code runs as fast as it can be fetched, so short instructions matter.
 SPILL_BASES = ("rax", "rcx", "rdx", "rbx", "r8", "r9", "r10", "r11", "r14", "r15")
 
+_PREFIXES = {16: "x", 32: "y", 64: "z"}
 _NEVER = 1 << 60
 # An operand that its own step may overwrite is a better target than even an empty register: it saves a move.
 _EXPENDABLE = _NEVER + 1
@@ -18,13 +20,18 @@ _NEAR = 40
 
 
 class Registers:
-    """`reads` holds the operands of every step, in order. Loads and spills are appended to `lines`."""
+    """`reads` holds the operands of every step, in order. Loads and spills are appended to `lines`.
 
-    def __init__(self, width: int, reads: Sequence[tuple[int, ...]], lines: list[str]) -> None:
-        self.names = [f"%zmm{n}" for n in range(32)] if width == 64 else [f"%ymm{n}" for n in range(16)]
+    Spills go to the memory that the bases cover, from `spill_start` bytes into it.
+    """
+
+    def __init__(
+        self, simd: Simd, width: int, spill_start: int, reads: Sequence[tuple[int, ...]], lines: list[str]
+    ) -> None:
+        self.names = [f"%{_PREFIXES[width]}mm{n}" for n in range(32 if simd == "avx512" else 16)]
         # The bytes that one base covers. AVX-512 scales its displacements by the width.
-        self.reach = 256 * width if width == 64 else 256
-        self.spill_bytes = 0
+        self.reach = 256 * width if simd == "avx512" else 256
+        self.spill_end = spill_start
         # Where each value is. It may be in both.
         self.held: dict[int, int] = {}
         self.addresses: dict[int, str] = {}
@@ -50,6 +57,20 @@ class Registers:
         register = self._vacate()
         self._lines.append(f"vmovaps {self.addresses[node]},{self.names[register]}")
         self._assign(register, node)
+
+    def give_up_address(self, node: int, sparing: int) -> None:
+        """Save a value whose memory is about to be overwritten. The value `sparing` keeps its register."""
+        if node not in self.held and self._uses[node][-1] != _NEVER:
+            spared = self.held[sparing]
+            due, self._due[spared] = self._due[spared], -1
+            self.load(node)
+            self._due[spared] = due
+        del self.addresses[node]
+
+    def address(self, offset: int) -> str:
+        """The operand for so many bytes into the memory that the bases cover."""
+        base = offset // self.reach if offset < self.reach * len(SPILL_BASES) else 0
+        return f"{offset - base * self.reach - self.reach // 2}(%{SPILL_BASES[base]})"
 
     def define(self, result: int, reads: tuple[int, ...]) -> str:
         """Move past a step, and name the register for its result. It may be an operand's."""
@@ -87,8 +108,7 @@ class Registers:
 
     def _new_slot(self, node: int) -> str:
         if not self._free_slots:
-            self._free_slots.append(self.spill_bytes)
-            self.spill_bytes += self._width
-        self._slots[node] = offset = heappop(self._free_slots)
-        base = offset // self.reach if offset < self.reach * len(SPILL_BASES) else 0
-        return f"{offset - base * self.reach - self.reach // 2}(%{SPILL_BASES[base]})"
+            self._free_slots.append(self.spill_end)
+            self.spill_end += self._width
+        self._slots[node] = heappop(self._free_slots)
+        return self.address(self._slots[node])

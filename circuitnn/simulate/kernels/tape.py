@@ -12,30 +12,28 @@ from circuitnn.simulate.kernels.interpreter import COUNT, COUNTED, END, tape_int
 from circuitnn.simulate.kernels.scheduling import schedule
 from circuitnn.simulate.native import workspace
 from circuitnn.simulate.native.jit import Simd
-from circuitnn.simulate.native.workspace import ROW_BYTES, ZEROS_ROW, Kernel
+from circuitnn.simulate.native.workspace import ZEROS_ROW, Kernel, Layout
 from circuitnn.simulate.sums import Sum
 
-_ZEROS = ZEROS_ROW * ROW_BYTES
 
-
-def tape_kernel(cone: Cone, simd: Simd) -> Kernel:
-    tape = _Tape(cone)
+def tape_kernel(cone: Cone, simd: Simd, layout: Layout) -> Kernel:
+    tape = _Tape(cone, layout.row_bytes)
+    interpreter = tape_interpreter(simd, layout.block_bytes, counts=bool(cone.sums))
     scratch_rows = tape.row_count - workspace.first_scratch_row(cone)
-    return Kernel(
-        tape_interpreter(simd, counts=bool(cone.sums)), np.array(tape.fields, np.uint32), scratch_rows
-    )
+    return Kernel(interpreter, np.array(tape.fields, np.uint32), scratch_rows)
 
 
 class _Tape:
-    def __init__(self, cone: Cone) -> None:
+    def __init__(self, cone: Cone, row_bytes: int) -> None:
+        self._row_bytes, self._zeros = row_bytes, ZEROS_ROW * row_bytes
         self.fields = array("I")
         self.row_count = workspace.first_scratch_row(cone)
         self._free: list[int] = []
-        self._offsets = offsets = {node: row * ROW_BYTES for node, row in workspace.leaf_rows(cone).items()}
+        self._offsets = offsets = {node: row * row_bytes for node, row in workspace.leaf_rows(cone).items()}
         operands = cone.operands()
         order = schedule(operands, cone.outputs)
         last_reader = {operand: node for node in order for operand in operands[node] if operand in operands}
-        outputs = workspace.output_rows(cone.input_count, cone.outputs)
+        outputs = workspace.rows_by_node(workspace.output_rows(cone), cone.outputs)
         for leaf in outputs.keys() & offsets.keys():
             self._write_outputs(leaf, outputs[leaf])
         for node in in_time(order):
@@ -54,20 +52,22 @@ class _Tape:
                     self._free.append(offsets[operand])
             if node not in last_reader:
                 self._free.append(offsets[node])
+        for row in workspace.state_rows(cone):
+            self._copy((row + len(cone.outputs)) * row_bytes, row * row_bytes)
         self.fields.append(END)
 
     def _take_row(self) -> int:
         if self._free:
             return self._free.pop()
         self.row_count += 1
-        return (self.row_count - 1) * ROW_BYTES
+        return (self.row_count - 1) * self._row_bytes
 
     def _copy(self, source: int, target: int) -> None:
-        self.fields.extend((XOR, source, _ZEROS, _ZEROS, target))
+        self.fields.extend((XOR, source, self._zeros, self._zeros, target))
 
     def _write_outputs(self, node: int, rows: Iterable[tuple[int, int]]) -> None:
         for row, inverted in rows:
-            self._copy(self._offsets[node] + inverted, row * ROW_BYTES)
+            self._copy(self._offsets[node] + inverted, row * self._row_bytes)
 
     def _add_up(self, addends: Sum, target: int) -> None:
         """Count each column down to one bit. Columns are stacks, so a count takes up the last one's total."""
@@ -82,7 +82,7 @@ class _Tape:
                 reads: list[int] = []
                 for column, count in zip(window, COUNTED, strict=True):
                     kept = max(0, len(column) - count)
-                    reads += column[kept:] + [_ZEROS] * (count - len(column))
+                    reads += column[kept:] + [self._zeros] * (count - len(column))
                     del column[kept:]
                 self._free += temporary.intersection(reads)
                 temporary.difference_update(reads)
@@ -91,5 +91,5 @@ class _Tape:
                 totals = [column[-1] for column in window]
                 temporary.update(totals)
                 self.fields.extend((COUNT, *reads, *totals))
-        self._copy((columns[len(addends) - 1] or [_ZEROS])[0], target)
+        self._copy((columns[len(addends) - 1] or [self._zeros])[0], target)
         self._free += temporary

@@ -17,7 +17,7 @@ from circuitnn.simulate.kernels.registers import SPILL_BASES, Registers
 from circuitnn.simulate.kernels.scheduling import schedule
 from circuitnn.simulate.native import workspace
 from circuitnn.simulate.native.jit import POINTER, WORD, Builder, Function, Simd
-from circuitnn.simulate.native.workspace import BLOCK_BYTES, ONES_ROW, ROW_BYTES, Kernel
+from circuitnn.simulate.native.workspace import ONES_ROW, Kernel, Layout
 
 # For each true function of two operands: its instruction, whether that takes them swapped, and whether
 # it gives the inverse. vandnps inverts its first operand.
@@ -34,14 +34,15 @@ _BINARY = {
 }
 
 
-def unrolled_kernel(cone: Cone, simd: Simd) -> Kernel:
-    program, width = (map_to_three_inputs(cone), 64) if simd == "avx512" else (map_to_two_inputs(cone), 32)
-    assembly = _Assembly(cone, program, width)
+def unrolled_kernel(cone: Cone, simd: Simd, layout: Layout) -> Kernel:
+    program = map_to_three_inputs(cone) if simd == "avx512" else map_to_two_inputs(cone)
+    width = min(64 if simd == "avx512" else 32, layout.block_bytes)
+    assembly = _Assembly(cone, program, simd, width, layout)
     registers = assembly.registers
-    middle = workspace.first_scratch_row(cone) * ROW_BYTES + registers.reach // 2
+    middle = assembly.origin + registers.reach // 2
     lines = [
         *(f"leaq {middle + index * registers.reach}(%rdi),%{base}" for index, base in enumerate(SPILL_BASES)),
-        f"movl $${BLOCK_BYTES // width},%esi",
+        f"movl $${layout.block_bytes // width},%esi",
         "1:",
         *assembly.lines,
         f"addq $${width},%rdi",
@@ -54,31 +55,41 @@ def unrolled_kernel(cone: Cone, simd: Simd) -> Kernel:
     code = Builder(POINTER, POINTER)
     code.asm(ir.FunctionType(POINTER, [POINTER]), ";".join(lines), constraints, code.arguments[:1], True)
     code.ret(WORD(0))
-    return Kernel(Function(code, simd), np.zeros(1, np.uint32), -(-registers.spill_bytes // ROW_BYTES))
+    rows = -(-(assembly.origin + registers.spill_end) // layout.row_bytes)
+    return Kernel(Function(code, simd), np.zeros(1, np.uint32), rows - workspace.first_scratch_row(cone))
 
 
 class _Assembly:
     """The instructions for one column. A value may be kept inverted, so that no NOT is ever computed."""
 
-    def __init__(self, cone: Cone, program: Program, width: int) -> None:
+    def __init__(self, cone: Cone, program: Program, simd: Simd, width: int, layout: Layout) -> None:
         steps = program.steps
         order = schedule({node: reads for node, (_, reads) in steps.items()}, program.outputs)
-        leaves, outputs = workspace.leaf_rows(cone), workspace.output_rows(cone.input_count, program.outputs)
+        leaves, state = workspace.leaf_rows(cone), workspace.state_rows(cone)
+        rows = [*workspace.output_rows(cone)[: len(cone.outputs) - len(state)], *state]
+        self._unwritten = workspace.rows_by_node(rows, program.outputs)
+        self._state = {row: node for node, row in leaves.items() if row in state}
+        passed_on = tuple(leaf for leaf in leaves if leaf in self._unwritten)
+
+        self._row_bytes = layout.row_bytes
+        scratch = workspace.first_scratch_row(cone) * layout.row_bytes
+        # Where the bases start. With only one column, the rows can be reached from them too.
+        self.origin = 0 if width == layout.block_bytes else scratch
         self.lines: list[str] = []
-        self.registers = Registers(width, [steps[node][1] for node in order], self.lines)
-        self.registers.addresses.update((node, _address(row)) for node, row in leaves.items())
+        uses = [*(steps[node][1] for node in order), passed_on]
+        self.registers = Registers(simd, width, scratch - self.origin, uses, self.lines)
+        self.registers.addresses.update((node, self._address(row)) for node, row in leaves.items())
         self._inverted = dict.fromkeys(leaves, 0)
-        for leaf in outputs.keys() & leaves.keys():
-            self.registers.load(leaf)
-            self._write_outputs(leaf, outputs[leaf])
         for node in in_time(order):
             table, reads = steps[node]
             if len(reads) == 2 and table in _BINARY:
                 self._binary(node, table, reads)
             else:
                 self._ternary(node, table, reads)
-            if node in outputs:
-                self._write_outputs(node, outputs[node])
+            if node in self._unwritten:
+                self._write_outputs(node)
+        for leaf in passed_on:
+            self._write_outputs(leaf)
 
     def _binary(self, node: int, table: int, reads: tuple[int, ...]) -> None:
         """Only the second operand may be in memory."""
@@ -111,18 +122,30 @@ class _Assembly:
         self.lines.append(f"vpternlogd $${table},{places[third]},{places[second]},{result}")
         inverted[node] = 0
 
-    def _write_outputs(self, node: int, rows: list[tuple[int, int]]) -> None:
-        """From then on the output's row holds the value, so it is never spilled."""
-        name = self.registers.place(node)
-        for row, inverted in rows:
-            if inverted != self._inverted[node]:
-                self.lines.append(f"vxorps {_address(ONES_ROW)},{name},{name}")
-            self.lines.append(f"vmovaps {name},{_address(row)}")
-            self.registers.addresses[node], self._inverted[node] = _address(row), inverted
+    def _write_outputs(self, first: int) -> None:
+        """From then on the output's row holds the value, so it is never spilled.
 
+        State is replaced in place. A bit that this displaces is written to its own outputs at once.
+        """
+        registers, pending = self.registers, [first]
+        while pending:
+            node = pending.pop()
+            for row, inverted in self._unwritten.pop(node, ()):
+                if node not in registers.held:
+                    registers.load(node)
+                name, address = registers.place(node), self._address(row)
+                old = self._state.get(row, node)
+                if old != node and registers.addresses[old] == address:
+                    registers.give_up_address(old, sparing=node)
+                    pending.append(old)
+                if inverted != self._inverted[node]:
+                    self.lines.append(f"vxorps {self._address(ONES_ROW)},{name},{name}")
+                self.lines.append(f"vmovaps {name},{address}")
+                registers.addresses[node], self._inverted[node] = address, inverted
 
-def _address(row: int) -> str:
-    return f"{row * ROW_BYTES}(%rdi)"
+    def _address(self, row: int) -> str:
+        offset = row * self._row_bytes
+        return f"{offset}(%rdi)" if self.origin else self.registers.address(offset)
 
 
 @cache

@@ -7,7 +7,8 @@ from functools import cache
 
 from llvmlite import ir
 
-from circuitnn.simulate.native.jit import BYTE, HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.jit import HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bits, to_rows, unfold
 from circuitnn.simulate.native.workspace import (
     BLOCK_BYTES,
     BLOCK_VECTORS,
@@ -19,25 +20,22 @@ from circuitnn.simulate.native.workspace import (
 
 # Bytes are packed a group of vectors at a time: one cache line of each row.
 GROUP_VECTORS = 8 * LINE_BYTES
-# They are transposed in square tiles, which may reach this many rows past the last input or output.
-TILE = 16
 # Inputs from this one up are the same throughout a block of consecutive assignments.
 FIRST_STEADY_INPUT = BLOCK_VECTORS.bit_length() - 1
 
 # Rows lie too far apart for the processor to guess which comes next.
 _ROWS_AHEAD = 32
-_LOW_BITS = 0x0101_0101_0101_0101
 
 
-class _LoopBuilder(Builder):
-    def __init__(self, *parameters: ir.Type) -> None:
+class LoopBuilder(Builder):
+    def __init__(self, *parameters: ir.Type, row_bytes: int = ROW_BYTES) -> None:
         kernel = ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer()
         super().__init__(kernel, POINTER, POINTER, WORD, WORD, *parameters)
         self._kernel, self._tape, self._workspace, self.input_count, self.output_count, *self.own = (
             self.arguments
         )
-        self.inputs = self.at(self._workspace, FIRST_INPUT_ROW, ROW_BYTES)
-        self.outputs = self.at(self.inputs, self.input_count, ROW_BYTES)
+        self.inputs = self.at(self._workspace, FIRST_INPUT_ROW, row_bytes)
+        self.outputs = self.at(self.inputs, self.input_count, row_bytes)
 
     def run_kernel(self) -> None:
         self.call(self._kernel, [self._workspace, self._tape])
@@ -46,7 +44,7 @@ class _LoopBuilder(Builder):
 @cache
 def word_loop(simd: Simd) -> Function:
     """(source, its bytes from row to row, target, its bytes from row to row, words in each row)."""
-    code = _LoopBuilder(POINTER, WORD, POINTER, WORD, WORD)
+    code = LoopBuilder(POINTER, WORD, POINTER, WORD, WORD)
     source, source_stride, target, target_stride, count = code.own
     with code.loop(0, count, BLOCK_WORDS) as start:
         words = code.lesser(code.sub(count, start), BLOCK_WORDS)
@@ -87,7 +85,7 @@ def counting_loop(simd: Simd) -> Function:
 
     Stops at the first block in which an output has a 1, and returns its number, or else the stop.
     """
-    code = _LoopBuilder(WORD, WORD)
+    code = LoopBuilder(WORD, WORD)
     first, stop = code.own
     lines = range(0, BLOCK_BYTES, LINE_BYTES)
     with code.loop(first, stop) as block:
@@ -121,7 +119,7 @@ def byte_loop(simd: Simd) -> Function:
     Nobody sees the order of vectors within a row, so the cheapest serves: a group is eight slabs of
     64 vectors, and slab k becomes bit k of each byte. That leaves an eighth of the bytes to transpose.
     """
-    code = _LoopBuilder(POINTER, POINTER, WORD, POINTER)
+    code = LoopBuilder(POINTER, POINTER, WORD, POINTER)
     source, target, count, buffer = code.own
     seen = code.variable(LINE(None))
     with code.loop(0, count, BLOCK_VECTORS // GROUP_VECTORS) as start:
@@ -129,69 +127,25 @@ def byte_loop(simd: Simd) -> Function:
         with code.loop(0, groups) as group:
             first = code.mul(code.add(start, group), WORD(GROUP_VECTORS))
             _fold(code, code.at(source, first, code.input_count), buffer, code.input_count, seen)
-            _to_rows(code, buffer, code.at(code.inputs, group, LINE_BYTES), code.input_count)
+            to_rows(code, buffer, code.at(code.inputs, group, LINE_BYTES), ROW_BYTES, code.input_count)
         code.run_kernel()
         with code.loop(0, groups) as group:
             first = code.mul(code.add(start, group), WORD(GROUP_VECTORS))
-            _from_rows(code, code.at(code.outputs, group, LINE_BYTES), buffer, code.output_count)
+            from_rows(code, code.at(code.outputs, group, LINE_BYTES), ROW_BYTES, buffer, code.output_count)
             _unfold(code, buffer, code.at(target, first, code.output_count), code.output_count)
-    stray = code.and_(code.load(seen), LINE([~_LOW_BITS] * LINE.count))
-    code.ret(code.zext(code.is_nonzero(stray), WORD))
+    code.ret(has_stray_bits(code, code.load(seen)))
     return Function(code, simd)
 
 
 def _fold(code: Builder, slabs: ir.Value, buffer: ir.Value, signals: ir.Value, seen: ir.Value) -> None:
     size = code.mul(signals, WORD(LINE_BYTES))
     with code.loop(0, size, LINE_BYTES) as offset:
-        folded, union = LINE(None), code.load(seen)
-        for bit in range(8):
-            line = code.read(LINE, code.at(code.at(slabs, bit, size), offset))
-            folded = code.or_(folded, code.shl(line, LINE([bit] * LINE.count)))
-            union = code.or_(union, line)
-        code.write(folded, code.at(buffer, offset))
-        code.store(union, seen)
+        lines = [code.at(code.at(slabs, bit, size), offset) for bit in range(8)]
+        code.write(fold(code, lines, seen), code.at(buffer, offset))
 
 
 def _unfold(code: Builder, buffer: ir.Value, slabs: ir.Value, signals: ir.Value) -> None:
     size = code.mul(signals, WORD(LINE_BYTES))
-    with code.loop(0, 8) as bit:
-        shift, slab = code.repeated(bit, LINE.count), code.at(slabs, bit, size)
-        with code.loop(0, size, LINE_BYTES) as offset:
-            line = code.lshr(code.read(LINE, code.at(buffer, offset)), shift)
-            code.write(code.and_(line, LINE([_LOW_BITS] * LINE.count)), code.at(slab, offset))
-
-
-def _to_rows(code: Builder, buffer: ir.Value, rows: ir.Value, signals: ir.Value) -> None:
-    with code.loop(0, signals, TILE) as signal, code.loop(0, LINE_BYTES, TILE) as byte:
-        source = code.at(code.at(buffer, byte, signals), signal)
-        _transpose_tile(code, source, signals, code.at(code.at(rows, signal, ROW_BYTES), byte), ROW_BYTES)
-
-
-def _from_rows(code: Builder, rows: ir.Value, buffer: ir.Value, signals: ir.Value) -> None:
-    # The last tile runs over into the next vector's bytes, so it goes first and is overwritten.
-    last = code.and_(code.sub(signals, WORD(1)), WORD(-TILE))
-    with code.loop(0, signals, TILE) as back, code.loop(0, LINE_BYTES, TILE) as byte:
-        signal = code.sub(last, back)
-        target = code.at(code.at(buffer, byte, signals), signal)
-        _transpose_tile(code, code.at(code.at(rows, signal, ROW_BYTES), byte), ROW_BYTES, target, signals)
-
-
-def _transpose_tile(
-    code: Builder,
-    source: ir.Value,
-    source_stride: ir.Value | int,
-    target: ir.Value,
-    target_stride: ir.Value | int,
-) -> None:
-    """Four perfect shuffles of 256 bytes swap the two halves of each byte's index."""
-    half = TILE // 2
-    interleavings = [
-        ir.VectorType(HALF_WORD, TILE)([start + lane // 2 + lane % 2 * TILE for lane in range(TILE)])
-        for start in (0, half)
-    ]
-    rows = [code.read(ir.VectorType(BYTE, TILE), code.at(source, row, source_stride)) for row in range(TILE)]
-    for _ in range(4):
-        pairs = zip(rows[:half], rows[half:], strict=True)
-        rows = [code.shuffle_vector(upper, lower, lanes) for upper, lower in pairs for lanes in interleavings]
-    for row, value in enumerate(rows):
-        code.write(value, code.at(target, row, target_stride))
+    with code.loop(0, 8) as bit, code.loop(0, size, LINE_BYTES) as offset:
+        line = unfold(code, code.read(LINE, code.at(buffer, offset)), bit)
+        code.write(line, code.at(code.at(slabs, bit, size), offset))

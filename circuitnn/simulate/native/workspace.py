@@ -2,10 +2,11 @@
 
 It is rows of one block each: all ones, all zeros, the inputs, the outputs, and then the kernel's own
 scratch space. A kernel is a function `(workspace, tape)` that fills the outputs and keeps the inputs.
+That of a clocked circuit runs one cycle: it replaces the state, which is the last inputs, by its next value.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,16 @@ ROW_BYTES = BLOCK_BYTES + LINE_BYTES
 ONES_ROW, ZEROS_ROW, FIRST_INPUT_ROW = range(3)
 
 
+class Layout(NamedTuple):
+    """How many bytes of each row a kernel computes, and how far apart the rows lie."""
+
+    block_bytes: int
+    row_bytes: int
+
+
+BLOCKS = Layout(BLOCK_BYTES, ROW_BYTES)
+
+
 class Kernel(NamedTuple):
     function: Function
     tape: NDArray[np.uint32]
@@ -36,12 +47,21 @@ def leaf_rows(cone: Cone) -> dict[int, int]:
     return {node: ZEROS_ROW + node for node in range(cone.input_count + 1)}
 
 
-def output_rows(input_count: int, outputs: Sequence[int]) -> dict[int, list[tuple[int, int]]]:
-    """For each node that drives outputs: their rows, and whether each is inverted."""
-    rows = defaultdict(list)
-    for row, literal in enumerate(outputs, FIRST_INPUT_ROW + input_count):
-        rows[node_of(literal)].append((row, is_inverted(literal)))
-    return dict(rows)
+def state_rows(cone: Cone) -> range:
+    end = FIRST_INPUT_ROW + cone.input_count
+    return range(end - cone.state_count, end)
+
+
+def output_rows(cone: Cone) -> range:
+    return range(FIRST_INPUT_ROW + cone.input_count, first_scratch_row(cone))
+
+
+def rows_by_node(rows: Iterable[int], literals: Sequence[int]) -> dict[int, list[tuple[int, int]]]:
+    """For each node among the literals: the rows that it fills, and whether each is inverted."""
+    found = defaultdict(list)
+    for row, literal in zip(rows, literals, strict=True):
+        found[node_of(literal)].append((row, is_inverted(literal)))
+    return dict(found)
 
 
 def first_scratch_row(cone: Cone) -> int:

@@ -1,0 +1,131 @@
+"""Runs a clocked circuit on streams of cycles. Streams are independent, and each has a state of its own."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.model.deadline import check_deadline
+from circuitnn.model.ports import Bits
+from circuitnn.simulate.clocked.integers import IntegerCycles
+from circuitnn.simulate.cone import Cone
+from circuitnn.simulate.packing import Words, aligned_bytes, as_bytes, check_bits
+from circuitnn.simulate.threads import run_parts, thread_count
+from circuitnn.simulate.tiers import Tiers
+
+# Streams run in groups, one to each bit of a cache line.
+GROUP_STREAMS = 512
+
+# Straight-line code has paid for itself after about this many cycles of one stream or one group.
+_UNROLL_AFTER = 1 << 14
+# A group's inputs and outputs stay in the cache while it runs so many of them.
+_SLICE_PORTS = 1 << 13
+# Ctrl-C is noticed after at most about this many operations.
+_SLICE_OPERATIONS = 1 << 22
+
+
+class StreamBackend(Protocol):
+    """`state` is (state bits, words), with a bit for each stream. It is advanced in place."""
+
+    def run_bits(self, bits: Bits, results: Bits, state: Words) -> bool:
+        """(streams, cycles, ports), each stream contiguous. Also tells whether every byte was 0 or 1."""
+
+
+class GroupBackend(StreamBackend, Protocol):
+    def run_words(self, words: Words, results: Words, state: Words) -> None:
+        """(cycles, ports, words), contiguous along the last axis."""
+
+
+class ClockedEngine:
+    """Safe to share among threads, and to pickle."""
+
+    def __init__(self, cone: Cone, threads: int | None = None) -> None:
+        thread_count(threads)
+        self.cone, self._threads = cone, threads
+        self.input_count = cone.input_count - cone.state_count
+        self.output_count = len(cone.outputs) - cone.state_count
+        integers = IntegerCycles(cone)
+        self._alone = Tiers[StreamBackend](cone, integers, partial(_one_stream, cone), _UNROLL_AFTER)
+        self._grouped = Tiers[GroupBackend](cone, integers, partial(_group, cone), _UNROLL_AFTER)
+
+    def __reduce__(self) -> tuple[type, tuple[Cone, int | None]]:
+        return ClockedEngine, (self.cone, self._threads)
+
+    def run(self, bits: NDArray[Any], state: Words) -> Bits:
+        """(cycles, inputs) or (streams, cycles, inputs) of 0/1, of any real type, to outputs likewise."""
+        given = bits if bits.ndim == 3 else bits[None]
+        streams, cycles, _ = given.shape
+        backend = self.backend_for(streams, cycles)
+        shape = streams, cycles, self.output_count
+        results = aligned_bytes(streams * cycles * self.output_count).reshape(shape)
+
+        def run_part(group: slice, words: slice, times: slice) -> bool:
+            return backend.run_bits(_as_streams(given[group, times]), results[group, times], state[:, words])
+
+        if not self._run_slices(run_part, streams, cycles):
+            check_bits("bits", bits)
+        return results if bits.ndim == 3 else results[0]
+
+    def run_packed(self, words: Words, state: Words) -> Words:
+        """(cycles, inputs, n) words, of any layout, to (cycles, outputs, n)."""
+        cycles, _, n = words.shape
+        backend = self._group_backend(64 * n, cycles)
+        shape = cycles, self.output_count, n
+        results = aligned_bytes(8 * cycles * self.output_count * n).view(np.uint64).reshape(shape)
+
+        def run_part(_: slice, columns: slice, times: slice) -> bool:
+            part = words[times, :, columns]
+            if part.strides[2] != 8 or part.dtype != np.uint64:
+                part = np.ascontiguousarray(part, np.uint64)
+            backend.run_words(part, results[times, :, columns], state[:, columns])
+            return True
+
+        self._run_slices(run_part, 64 * n, cycles)
+        return results
+
+    def backend_for(self, streams: int, cycles: int) -> StreamBackend:
+        """Count a job towards the total so far, and give the best back end for that total."""
+        if streams == 1:
+            return self._alone.backend_for(cycles, calls=cycles)
+        return self._group_backend(streams, cycles)
+
+    def _group_backend(self, streams: int, cycles: int) -> GroupBackend:
+        runs = -(-streams // GROUP_STREAMS) * cycles
+        return self._grouped.backend_for(runs, calls=runs)
+
+    def _run_slices(self, run_part: Callable[[slice, slice, slice], bool], streams: int, cycles: int) -> bool:
+        """Give `run_part` each group's streams, its words and a slice of the cycles, until it fails."""
+        ports = 1 + self.input_count + self.output_count
+        most = _SLICE_PORTS * (GROUP_STREAMS if streams == 1 else 1) // ports
+        step = max(1, min(most, _SLICE_OPERATIONS // self.cone.size))
+        threads = thread_count(self._threads) if self._grouped.is_native else 1
+
+        def run_group(times: slice, first: int) -> int | None:
+            end = first + GROUP_STREAMS
+            return None if run_part(slice(first, end), slice(first // 64, end // 64), times) else first
+
+        for start in range(0, cycles, step):
+            check_deadline()
+            job = partial(run_group, slice(start, start + step))
+            if run_parts(job, range(0, streams, GROUP_STREAMS), threads) is not None:
+                return False
+        return True
+
+
+def _as_streams(bits: NDArray[Any]) -> Bits:
+    """Bytes in which each stream is contiguous. They are copied only if they must be."""
+    return bits.view(np.uint8) if bits.itemsize == 1 and bits[0].flags.c_contiguous else as_bytes(bits)
+
+
+def _one_stream(cone: Cone, unrolled: bool) -> StreamBackend:
+    from circuitnn.simulate.clocked.one_stream import OneStream
+
+    return OneStream(cone, unrolled)
+
+
+def _group(cone: Cone, unrolled: bool) -> GroupBackend:
+    from circuitnn.simulate.clocked.groups import Group
+
+    return Group(cone, unrolled)

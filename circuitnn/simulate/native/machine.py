@@ -1,0 +1,43 @@
+"""A circuit's compiled kernel, with the workspaces that it runs in."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from circuitnn.simulate.cone import Cone
+from circuitnn.simulate.kernels.tape import tape_kernel
+from circuitnn.simulate.kernels.unrolling import unrolled_kernel
+from circuitnn.simulate.native.jit import Function, Simd, best_simd
+from circuitnn.simulate.native.transposing import TILE
+from circuitnn.simulate.native.workspace import FIRST_INPUT_ROW, ONES_ROW, Layout, first_scratch_row
+from circuitnn.simulate.packing import Words, aligned_bytes
+
+
+class Machine:
+    """Straight-line code if that is asked for and the processor has AVX2, or else the tape."""
+
+    def __init__(self, cone: Cone, unrolled: bool, layout: Layout) -> None:
+        self.simd = best_simd()
+        build = unrolled_kernel if unrolled and self.simd != "portable" else tape_kernel
+        self._cone, self._layout, self._kernel = cone, layout, build(cone, self.simd, layout)
+        self._idle_workspaces: list[Words] = []
+
+    def run(self, loop: Callable[[Simd], Function], workspace: Words, *arguments: int) -> int:
+        """Call a loop that was made with a `LoopBuilder`."""
+        kernel = self._kernel.function.address, self._kernel.tape.ctypes.data
+        counts = self._cone.input_count, len(self._cone.outputs)
+        return loop(self.simd)(*kernel, workspace.ctypes.data, *counts, *arguments)
+
+    @contextmanager
+    def workspace(self) -> Iterator[Words]:
+        """A workspace that no other thread is using."""
+        try:
+            workspace = self._idle_workspaces.pop()
+        except IndexError:
+            rows = first_scratch_row(self._cone) + max(self._kernel.scratch_rows, TILE)
+            workspace = aligned_bytes(rows * self._layout.row_bytes).view(np.uint64).reshape(rows, -1)
+            workspace[:FIRST_INPUT_ROW] = 0
+            workspace[ONES_ROW] = ~np.uint64(0)
+        yield workspace
+        self._idle_workspaces.append(workspace)
