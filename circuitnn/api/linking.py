@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from circuitnn.api.parameters import check_parameters, parameters_of
 from circuitnn.api.reading import circuit_of, no_gates, read_file
 from circuitnn.formats.access import announce_read, file_id, observing_reads, protect, real_path
 from circuitnn.formats.files import read_bytes
@@ -15,16 +16,19 @@ from circuitnn.language.design import Design, Link
 from circuitnn.language.elaboration import elaborate
 from circuitnn.language.entries import Entry, check_primitive, parse_entries
 from circuitnn.language.parser import parse_expression
-from circuitnn.language.sizes import Size, own_size
+from circuitnn.language.sizes import Size, loops_size, own_size
 from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Reference, Spec, Untrained
 from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided, did_you_mean
 from circuitnn.model.network import Network
+from circuitnn.model.ports import Ports
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 
 _PRIMITIVE_SUFFIXES = (".yaml", ".yml", ".th")
+# A file's real path, and the values given to its parameters.
+_Variant: TypeAlias = tuple[Path, tuple[tuple[str, int], ...]]
 
 
 class _Parsed(NamedTuple):
@@ -42,11 +46,12 @@ class Linker:
         self._progress = progress
         self._primitive = primitive
         self._parts_folder = parts_folder
-        self._contents: dict[Path, Design | Circuit | Table | Network] = {}
+        self._contents: dict[_Variant, Design | Circuit | Table | Network] = {}
         self._parsed: dict[Design, _Parsed] = {}
-        # The circuit of each linked file that has been built, and its size, by real path.
+        # The circuit of each linked file that has been built, by real path.
         self.parts: dict[Path, Circuit] = {}
-        self._sizes: dict[Path, Size] = {}
+        self._built: dict[_Variant, Circuit] = {}
+        self._sizes: dict[_Variant, Size] = {}
         self._open: list[Design] = []
         # The real path of each file that was read or named so far, in order.
         self._files: dict[Path, None] = {}
@@ -56,7 +61,7 @@ class Linker:
         return tuple(self._files)
 
     def read(self, path: Path, context: Context) -> Design | Circuit | Table | Network:
-        key = real_path(path)
+        key = real_path(path), tuple(sorted(context.parameters.items()))
         if key not in self._contents:
             with observing_reads(lambda each: self._files.setdefault(real_path(each))):
                 content = read_file(path, context)
@@ -90,7 +95,9 @@ class Linker:
             untrained = elaborate(design, self._parse(design).entries, uses)
         spec = self.spec(design) if with_spec or untrained.learners else None
         spec = spec if spec and (spec.has_checks or spec.assume or spec.rules) else None
-        return untrained._replace(circuit=replace(untrained.circuit, spec=spec, files=self.files))
+        return untrained._replace(
+            circuit=replace(untrained.circuit, spec=spec, files=self.files, parameters=design.parameters)
+        )
 
     def circuit(self, design: Design, with_spec: bool = True) -> Circuit:
         untrained = self.untrained(design, with_spec)
@@ -151,7 +158,9 @@ class Linker:
         self._primitive = primitive
         unnamed = isinstance(content, Network) and not content.named_ports
         rows = content if isinstance(content, Table) else None
-        return Reference(circuit, "position" if unnamed else "name", path, design.place(link.line), rows)
+        return Reference(
+            circuit, "position" if unnamed else "name", path, design.place(link.line), rows, link.parameters
+        )
 
     def _content(
         self, design: Design, link: Link, is_key: bool = False
@@ -160,7 +169,9 @@ class Linker:
             return link.target
         path = _linked_path(design, link)
         with _without_options():
-            content = self.read(path, Context(path, is_key=is_key and format_of(path).holds == "circuit"))
+            is_key = is_key and format_of(path).holds == "circuit"
+            content = self.read(path, Context(path, is_key=is_key, parameters=dict(link.parameters)))
+        check_parameters(dict(link.parameters), parameters_of(content), path.name, design.place(link.line))
         if content in self._open:
             names = [Path(each.source or "").name for each in self._open[self._open.index(content) :]]
             raise CircuitError(
@@ -174,23 +185,22 @@ class Linker:
         content = self._content(design, link)
         if isinstance(link.target, Circuit):
             return link.target
-        key = real_path(design.path_of(link))
-        if key not in self.parts:
+        key = _variant(design, link)
+        if key not in self._built:
             if isinstance(content, Design):
-                self.parts[key] = self.circuit(content, with_spec=False)
+                self._built[key] = self.circuit(content, with_spec=False)
             else:
                 with _without_options():
-                    self.parts[key] = circuit_of(content)
-        return self.parts[key]
+                    self._built[key] = circuit_of(content)
+            self.parts[key[0]] = self._built[key]
+        return self._built[key]
 
     def _parse(self, design: Design) -> _Parsed:
         if design not in self._parsed:
             entries = parse_entries(design)
             if self._primitive:
                 check_primitive(design, entries)
-            with self._visiting(design):
-                outputs = {name: self._content(design, link).outputs for name, link in design.uses.items()}
-            self._parsed[design] = _Parsed(entries, *own_size(design, entries, outputs))
+            self._parsed[design] = _Parsed(entries, *own_size(design, entries, self._part_outputs(design)))
         return self._parsed[design]
 
     def _check_outermost_size(self) -> None:
@@ -201,22 +211,31 @@ class Linker:
     def _least_size(self, design: Design, known: dict[Design, Size]) -> Size:
         """Refuses a design past the limits before it is expanded."""
         if design not in known:
+            if design.repetitions and design not in self._parsed:
+                self._with_parts(design, *loops_size(design, self._part_outputs(design)), known)
             _, size, copies = self._parse(design)
-            with self._visiting(design):
-                for name, count in copies.items():
-                    link = design.uses[name]
-                    size = size.with_copies(
-                        self._part_size(design, link, known), count, design.place(link.line)
-                    )
-            known[design] = size
+            known[design] = self._with_parts(design, size, copies, known)
         return known[design]
+
+    def _with_parts(
+        self, design: Design, size: Size, copies: Counter[str], known: dict[Design, Size]
+    ) -> Size:
+        with self._visiting(design):
+            for name, count in copies.items():
+                link = design.uses[name]
+                size = size.with_copies(self._part_size(design, link, known), count, design.place(link.line))
+        return size
+
+    def _part_outputs(self, design: Design) -> dict[str, Ports]:
+        with self._visiting(design):
+            return {name: self._content(design, link).outputs for name, link in design.uses.items()}
 
     def _part_size(self, design: Design, link: Link, known: dict[Design, Size]) -> Size:
         """Exact once the part is built, and a lower bound until then."""
         if isinstance(link.target, Circuit):
             return Size.of(link.target)
-        key, content = real_path(design.path_of(link)), self._content(design, link)
-        built = self.parts.get(key, content)
+        key, content = _variant(design, link), self._content(design, link)
+        built = self._built.get(key, content)
         if not isinstance(built, Circuit):
             return self._least_size(built, known) if isinstance(built, Design) else Size()
         if key not in self._sizes:
@@ -233,6 +252,10 @@ class Linker:
             yield
         finally:
             del self._open[-1:]
+
+
+def _variant(design: Design, link: Link) -> _Variant:
+    return real_path(design.path_of(link)), link.parameters
 
 
 @contextmanager

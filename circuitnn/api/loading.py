@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast, get_args
 
 from circuitnn.api.linking import Linker
+from circuitnn.api.parameters import check_parameters, parameters_of, whole_values
 from circuitnn.api.reading import Thing, circuit_of, collector_paused
-from circuitnn.formats.registry import Context, format_of
+from circuitnn.formats.registry import Context, format_of, is_yaml
 from circuitnn.formats.yaml.circuit_file import read_tree
 from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.language.design import Design
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 else:
     Loaded = TypeVar("Loaded", bound=Thing)
 
+Content = TypeVar("Content")
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Thing | PathLike | Mapping[str, Any]
 
@@ -35,6 +37,7 @@ Source: TypeAlias = Thing | PathLike | Mapping[str, Any]
 def load(
     path: PathLike,
     *,
+    parameters: Mapping[str, int] | None = None,
     top: str | None = None,
     outputs: Sequence[str] = (),
     kind: type[Loaded] | None = None,
@@ -43,31 +46,41 @@ def load(
 ) -> Loaded:
     """The Circuit, Spec, Table or Network in a file, by its extension.
 
+    `parameters` replace the defaults of those in the file.
     `top` picks a Verilog module. `outputs` names the output columns of a table that does not mark them.
     `kind` is one of the four types, and refuses a file that holds another.
     `as_key` is for a circuit that others are checked against: an x at a Verilog output is then a don't-care.
     """
     names = (outputs,) if isinstance(outputs, str) else tuple(outputs)
     linker, file = Linker(progress), as_path(path)
-    context = Context(file, top, output_names=names, is_key=as_key and format_of(file).holds == "circuit")
+    is_key = as_key and format_of(file).holds == "circuit"
+    context = Context(file, top, output_names=names, is_key=is_key, parameters=whole_values(parameters))
     with collector_paused():
-        return _of_kind(_linked(linker, linker.read(file, context)), kind)
+        return _of_kind(_linked(linker, _with_all_set(linker.read(file, context), context)), kind)
 
 
-def loads(text: str | bytes, format: str = "yaml", *, kind: type[Loaded] | None = None) -> Loaded:
+def loads(
+    text: str | bytes,
+    format: str = "yaml",
+    *,
+    parameters: Mapping[str, int] | None = None,
+    kind: type[Loaded] | None = None,
+) -> Loaded:
     """Like `load`, for the content of a file. Paths inside are relative to the working folder."""
-    context = Context(Path(f"text.{format.lstrip('.')}"))
-    module = format_of(context.path or Path()).module
+    path = Path(f"text.{format.lstrip('.')}")
+    module = format_of(path).module
+    context = Context(None if is_yaml(path) else path, parameters=whole_values(parameters))
     data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     with collector_paused():
-        is_yaml = context.suffix in (".yaml", ".yml")
-        return _of_kind(_linked(Linker(), module.read(data, Context() if is_yaml else context)), kind)
+        return _of_kind(_linked(Linker(), _with_all_set(module.read(data, context), context)), kind)
 
 
-def from_dict(data: Mapping[str, Any], *, kind: type[Loaded] | None = None) -> Loaded:
+def from_dict(
+    data: Mapping[str, Any], *, parameters: Mapping[str, int] | None = None, kind: type[Loaded] | None = None
+) -> Loaded:
     """The Circuit or Spec for the structure of a YAML file. A Circuit may stand in place of a path."""
     with collector_paused():
-        return _of_kind(_linked(Linker(), _design_of(data)), kind)
+        return _of_kind(_linked(Linker(), _design_of(data, parameters)), kind)
 
 
 def from_graph(
@@ -86,27 +99,33 @@ def from_graph(
         return circuit_of_graph(graph, inputs, outputs)
 
 
-def load_untrained(source: Source, *, top: str | None = None) -> Untrained:
+def load_untrained(
+    source: Source, *, top: str | None = None, parameters: Mapping[str, int] | None = None
+) -> Untrained:
     """A circuit before its training. One with no trained gates has no learners."""
     linker = Linker()
     with collector_paused():
         if isinstance(source, Mapping):
-            return linker.untrained(_design_of(source))
+            return linker.untrained(_design_of(source, parameters))
         if isinstance(source, Thing):
-            circuit = circuit_of(source)
+            circuit = circuit_of(resolve(source, parameters))
             return circuit.untrained or Untrained(circuit, (), Training())
-        content = linker.read(as_path(source), Context(as_path(source), top))
+        context = Context(as_path(source), top, parameters=whole_values(parameters))
+        content = _with_all_set(linker.read(as_path(source), context), context)
         if isinstance(content, Design):
             return linker.untrained(content)
         return Untrained(circuit_of(content), (), Training())
 
 
-def resolve(source: Source) -> Thing:
+def resolve(source: Source, parameters: Mapping[str, int] | None = None) -> Thing:
     """Load a path or Python data. Anything that is loaded already passes through."""
     if isinstance(source, Thing):
+        if parameters:
+            raise CircuitError("this is loaded already, so it takes no parameters", hint="Pass them to load.")
         return source
-    thing: Thing = from_dict(source) if isinstance(source, Mapping) else load(source)
-    return thing
+    if isinstance(source, Mapping):
+        return from_dict(source, parameters=parameters)
+    return load(source, parameters=parameters)
 
 
 def as_circuit(source: Source, reading: Reading | None = None) -> Circuit:
@@ -121,8 +140,14 @@ def as_path(path: PathLike) -> Path:
     return Path(path)
 
 
-def _design_of(data: Mapping[str, Any]) -> Design:
-    return read_tree(tree_of(data), Context())
+def _design_of(data: Mapping[str, Any], parameters: Mapping[str, int] | None) -> Design:
+    context = Context(parameters=whole_values(parameters))
+    return _with_all_set(read_tree(tree_of(data), context), context)
+
+
+def _with_all_set(content: Content, context: Context) -> Content:
+    check_parameters(context.parameters, parameters_of(content), "this circuit", Place(context.source))
+    return content
 
 
 def _linked(linker: Linker, content: Design | Thing) -> Thing:

@@ -1,5 +1,6 @@
 """Trains a circuit's gates, proves the result, and writes it out."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ def train(
     source: Source,
     output: PathLike | None = None,
     *,
+    parameters: Mapping[str, int] | None = None,
     plot: PathLike | None = None,
     keep_best: bool = False,
     progress: Progress = silent,
@@ -56,7 +58,7 @@ def train(
         training_plot.check_path(as_path(plot))
     # Wrong weights must never replace the gates that say what is to be learned.
     with writing(source, output, plot, may_rewrite=not keep_best):
-        untrained = load_untrained(source)
+        untrained = load_untrained(source, parameters=parameters)
     if not untrained.learners:
         raise CircuitError(
             "this circuit has no gate to train",
@@ -138,7 +140,7 @@ def _filled_source(circuit: Circuit, path: Path) -> bytes | None:
         layers.setdefault(learner.definition.target, []).append(gates[learner.gate])
     try:
         original = read_bytes(Path(circuit.source))
-        design = circuit_file.read(original, Context(Path(circuit.source)))
+        design = circuit_file.read(original, Context(Path(circuit.source), parameters=circuit.parameters))
         data = fill_weights(original, design, layers, path.parent)
         loaded = Linker().untrained(circuit_file.read(data, Context(path))).circuit
     except CircuitError:

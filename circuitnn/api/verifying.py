@@ -3,13 +3,14 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from circuitnn.api.grading.submissions import Submissions, check_not_key, is_wrapper, self_check_error
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import Source, as_path, load, resolve
+from circuitnn.api.parameters import check_declared, declared_parameters, own_values, whole_values
 from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, files_of, read_file
 from circuitnn.formats.access import observing_reads, real_path, same_file
 from circuitnn.formats.registry import Context, format_of, is_yaml
@@ -32,6 +33,7 @@ def verify(
     circuit: Source,
     against: Source | None = None,
     *,
+    parameters: Mapping[str, int] | None = None,
     match: Match = "name",
     timeout: float = DEFAULT_TIMEOUT,
     input_levels: tuple[float, float] | None = None,
@@ -43,6 +45,7 @@ def verify(
     """Prove a circuit, or find an input where it is wrong.
 
     `against` replaces the circuit's own checks with that thing's spec, or else with its gates.
+    `parameters` go to whichever of the two have them.
     `executor` is a `concurrent.futures.Executor` or a Dask client, for the parts of long exhaustive proofs.
     """
     reading = Reading.of(input_levels, read, activations)
@@ -50,9 +53,11 @@ def verify(
     if circuit is against and isinstance(circuit, Table | Network):
         raise self_check_error(Place(circuit.source))
     verification.check_timeout(timeout)
+    if values := whole_values(parameters):
+        check_declared(values, [declared_parameters(each) for each in (circuit, against) if each is not None])
     with Deadline(timeout).enforced():
         try:
-            checker = Checker.prepare(against, match, timeout, reading)
+            checker = Checker.prepare(against, match, timeout, reading, parameters=values)
         except Undecided as error:
             return _undecided(error)
         if isinstance(checker.key, Spec) and checker.key.rules and not isinstance(circuit, Thing | Mapping):
@@ -81,6 +86,8 @@ class Checker:
     parts: Path | None = None
     # Whether verdicts are to have the figures of a gradebook.
     marks: bool = False
+    # The key and each circuit take those that they have.
+    parameters: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def prepare(
@@ -92,20 +99,22 @@ class Checker:
         primitive: bool = False,
         top: str | None = None,
         outputs: tuple[str, ...] = (),
+        parameters: Mapping[str, int] | None = None,
     ) -> "Checker":
         if match not in ("name", "position"):
             raise CircuitError(f"cannot match ports by '{match}'", hint="Choose name or position.")
         verification.check_timeout(timeout)
-        checker = cls(None, (), match, timeout, reading, primitive, top, outputs)
+        checker = cls(None, (), match, timeout, reading, primitive, top, outputs, parameters=parameters or {})
         if against is None:
             return replace(checker, match="name")
         with time_limit(timeout, "reading the key"):
+            values = own_values(against, checker.parameters)
             if isinstance(against, Thing | Mapping):
-                key = resolve(against)
+                key = resolve(against, values)
             elif format_of(as_path(against)).holds == "table" and as_path(against).is_file():
                 return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
             else:
-                key = load(against, top=top, outputs=outputs, as_key=True)
+                key = load(against, parameters=values, top=top, outputs=outputs, as_key=True)
             spec = _as_spec(key, reading)
         match = "position" if _has_unnamed_ports(key) else match
         files = [key.source if files_of(key) else None, _reference_file(spec), _table_file(spec)]
@@ -162,7 +171,7 @@ class Checker:
     def _load(self, source: Source, progress: Progress) -> tuple[Thing, Sequence[str]]:
         """The thing, and with a key, notes on the other files that it is built from."""
         if isinstance(source, Thing | Mapping):
-            return resolve(source), ()
+            return resolve(source, own_values(source, self.parameters)), ()
         path, linker = as_path(source), Linker(progress, self.primitive, self.parts)
         submissions, folder = self.submissions, real_path(path).parent
         outside: dict[Path, None] = {}
@@ -195,7 +204,7 @@ class Checker:
 
     def _context(self, path: Path) -> Context:
         """A table that stands for a circuit is read by the ports of the key."""
-        context = Context(path, self.top, output_names=self.outputs)
+        context = Context(path, self.top, output_names=self.outputs, parameters=self.parameters)
         if not isinstance(self.key, Spec):
             return context
         return replace(context, inputs=self.key.inputs, outputs=self.key.outputs, match=self.match)

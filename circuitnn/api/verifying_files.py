@@ -1,7 +1,7 @@
 """`verify_files`: many files and folders, going on past the broken ones."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from circuitnn.api.finding import find_files
 from circuitnn.api.grading.roster import Submission, UsedFile
 from circuitnn.api.loading import PathLike, Source
+from circuitnn.api.parameters import Sweep, check_declared, combinations, declared_parameters, values_for
 from circuitnn.api.verifying import Checker
 from circuitnn.model.errors import CircuitError, InternalError, Place, as_circuit_error
 from circuitnn.model.network import Reading
@@ -33,6 +34,16 @@ class FileResult(NamedTuple):
     seconds: float
     # The name of the student's folder, or else of the file.
     student: str = ""
+    # The values that were set for the file's parameters, and for its key's.
+    parameters: Mapping[str, int] = {}
+    key_parameters: Mapping[str, int] = {}
+
+    @property
+    def setting(self) -> str:
+        """`n=8 m=2`, or nothing if no parameter was set."""
+        return " ".join(
+            f"{name}={value}" for name, value in {**self.parameters, **self.key_parameters}.items()
+        )
 
     @property
     def status(self) -> str:
@@ -57,6 +68,7 @@ def verify_files(
     paths: PathLike | Iterable[PathLike],
     against: Source | None = None,
     *,
+    parameters: Sweep | None = None,
     match: Match = "name",
     timeout: float = DEFAULT_TIMEOUT,
     primitive: bool = False,
@@ -70,17 +82,54 @@ def verify_files(
 
     `entry` names the file to grade in a student's folder. `parts` is a folder that all may use.
     `exclude` has paths or patterns to leave out.
+    A parameter may have several values, as in `{"n": range(1, 65)}`. Each gives a result of its own.
     """
-    checker = replace(
-        Checker.prepare(against, match, timeout, Reading(), primitive), marks=against is not None
-    )
+    settings = combinations(parameters)
+    prepare = partial(Checker.prepare, against, match, timeout, Reading(), primitive)
+    checker = replace(prepare(parameters=settings[0]), marks=against is not None)
     files, checker = find_files(_several(paths), checker, entry, parts, _several(exclude))
-    return in_order(check_files(files, checker, progress, executor), files)
+    return in_order(check_settings(files, checker, against, prepare, settings, progress, executor), files)
 
 
 def in_order(results: Iterable[FileResult], files: Sequence[Submission]) -> list[FileResult]:
     order = {str(each.file): index for index, each in enumerate(files)}
     return sorted(results, key=lambda result: order[result.file])
+
+
+def check_settings(
+    files: Sequence[Submission],
+    checker: Checker,
+    against: Source | None,
+    prepare: Callable[..., Checker],
+    settings: Sequence[Mapping[str, int]],
+    progress: Progress = silent,
+    executor: Any = None,
+) -> Iterator[FileResult]:
+    """Each file, once for each setting of the parameters that it or the key has.
+
+    `checker` is for the first setting, and `prepare` makes one for any other.
+    """
+    if not settings[0]:
+        yield from check_files(files, checker, progress, executor)
+        return
+    declared = {str(each.file): declared_parameters(each.file) for each in files}
+    in_key = [] if against is None else declared_parameters(against)
+    check_declared(settings[0], [*declared.values()] if against is None else [*declared.values(), in_key])
+    done: set[tuple[str, object]] = set()
+    for setting in settings:
+        for_key = values_for(in_key, setting)
+        if not for_key.items() <= checker.parameters.items():
+            fresh = prepare(parameters=setting)
+            checker = replace(checker, key=fresh.key, key_notes=fresh.key_notes)
+        checker = replace(checker, parameters=setting)
+        own = {file: values_for(names, setting) for file, names in declared.items()}
+        runs = {(file, tuple((values | for_key).items())) for file, values in own.items()} - done
+        done |= runs
+        due = {file for file, _ in runs}
+        for result in check_files(
+            [each for each in files if str(each.file) in due], checker, progress, executor
+        ):
+            yield result._replace(parameters=own[result.file], key_parameters=for_key)
 
 
 def check_files(

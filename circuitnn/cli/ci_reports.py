@@ -7,7 +7,7 @@ from pathlib import Path
 
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli.output import printable
-from circuitnn.cli.verdicts import replay_command
+from circuitnn.cli.verdicts import replay_command, with_setting
 from circuitnn.formats.files import atomic_file
 from circuitnn.prove.verdict import Verdict
 
@@ -33,7 +33,7 @@ def write_junit(results: Sequence[FileResult], path: Path) -> None:
         file, text = (_NOT_IN_XML.sub("?", printable(each)) for each in (result.file, describe(result)))
         seconds = f"{result.seconds:.3f}"
         case = ElementTree.SubElement(
-            suite, "testcase", classname="circuitnn", name=file, file=file, time=seconds
+            suite, "testcase", classname="circuitnn", name=with_setting(file, result), file=file, time=seconds
         )
         attributes = {"type": result.status, "message": text.partition("\n")[0]} if tag else {}
         ElementTree.SubElement(case, tag or "system-out", attributes).text = text
@@ -52,7 +52,7 @@ def annotation(result: FileResult) -> str | None:
     if file.resolve().is_relative_to(workspace):
         file = file.resolve().relative_to(workspace)
     name = _escaped(file.as_posix()).replace(":", "%3A").replace(",", "%2C")
-    properties = f"file={name},line={place.line or 1},title=circuitnn {result.status}"
+    properties = f"file={name},line={place.line or 1},title=circuitnn {with_setting(result.status, result)}"
     return f"::error {properties}::{_escaped(describe(result))}"
 
 
@@ -60,7 +60,7 @@ def describe(result: FileResult) -> str:
     outcome = result.outcome
     if not isinstance(outcome, Verdict):
         return str(outcome)
-    replay = [] if outcome.counterexample is None else [f"Replay it: {replay_command(result.file, outcome)}"]
+    replay = [] if outcome.counterexample is None else [f"Replay it: {replay_command(result, outcome)}"]
     return "\n".join([f"{outcome.status}: {outcome.headline}", *outcome.notes, *replay])
 
 

@@ -11,6 +11,7 @@ from circuitnn.api.loading import load
 from circuitnn.api.reading import check_reading, circuit_of, is_network
 from circuitnn.cli.output import note
 from circuitnn.cli.progress import progress_bar
+from circuitnn.cli.settings import single_values
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.network import Network, Reading
@@ -42,6 +43,12 @@ Assignments = Annotated[
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The time limit for checking a file.")
 ]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="A parameter's value. In verify, also n=1..64 or n=4,8."
+    ),
+]
 
 
 class Reader(NamedTuple):
@@ -62,6 +69,7 @@ class Reader(NamedTuple):
     activations: Annotated[
         str | None, typer.Option(metavar="HIDDEN,LAST", help="For a network file that holds only weights.")
     ] = None
+    settings: Settings = None
 
     @property
     def reading(self) -> Reading:
@@ -74,8 +82,11 @@ class Reader(NamedTuple):
     def load(self, path: Path, fills_rows: bool = True) -> Any:
         """`fills_rows` says that the command gives outputs to the rows that a table leaves out."""
         check_reading(self.reading, [path])
+        parameters = single_values(self.settings)
         with progress_bar() as progress:
-            thing: Any = load(path, top=self.top, outputs=self.columns, progress=progress)
+            thing: Any = load(
+                path, parameters=parameters, top=self.top, outputs=self.columns, progress=progress
+            )
         if isinstance(thing, Table):
             _note_what_is_left_out(thing, fills_rows)
         for remark in thing.notes if isinstance(thing, Circuit) else ():
@@ -92,8 +103,8 @@ class Reader(NamedTuple):
             return circuit_of(thing, self.reading, progress)
 
     def arguments(self, path: str) -> list[str]:
-        """Those of the options that bear on this file, as they are typed."""
-        given = self if is_network(path) else Reader(self.top, self.outputs)
+        """Those of the options that bear on this file, as they are typed. A result has its own --set."""
+        given = self._replace(settings=None) if is_network(path) else Reader(self.top, self.outputs)
         return [f"--{name.replace('_', '-')}={value}" for name, value in given._asdict().items() if value]
 
 

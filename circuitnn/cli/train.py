@@ -11,6 +11,7 @@ from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
+from circuitnn.cli.settings import single_values
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.formats.yaml.gates import TRAINING_KEYS
 from circuitnn.language.printing import signed_sum
@@ -39,6 +40,7 @@ def command(
         bool, typer.Option("--keep-best", help="If training fails, write the best weights found to -o.")
     ] = False,
     format: options.Format = options.Report.text,
+    parameters: options.Settings = None,
     optimizer: Annotated[str | None, _setting("--optimizer", "NAME", "perceptron, sgd or adam.")] = None,
     loss: Annotated[str | None, _setting("--loss", "NAME", "cross-entropy or mse.")] = None,
     learning_rate: Annotated[str | None, _setting("--learning-rate", "RATE", "The size of a step.")] = None,
@@ -55,7 +57,15 @@ def command(
     """
     settings = {key: context.params[key] for key in TRAINING_KEYS}
     with progress_bar() as progress:
-        result = train(file, output, plot=plot, keep_best=keep_best, progress=progress, **settings)
+        result = train(
+            file,
+            output,
+            parameters=single_values(parameters),
+            plot=plot,
+            keep_best=keep_best,
+            progress=progress,
+            **settings,
+        )
     written = {"output": result.output, "plot": plot}
     if format is options.Report.json:
         print_json(_report(result, str(file)) | {key: path and str(path) for key, path in written.items()})

@@ -16,10 +16,18 @@ _MOST_STEPS = 24
 _MOST_OUTPUTS = 12
 
 
+def with_setting(place: object, result: FileResult) -> str:
+    return f"{place} [{result.setting}]" if result.setting else str(place)
+
+
 def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence[str] = ()) -> None:
     """All that is known about one file."""
     place = verdict.place if verdict.place.line else result.file
-    say(styled(verdict.status, verdict.status), " ", one_line(f"{place}: {verdict.headline}"))
+    say(
+        styled(verdict.status, verdict.status),
+        " ",
+        one_line(f"{with_setting(place, result)}: {verdict.headline}"),
+    )
     for text in verdict.notes:
         say("  ", one_line(text))
     if verdict.counterexample is None or verdict.expected is None or verdict.actual is None:
@@ -46,13 +54,14 @@ def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence
         "\n  ",
         styled("Replay it:", "dim"),
         " ",
-        one_line(replay_command(result.file, verdict, replay_options)),
+        one_line(replay_command(result, verdict, replay_options)),
     )
 
 
-def replay_command(file: str, verdict: Verdict, options: Sequence[str] = ()) -> str:
+def replay_command(result: FileResult, verdict: Verdict, options: Sequence[str] = ()) -> str:
+    options = [*options, *(f"--set={name}={value}" for name, value in result.parameters.items())]
     words = [
-        file,
+        result.file,
         *(f"{name}={format_value(value)}" for name, value in (verdict.counterexample or {}).items()),
     ]
     if any(word.startswith("-") for word in words):
@@ -65,6 +74,8 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
     report: dict[str, Any] = {"file": result.file, "status": result.status}
     if result.student:
         report["student"] = result.student
+    if result.setting:
+        report["parameters"] = {**result.parameters, **result.key_parameters}
     if not isinstance(outcome, Verdict):
         return report | {"method": None, "message": str(outcome), "line": outcome.place.line}
     report |= {"method": outcome.method, "message": outcome.message}
@@ -75,7 +86,7 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
             "expected": outcome.expected,
             "actual": outcome.actual,
             "trace": steps_json(outcome.steps[-_MOST_STEPS:]),
-            "replay": replay_command(result.file, outcome, replay_options),
+            "replay": replay_command(result, outcome, replay_options),
         }
     if outcome.gates is not None:
         report |= {"share_right": outcome.share_right, "gates": outcome.gates, "depth": outcome.depth}

@@ -2,10 +2,11 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,14 +18,16 @@ from circuitnn.api.finding import find_files
 from circuitnn.api.folders import Exclusions
 from circuitnn.api.grading.gradebook import HEADER, gradebook_row
 from circuitnn.api.grading.roster import Submission
+from circuitnn.api.parameters import combinations
 from circuitnn.api.reading import check_reading
 from circuitnn.api.verifying import Checker
-from circuitnn.api.verifying_files import FileResult, check_files, in_order
+from circuitnn.api.verifying_files import FileResult, check_settings, in_order
 from circuitnn.cli import options
 from circuitnn.cli.ci_reports import annotation, write_junit
 from circuitnn.cli.output import EXIT_STATUS, complain, note, one_line, print_json, say, styled
 from circuitnn.cli.progress import ProgressDisplay
-from circuitnn.cli.verdicts import print_verdict, result_json
+from circuitnn.cli.settings import swept_values
+from circuitnn.cli.verdicts import print_verdict, result_json, with_setting
 from circuitnn.formats.access import real_path
 from circuitnn.formats.registry import FORMATS
 from circuitnn.model.errors import CircuitError, Place, counted
@@ -84,9 +87,11 @@ def command(
     if junit and any(path.suffix.lower() in FORMATS for path in (junit, real_path(junit))):
         hint = "Give --junit a name of its own, such as report.xml."
         raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
-    checker = Checker.prepare(
-        against, match.value, timeout, reader.reading, primitive, reader.top, reader.columns
+    settings = combinations(swept_values(reader.settings))
+    prepare = partial(
+        Checker.prepare, against, match.value, timeout, reader.reading, primitive, reader.top, reader.columns
     )
+    checker = prepare(parameters=settings[0])
     # A gradebook's figures cost time, so they are worked out only where they are shown.
     checker = replace(checker, marks=format is Report.csv or (format is Report.json and against is not None))
     paths, files = paths or [], list[Submission]()
@@ -95,12 +100,12 @@ def command(
     if paths or not changed:
         files, checker = find_files(paths, checker, entry, parts, exclude or ())
     check_reading(reader.reading, [against, *(each.file for each in files)])
-    in_detail = len(files) == 1 and [files[0].file] == paths
+    in_detail = len(files) == len(settings) == 1 and [files[0].file] == paths
 
     results = []
     if format is Report.csv:
         sys.stdout.write(HEADER)
-    for result in _results(files, checker, scheduler):
+    for result in _results(partial(check_settings, files, checker, against, prepare, settings), scheduler):
         results.append(result)
         if format is Report.csv:
             sys.stdout.write(gradebook_row(result))
@@ -117,13 +122,14 @@ def command(
     elif format is Report.text and not in_detail:
         order = (*_WORST_FIRST[::-1], *_LISTED)
         tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if statuses[status])
-        say("\n", styled(f"{counted(len(results), 'file')}: {tally or 'nothing to check'}", "bold"))
+        total = counted(len(results), "file" if len(settings) == 1 else "check")
+        say("\n", styled(f"{total}: {tally or 'nothing to check'}", "bold"))
     if junit:
         write_junit([result for result in results if result.status not in _LISTED], junit)
     return EXIT_STATUS[next((status for status in _WORST_FIRST if statuses[status]), "proved")]
 
 
-def _results(files: Sequence[Submission], checker: Checker, scheduler: str | None) -> Iterator[FileResult]:
+def _results(check: Callable[..., Iterator[FileResult]], scheduler: str | None) -> Iterator[FileResult]:
     cluster: AbstractContextManager[Any] = nullcontext()
     if scheduler:
         from circuitnn.prove.cluster import connect
@@ -132,7 +138,7 @@ def _results(files: Sequence[Submission], checker: Checker, scheduler: str | Non
     progress = ProgressDisplay()
     try:
         with cluster as executor:
-            for result in check_files(files, checker, progress, executor):
+            for result in check(progress, executor):
                 progress.clear()
                 yield result
     finally:
@@ -152,4 +158,8 @@ def _print_line(result: FileResult) -> None:
         where = str(place._replace(file=result.file))
     else:
         where = f"{result.file}: {place}"
-    say(styled(f"{result.status:9}", result.status), " ", one_line(f"{where}: {result.reason}"))
+    say(
+        styled(f"{result.status:9}", result.status),
+        " ",
+        one_line(f"{with_setting(where, result)}: {result.reason}"),
+    )

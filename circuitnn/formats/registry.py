@@ -5,7 +5,8 @@ context: Context)`, or both. Modules are imported on first use.
 """
 
 import importlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Literal, NamedTuple
@@ -30,6 +31,8 @@ class Context:
     # Whether it is another's key. The circuit must then have every output that a table marks, and an x at a
     # Verilog output is a don't-care.
     is_key: bool = False
+    # Values for parameters. A file takes those that it has.
+    parameters: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def source(self) -> str | None:

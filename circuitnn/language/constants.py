@@ -37,7 +37,7 @@ BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "*": _multiply, "//": operator.floordiv, "%": operator.mod, "**": power},
     **{"<<": _shift_left, ">>": operator.rshift, "&": operator.and_, "^": operator.xor, "|": operator.or_},
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
-    **{">": operator.gt, ">=": operator.ge},
+    **{">": operator.gt, ">=": operator.ge, "/": Fraction},
 }
 _LOGICAL = {"and": "&", "xor": "^", "or": "|"}
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {
@@ -68,7 +68,7 @@ def apply_operator(node: Node, values: Sequence[Rational]) -> Rational:
     except ZeroDivisionError:
         raise CircuitError(f"'{op}' divides by zero", hint="Divide by a positive number.") from None
     except (TypeError, ValueError):
-        shown = ", ".join(f"{float(value):g}" if abs(value) < 1e18 else "..." for value in values[:4])
+        shown = ", ".join(f"{float(value):g}" if -1e18 < value < 1e18 else "..." for value in values[:4])
         cause = f"'{node.text or op}' cannot take ({shown})"
         raise CircuitError(cause, hint="Give whole numbers, and shift by 0 or more.") from None
     return int(result) if result.denominator == 1 else result
@@ -93,10 +93,14 @@ def bit_index(value: Fraction | int) -> int:
 
 
 def sliced(whole: Node, high: Rational, low: Rational) -> Node:
+    is_name = whole.op == "name" and not whole.bracketed
+    if is_name and high == low and isinstance(high, int) and 0 <= high < limits.GATES:
+        # A loop may number more gates than a bus has bits.
+        return Node("slice", [], whole.text, span=(high, high))
     span = bit_index(high), bit_index(low)
     if span[0] < span[1]:
         raise CircuitError("a slice runs from high to low, inclusive", hint=f"Write [{low}:{high}].")
-    if whole.op == "name" and not whole.bracketed:
+    if is_name:
         return Node("slice", [], whole.text, span=span)
     return Node("slice", [whole], span=span, nesting=whole.nesting)
 

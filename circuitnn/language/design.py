@@ -1,12 +1,13 @@
 """The Design: a circuit file as parsed, before its expressions, sub-circuits and training are resolved."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from circuitnn.model.circuit import Circuit, GradingRules
 from circuitnn.model.errors import Place
+from circuitnn.model.expression import Node
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import Table
@@ -19,6 +20,8 @@ class Formula(NamedTuple):
     target: str
     line: int
     text: str
+    # The text as parsed, where parameters or loop variables were filled in.
+    root: Node | None = None
 
 
 class WeightedGate(NamedTuple):
@@ -45,14 +48,24 @@ class Link(NamedTuple):
 
     target: str | Circuit
     line: int
+    # The values that it gives to that file's parameters, sorted by name.
+    parameters: tuple[tuple[str, int], ...] = ()
+
+
+class Repetition(NamedTuple):
+    """A definition in a loop. No pass needs fewer gates than `least` does."""
+
+    least: Node
+    line: int
+    passes: int
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     inputs: Ports
     outputs: Ports
-    # None for a file without `gates`, which is a spec.
-    definitions: tuple[Definition, ...] | None
+    # None for a file without `gates`, which is a spec. Its loops are expanded when it is first read.
+    definitions: Sequence[Definition] | None
     uses: Mapping[str, Link] = field(default_factory=dict)
     # A table in the file itself is read on demand, since `--against` sets a file's checks aside.
     table: Callable[[], Table] | Link | None = None
@@ -71,6 +84,7 @@ class Design:
     source: str | None = None
     input_lines: Mapping[str, int] = field(default_factory=dict)
     output_lines: Mapping[str, int] = field(default_factory=dict)
+    repetitions: tuple[Repetition, ...] = ()
 
     @property
     def links(self) -> list[Link]:

@@ -35,7 +35,7 @@ def parse_entries(design: Design) -> list[Entry]:
     for definition in in_time(definitions, 8):
         try:
             if isinstance(definition, Formula):
-                root = operand(definition.text)
+                root = definition.root or operand(definition.text)
             else:
                 kind = definition.kind if isinstance(definition, TypedGate) else ""
                 inputs = [operand(text) for text in definition.inputs]

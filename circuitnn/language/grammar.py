@@ -167,13 +167,15 @@ def _check_comparison(left: Node, op: str, right: Node) -> None:
 
 
 @cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, start="expression", parser="lalr", transformer=_NodeBuilder())
+def _parser(with_division: bool) -> Lark:
+    grammar = _GRAMMAR + '%extend TIMES: "/"' * with_division
+    return Lark(grammar, start="expression", parser="lalr", transformer=_NodeBuilder())
 
 
-def parse_tree(text: str) -> Node:
+def parse_tree(text: str, with_division: bool = False) -> Node:
+    """Exact division is for constants, such as a threshold of `n / 2`."""
     try:
-        root = _parser().parse(text)
+        root = _parser(with_division).parse(text)
     except UnexpectedInput as error:
         at_end = getattr(error, "token", None) is not None and error.token.type == "$END"  # type: ignore[attr-defined]
         raise _syntax_error(text, len(text) if at_end else error.pos_in_stream or 0) from None

@@ -6,7 +6,7 @@ from circuitnn.language.printing import NAME
 from circuitnn.model.errors import NOWHERE, CircuitError, Place
 from circuitnn.model.expression import Expression, Node
 
-_SIMPLE = rf"({NAME})(?:\[(0|[1-9][0-9]{{0,3}})\])?"
+_SIMPLE = rf"({NAME})(?:\[(0|[1-9][0-9]{{0,5}})\])?"
 _SIMPLE_OPERAND = re.compile(_SIMPLE)
 _SIMPLE_CALL = re.compile(rf"({NAME})\(({_SIMPLE}(?:, ?{_SIMPLE})*)\)")
 
@@ -25,6 +25,15 @@ def parse_expression(text: str, place: Place = NOWHERE) -> Expression:
         return Expression(text, parse_tree(text), place)
     except CircuitError as error:
         raise error.at(place) from None
+
+
+def parse_constant(text: str) -> Node:
+    """Like an expression, but it may divide exactly."""
+    if "/" not in text.replace("//", ""):
+        return parse_expression(text).root
+    from circuitnn.language.grammar import parse_tree
+
+    return parse_tree(text, with_division=True)
 
 
 def _operand(name: str, index: str | None) -> Node:

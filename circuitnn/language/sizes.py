@@ -78,6 +78,23 @@ def own_size(
     return Size(tally.gates, tally.connections), tally.copies
 
 
+def loops_size(design: Design, uses: Mapping[str, Ports]) -> tuple[Size, Counter[str]]:
+    """Like `own_size`, for the loops alone, and without expanding them."""
+    widths = _port_widths(design.inputs) | _port_widths(design.outputs)
+    gates = connections = 0
+    copies: Counter[str] = Counter()
+    for least, line, passes in design.repetitions:
+        tally = _Tally(widths, uses)
+        try:
+            tally.add(least)
+            limits.check_gate_count(gates := gates + passes * tally.gates)
+            limits.check_connection_count(connections := connections + passes * tally.connections)
+        except CircuitError as error:
+            raise error.at(design.place(line)) from None
+        copies.update({name: passes * count for name, count in tally.copies.items()})
+    return Size(gates, connections), copies
+
+
 def check_expression_sizes(inputs: Ports, expressions: Iterable[Expression]) -> None:
     tally = _Tally(_port_widths(inputs), {})
     for expression in expressions:

@@ -63,6 +63,8 @@ class Circuit(Displayable):
     offset_keys: Mapping[str, str] = field(default_factory=dict, compare=False)
     # How its file was read, where that may surprise. A verdict repeats them.
     notes: tuple[str, ...] = field(default=(), compare=False)
+    # The value that each parameter of its file had.
+    parameters: Mapping[str, int] = field(default_factory=dict, compare=False)
 
     def __call__(self, values: Mapping[str, int] | None = None, /, **named: int) -> dict[str, int]:
         """The outputs for one value of each input port."""
@@ -203,6 +205,8 @@ class Reference(NamedTuple):
     place: Place = NOWHERE
     # The table that the circuit was made from, which may leave rows out.
     table: Table | None = None
+    # The values that the link gives to its file's parameters.
+    parameters: tuple[tuple[str, int], ...] = ()
 
 
 class GradingRules(NamedTuple):

@@ -1,13 +1,30 @@
 """The errors that users see, and the place in a file that they point to."""
 
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import PurePath
 from types import ModuleType
 from typing import NamedTuple
 
 _MOST_CANDIDATES = 20_000
+
+
+class LoopLine(int):
+    """A line in the body of a loop, on one pass. It goes wherever a line goes, so errors name the pass."""
+
+    variables: Sequence[str]
+    values: Sequence[int]
+
+    @classmethod
+    def of(cls, line: int, variables: Sequence[str], values: Sequence[int]) -> "LoopLine":
+        made = cls(line)
+        made.variables, made.values = variables, values
+        return made
+
+    def __bool__(self) -> bool:
+        # Python data has loops but no lines, and `line or None` must not drop the pass.
+        return True
 
 
 class Place(NamedTuple):
@@ -17,9 +34,17 @@ class Place(NamedTuple):
     line: int | None = None
 
     def __str__(self) -> str:
-        if self.file is None:
-            return f"line {self.line}" if self.line else ""
-        return f"{self.file}:{self.line}" if self.line else self.file
+        line = int(self.line or 0)
+        where = (f"{self.file}:{line}" if self.file else f"line {line}") if line else self.file or ""
+        return ": ".join(filter(None, (where, self.loop_pass)))
+
+    @property
+    def loop_pass(self) -> str:
+        """`with i = 3`, or nothing outside a loop."""
+        if not isinstance(self.line, LoopLine):
+            return ""
+        pairs = zip(self.line.variables, self.line.values, strict=True)
+        return "with " + ", ".join(f"{variable} = {value}" for variable, value in pairs)
 
 
 NOWHERE = Place()

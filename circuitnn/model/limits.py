@@ -10,6 +10,9 @@ NUMBER_DIGITS = 400
 NUMBER_EXPONENT = 400
 BUS_BITS = 65_536
 GATES = 5_000_000
+# How many ranges of inner loops are worked out, where they depend on an outer loop's variable.
+LOOP_RANGES = 100_000
+SWEEP_SETTINGS = 100_000
 CONNECTIONS = 50_000_000
 LOGIC_NODES = 30_000_000
 DENSE_BYTES = 1 << 30
@@ -22,6 +25,16 @@ def check_gate_count(count: int, place: Place = NOWHERE) -> None:
             place,
             "Split the circuit into smaller ones.",
         )
+
+
+def check_loops(entries: int, ranges: int, place: Place) -> None:
+    if entries > GATES:
+        size = f"{entries:,}" if entries < 10**12 else "a trillion"
+        cause = f"the loops make {size} entries or more, past the limit of {GATES:,}"
+        raise CircuitError(cause, place, "Use shorter ranges.")
+    if ranges > LOOP_RANGES:
+        cause = f"this range is worked out anew past the limit of {LOOP_RANGES:,} times"
+        raise CircuitError(cause, place, "Shorten the outer loops, or give this one a fixed range.")
 
 
 def check_connection_count(count: int, place: Place = NOWHERE) -> None:

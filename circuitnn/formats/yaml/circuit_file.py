@@ -1,18 +1,23 @@
 """Circuit files: the sections of a YAML tree, as a Design."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
 from circuitnn.formats.files import decode
 from circuitnn.formats.registry import Context
 from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
-from circuitnn.formats.yaml.gates import read_definition, read_training
+from circuitnn.formats.yaml.gates import read_definition, read_training, repetition
+from circuitnn.formats.yaml.loops import Layout, Section, is_body, named_entries
+from circuitnn.formats.yaml.parameters import read_link, read_parameters, use_entries
 from circuitnn.formats.yaml.rules import read_rules
+from circuitnn.formats.yaml.textbook import assertion_entries, gate_entries, is_gate, mapped_row, named_port
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
-from circuitnn.language.design import Design, Formula, Link
+from circuitnn.language.design import Definition, Design, Formula, Link, Repetition
+from circuitnn.language.expansion.bindings import Bindings
 from circuitnn.language.printing import unquote_name
 from circuitnn.language.targets import SLICE
 from circuitnn.model import limits
@@ -28,6 +33,9 @@ SECTIONS = (
 )
 _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
+_NOTHING = Scalar("", 0)
+_GATES = Layout(gate_entries, lambda tree: is_body(tree) and not is_gate(tree))
+_ASSERTIONS = Layout(assertion_entries, lambda _: True)
 
 
 def read(data: bytes, context: Context) -> Design:
@@ -52,40 +60,37 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     for key in ("inputs", "outputs"):
         if key not in sections:
             raise fields.error(tree.line, f"the circuit has no '{key}'", f"List them, as in {key}: [a, b].")
+    given = {key: value for key, value in sections.items() if not is_empty(value)}
+    parameters = read_parameters(context.source, given.get("parameters", _NOTHING), context.parameters)
+    uses = use_entries(fields, given.get("uses", _NOTHING))
+    fields = Fields(context.source, Bindings(parameters, uses))
     inputs, input_lines = _ports(fields, sections["inputs"], "inputs")
     outputs, output_lines = _ports(fields, sections["outputs"], "outputs")
     context = replace(context, inputs=inputs, outputs=outputs)
-    given = {key: value for key, value in sections.items() if not is_empty(value)}
+    ports = {*inputs.by_name, *outputs.by_name}
 
-    def entries(key: str, example: str) -> list[tuple[str, int, Tree]]:
-        pairs = fields.entries(given[key], f"'{key}'", example) if key in given else {}
-        return [(name, line, value) for name, (line, value) in pairs.items()]
+    def formulas(key: str, what: str, layout: Layout) -> tuple[Formula, ...]:
+        """A section of expressions, with its loops expanded."""
+        return tuple(Section(fields, given.get(key, _NOTHING), layout, partial(_formula, what), ports))
 
     def text(key: str) -> str:
         return fields.text(given[key], f"'{key}'") if key in given else ""
 
-    definitions = [read_definition(fields, *entry) for entry in entries("gates", "y: AND(a, b)")]
+    definitions, repetitions = _gates(fields, sections["gates"], ports) if "gates" in sections else (None, ())
+    assume = given.get("assume")
     return Design(
         inputs,
         outputs,
-        tuple(definitions) if "gates" in sections else None,
-        uses={name: _link(fields, value, name) for name, _, value in entries("uses", "fa: full_adder.yaml")},
+        definitions,
+        repetitions=repetitions,
+        uses={name: read_link(fields, value, name) for name, value in uses.items()},
         table=_table(fields, given["truth_table"], context) if "truth_table" in given else None,
-        spec=tuple(
-            Formula(name, line, fields.text(value, f"the spec of '{name}'", line))
-            for name, line, value in entries("spec", "y: a ^ b")
-        ),
-        let=tuple(
-            Formula(name, line, fields.text(value, f"'{name}'", line))
-            for name, line, value in entries("let", "total: a + b")
-        ),
-        assertions=_assertions(fields, given["assert"]) if "assert" in given else (),
-        parameters={
-            name: fields.integer(value, f"parameter '{name}'", 0)
-            for name, _, value in entries("parameters", "{n: 4}")
-        },
-        reference=_link(fields, given["reference"], "reference") if "reference" in given else None,
-        assume=Formula("", given["assume"].line, text("assume")) if "assume" in given else None,
+        spec=formulas("spec", "the spec of '{}'", named_entries("'spec'", "y: a ^ b")),
+        let=formulas("let", "'{}'", named_entries("'let'", "total: a + b")),
+        assertions=formulas("assert", "an assertion", _ASSERTIONS),
+        parameters=parameters,
+        reference=read_link(fields, given["reference"], "reference") if "reference" in given else None,
+        assume=_formula("'assume'", fields, "", assume.line, assume) if assume else None,
         rules=read_rules(fields, given["rules"]) if "rules" in given else None,
         training=read_training(fields, given["training"]) if "training" in given else Training(),
         name=text("name") or context.stem,
@@ -96,9 +101,23 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     )
 
 
-def _assertions(fields: Fields, tree: Tree) -> tuple[Formula, ...]:
-    items = [tree] if isinstance(tree, Scalar) else fields.items(tree, "'assert'")
-    return tuple(Formula("", item.line, fields.text(item, "an assertion")) for item in items)
+def _gates(
+    fields: Fields, tree: Tree, ports: Collection[str]
+) -> tuple[Sequence[Definition], tuple[Repetition, ...]]:
+    """Loops wait to be expanded until the sizes of the sub-circuits that they repeat are known."""
+    gates = Section(fields, tree, _GATES, read_definition, ports)
+    repeated = tuple(
+        repetition(inner, line, gate, passes) for inner, (_, line, gate), passes in gates.repeated() if passes
+    )
+    return gates if repeated else tuple(gates), repeated
+
+
+def _formula(what: str, fields: Fields, name: str, line: int, tree: Tree) -> Formula:
+    """Its text is spelt out, since verdicts and written files show it."""
+    try:
+        return Formula(name, line, fields.bindings.text(fields.text(tree, what.format(name), line)))
+    except CircuitError as error:
+        raise error.at(fields.place(line)) from None
 
 
 def _ports(fields: Fields, tree: Tree, section: str) -> tuple[Ports, dict[str, int]]:
@@ -106,9 +125,8 @@ def _ports(fields: Fields, tree: Tree, section: str) -> tuple[Ports, dict[str, i
     declared: list[tuple[str, int, int, bool]] = []
     for item in [tree] if isinstance(tree, Pairs) else fields.items(tree, f"'{section}'"):
         if isinstance(item, Pairs):
-            declared += [
-                (name, line, *_width(fields, name, value)) for name, (line, value) in item.pairs.items()
-            ]
+            pairs = (item if item is tree else named_port(fields, item)).pairs
+            declared += [(name, line, *_width(fields, name, value)) for name, (line, value) in pairs.items()]
         else:
             declared.append((_port_name(fields, item), item.line, 1, False))
     limits.check_gate_count(sum(width for _, _, width, _ in declared), fields.place(tree.line))
@@ -119,6 +137,8 @@ def _ports(fields: Fields, tree: Tree, section: str) -> tuple[Ports, dict[str, i
         name = unquote_name(spelling)
         if not name.strip():
             raise fields.error(line, f"one of the {section} has no name", "Give it one.")
+        if name in fields.bindings:
+            raise fields.error(line, f"'{name}' is both a parameter and a port", "Rename one of the two.")
         bits = bit_names(name, width, signed)
         if name in widths or not lines.keys().isdisjoint(bits):
             raise fields.error(line, f"'{name}' is listed twice in '{section}'", "Remove one of the two.")
@@ -151,12 +171,6 @@ def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
     return width, bool(signed)
 
 
-def _link(fields: Fields, tree: Tree, name: str) -> Link:
-    if isinstance(tree, Scalar) and isinstance(tree.thing, Circuit):
-        return Link(tree.thing, tree.line)
-    return Link(fields.text(tree, f"the path of '{name}'"), tree.line)
-
-
 def _table(fields: Fields, tree: Tree, context: Context) -> Callable[[], Table] | Link:
     if isinstance(tree, Pairs):
         hint = "Write 'truth_table: |' above a header and rows, or list rows as [0, 1, 1]."
@@ -165,13 +179,13 @@ def _table(fields: Fields, tree: Tree, context: Context) -> Callable[[], Table] 
         if "|" in tree.text or "." not in tree.text:
             hint = "Write 'truth_table: |' to keep the line breaks of the rows below."
             raise fields.error(tree.line, "the truth table is all on one line, and is not a path", hint)
-        return _link(fields, tree, "truth_table")
+        return read_link(fields, tree, "truth_table")
 
     def read_table() -> Table:
         from circuitnn.formats.tables import text_file
 
         if isinstance(tree, Items):
-            rows = [_row_cells(fields, row) for row in tree.items]
+            rows = [_row_cells(fields, row, context) for row in tree.items]
             return text_file.from_rows(rows, [row.line for row in tree.items], context)
         if isinstance(tree.thing, Table):
             return tree.thing
@@ -180,8 +194,10 @@ def _table(fields: Fields, tree: Tree, context: Context) -> Callable[[], Table] 
     return read_table
 
 
-def _row_cells(fields: Fields, row: Tree) -> list[str]:
-    """`[0, 1, 1]`, `[[0, 1], [1]]` or `0 1 | 1`."""
+def _row_cells(fields: Fields, row: Tree, context: Context) -> list[str]:
+    """`[0, 1, 1]`, `[[0, 1], [1]]`, `0 1 | 1` or `{a: 0, b: 1, y: 1}`."""
+    if isinstance(row, Pairs) and context.inputs is not None and context.outputs is not None:
+        return mapped_row(fields, row, context.inputs, context.outputs)
     if isinstance(row, Scalar):
         return re.findall(r"[^\s,;|]+", row.text)
     groups = fields.items(row, "a row")

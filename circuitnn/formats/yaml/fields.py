@@ -4,8 +4,8 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
+from circuitnn.language.expansion.bindings import Bindings
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
-from circuitnn.model.numbers import parse_number
 
 _NOT_CHECKS = ("assume", "name", "description", "rules", "training")
 _CHECK_WORDS = (
@@ -23,8 +23,12 @@ _CHECK_WORDS = (
 
 
 class Fields:
-    def __init__(self, source: str | None) -> None:
+    def __init__(self, source: str | None, bindings: Bindings | None = None) -> None:
         self.source = source
+        self.bindings = bindings or Bindings({})
+
+    def within_loop(self, variable: str) -> "Fields":
+        return Fields(self.source, self.bindings.within_loop(variable))
 
     def place(self, line: int) -> Place:
         return Place(self.source, line or None)
@@ -72,14 +76,15 @@ class Fields:
 
     def number(self, tree: Tree, what: str) -> Fraction:
         try:
-            return parse_number(self.text(tree, what))
+            return self.bindings.number(self.text(tree, what))
         except CircuitError as error:
             raise error.at(self.place(tree.line)) from None
 
-    def integer(self, tree: Tree, what: str, least: int) -> int:
+    def integer(self, tree: Tree, what: str, least: int | None = None) -> int:
         value = self.number(tree, what)
-        if value.denominator != 1 or value < least:
-            raise self.error(tree.line, f"{what} must be a whole number", f"Give one of {least} or more.")
+        if value.denominator != 1 or (least is not None and value < least):
+            hint = "To divide and round down, use //." if least is None else f"Give one of {least} or more."
+            raise self.error(tree.line, f"{what} must be a whole number", hint)
         return value.numerator
 
     def choice(self, tree: Tree, what: str, choices: Collection[str]) -> str:

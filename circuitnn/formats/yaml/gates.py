@@ -1,20 +1,26 @@
 """One entry of a circuit file's `gates`, and the `training` section."""
 
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from circuitnn.formats.yaml.fields import Fields
+from circuitnn.formats.yaml.gate_types import check_type, firing_on_ties
+from circuitnn.formats.yaml.textbook import plain_keys
 from circuitnn.formats.yaml.tree import Pairs, Scalar, Tree
-from circuitnn.language.design import Definition, Formula, TypedGate, WeightedGate
+from circuitnn.language.design import Definition, Repetition, TypedGate, WeightedGate
+from circuitnn.language.parser import parse_expression
 from circuitnn.model.activations import Activation
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.expression import Node
 from circuitnn.model.numbers import parse_number
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.training import TrainedGate, Training
 
+_OFFSET_KEYS = ("bias", "threshold", "at_least")
 # The key that decides a gate's form, and the further keys that the form admits.
-_FORMS = {"train": ("width", "activation"), "weights": ("bias", "threshold"), "type": ()}
-GATE_KEYS = ("inputs", *_FORMS, *(key for further in _FORMS.values() for key in further))
+_FORMS = {"train": ("width", "activation"), "weights": (*_OFFSET_KEYS, "type", "activation"), "type": ()}
+GATE_KEYS = ("inputs", *_FORMS, *_OFFSET_KEYS, "width", "activation", "expression", "description")
 TRAINING_CHOICES = {
     "optimizer": ("perceptron", "sgd", "adam"),
     "loss": ("cross-entropy", "mse"),
@@ -30,8 +36,13 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
     if not name.strip():
         raise fields.error(line, "a gate has no name", "Write name: AND(a, b).")
     if not isinstance(tree, Pairs):
-        return Formula(name, line, fields.text(tree, what, line))
-    keys = fields.keys(tree, what, GATE_KEYS, _EXAMPLE)
+        return fields.bindings.formula(name, line, fields.text(tree, what, line))
+    keys = plain_keys(fields, fields.keys(tree, what, GATE_KEYS, _EXAMPLE))
+    if "expression" in keys:
+        if len(keys) > 1:
+            other = next(key for key in keys if key != "expression")
+            raise fields.error(line, f"{what} has both 'expression' and '{other}'", "Remove one of the two.")
+        return fields.bindings.formula(name, line, fields.text(keys["expression"], what, line))
     if "train" in keys and _flag(keys["train"]) is False:
         del keys["train"]
     form = next((key for key in _FORMS if key in keys), None)
@@ -42,13 +53,13 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
         if key not in ("inputs", form, *_FORMS[form]):
             hint = "A gate has weights and a bias, or a type, or is trained. Remove one of the two keys."
             raise fields.error(line, f"{what} has both '{form}' and '{key}'", hint)
-    inputs = tuple([fields.text(item, "an input") for item in fields.items(keys["inputs"], "'inputs'")])
+    items = fields.items(keys["inputs"], "'inputs'")
+    inputs = tuple([fields.bindings.text(fields.text(item, "an input")) for item in items])
     if form == "type":
         return TypedGate(name, line, inputs, fields.text(keys["type"], "'type'"))
     if form == "weights":
-        offset_key = "bias" if "bias" in keys else "threshold"
-        return WeightedGate(name, line, inputs, _perceptron(fields, what, line, keys, offset_key), offset_key)
-    function = None if _flag(keys["train"]) else fields.text(keys["train"], "'train'")
+        return _weighted_gate(fields, name, line, inputs, keys)
+    function = None if _flag(keys["train"]) else fields.bindings.text(fields.text(keys["train"], "'train'"))
     width = fields.integer(keys["width"], "'width'", 1) if "width" in keys else None
     activation = Activation.SIGMOID
     if "activation" in keys:
@@ -56,6 +67,32 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
             fields.choice(keys["activation"], "activation", (Activation.SIGMOID, Activation.TANH))
         )
     return TrainedGate(name, line, inputs, function, width, activation)
+
+
+def repetition(fields: Fields, line: int, tree: Tree, passes: int) -> Repetition:
+    """For a definition in a loop, before the loop is expanded."""
+
+    def least(text: str) -> Node:
+        template = fields.bindings.template(text)
+        try:
+            return template.least if template else parse_expression(text).root
+        except CircuitError:
+            # It may be an unusual name, such as `6GAT(3)`. If not, expanding it will say so.
+            return Node("name", [])
+
+    try:
+        if not isinstance(tree, Pairs):
+            return Repetition(least(fields.text(tree, "a gate", line)), line, passes)
+        keys = plain_keys(fields, fields.keys(tree, "a gate", GATE_KEYS, _EXAMPLE))
+        if "expression" in keys:
+            return Repetition(least(fields.text(keys["expression"], "a gate", line)), line, passes)
+        items = fields.items(keys["inputs"], "'inputs'") if "inputs" in keys else []
+        kind = fields.text(keys["type"], "'type'") if "type" in keys and "weights" not in keys else ""
+        return Repetition(
+            Node("call", [least(fields.text(item, "an input")) for item in items], kind), line, passes
+        )
+    except CircuitError as error:
+        raise error.at(fields.place(line)) from None
 
 
 def read_training(fields: Fields, tree: Tree) -> Training:
@@ -73,26 +110,41 @@ def read_training(fields: Fields, tree: Tree) -> Training:
     return Training(**options, place=fields.place(tree.line))
 
 
-def _perceptron(fields: Fields, what: str, line: int, keys: dict[str, Tree], offset_key: str) -> Perceptron:
-    if ("bias" in keys) == ("threshold" in keys):
-        cause = "both 'bias' and 'threshold'" if "bias" in keys else "no 'bias' or 'threshold'"
-        raise fields.error(line, f"{what} has {cause}", "Give one of the two: threshold t is bias -t.")
+def _weighted_gate(
+    fields: Fields, name: str, line: int, inputs: tuple[str, ...], keys: dict[str, Tree]
+) -> WeightedGate:
+    offsets = [key for key in _OFFSET_KEYS if key in keys]
+    if len(offsets) != 1:
+        cause = f"both '{offsets[0]}' and '{offsets[1]}'" if offsets else "no 'bias' or 'threshold'"
+        hint = "Give one: it fires when w·x + bias > 0, when w·x > threshold, or when w·x >= at_least."
+        raise fields.error(line, f"gate '{name}' has {cause}", hint)
+    [offset_key] = offsets
     trees = [*fields.items(keys["weights"], "'weights'"), keys[offset_key]]
-    texts = tuple([fields.text(tree, "a number") for tree in trees])
     try:
-        return _parsed_perceptron(texts, offset_key == "threshold")
+        perceptron = _parsed_perceptron(tuple([fields.text(tree, "a number") for tree in trees]), offset_key)
     except CircuitError:
-        # Parse each number again, so that the error has the line of the bad one.
-        for tree in trees:
-            fields.number(tree, "a number")
-        raise
+        # Some number is arithmetic, or is wrong and needs its own line in the error.
+        perceptron = _offset_perceptron([fields.number(tree, "a number") for tree in trees], offset_key)
+    if "activation" in keys and fields.text(keys["activation"], "'activation'").lower() != "step":
+        hint = (
+            "Write activation: step. 'circuitnn compile --activation' makes a smooth network of the circuit."
+        )
+        raise fields.error(keys["activation"].line, "a gate with weights outputs 0 or 1, by a step", hint)
+    if "type" in keys:
+        check_type(name, fields.text(keys["type"], "'type'"), perceptron, inputs, offset_key)
+    return WeightedGate(name, line, inputs, perceptron, "bias" if offset_key == "bias" else "threshold")
 
 
 # Large netlists repeat a few distinct weight lists, so each is parsed once.
 @lru_cache(maxsize=1024)
-def _parsed_perceptron(texts: tuple[str, ...], is_threshold: bool) -> Perceptron:
-    *weights, offset = map(parse_number, texts)
-    return Perceptron.from_numbers(weights, -offset if is_threshold else offset)
+def _parsed_perceptron(texts: tuple[str, ...], offset_key: str) -> Perceptron:
+    return _offset_perceptron(list(map(parse_number, texts)), offset_key)
+
+
+def _offset_perceptron(numbers: list[Fraction], offset_key: str) -> Perceptron:
+    *weights, offset = numbers
+    perceptron = Perceptron.from_numbers(weights, offset if offset_key == "bias" else -offset)
+    return firing_on_ties(perceptron) if offset_key == "at_least" else perceptron
 
 
 def _flag(tree: Tree) -> bool | None:

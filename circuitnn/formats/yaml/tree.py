@@ -13,6 +13,7 @@ from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
 
 LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+LOOP_HEADER = re.compile(r"for\s+\S.*\sin\b", re.IGNORECASE)
 _TABS_BEFORE_NOTHING = re.compile(r"^[ \t]+(?=#|$)", re.MULTILINE)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
@@ -132,6 +133,9 @@ def _pairs(mapping: _Open, source: str | None) -> Pairs:
             raise CircuitError("a key must be a name", Place(source, key.line), "Put it in quotes.")
         if key.text == "<<" and not key.style:
             merged += value.items if isinstance(value, Items) else [value]
+        elif key.text in pairs and LOOP_HEADER.match(key.text):
+            # Two loops may well have the same header. A comment tells the keys apart.
+            pairs[f"{key.text} #{len(pairs)}"] = key.line, value
         elif key.text in pairs:
             raise repeated_key(key.text, pairs[key.text][0], Place(source, key.line))
         else:

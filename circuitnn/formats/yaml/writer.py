@@ -155,7 +155,8 @@ def _checks(spec: Spec, context: Context) -> Iterator[yaml.Event]:
 
         yield from (_text("truth_table"), _text(block_text(spec.table), "|"))
     if spec.reference:
-        yield from (_text("reference"), _text(_reference_path(spec.reference, context)))
+        yield _text("reference")
+        yield from _link(_reference_path(spec.reference, context), spec.reference.parameters)
     if spec.assume:
         yield from (_text("assume"), _text(spec.assume.text))
     if spec.rules:
@@ -165,6 +166,13 @@ def _checks(spec: Spec, context: Context) -> Iterator[yaml.Event]:
                 yield _text(key)
                 yield from [_LIST, *map(_text, value), _LIST_END] if key == "gates" else [_number(value)]
         yield _END
+
+
+def _link(path: str, parameters: Iterable[tuple[str, int]]) -> Events:
+    values = [event for name, value in parameters for event in (_text(name), _number(value))]
+    if not values:
+        return [_text(path)]
+    return [_FLOW, _text("file"), _text(path), _text("parameters"), _FLOW, *values, _END, _END]
 
 
 def _reference_path(reference: Reference, context: Context) -> str:

@@ -20,9 +20,8 @@ BASE = {"inputs": ["a", "b"], "outputs": ["y"], "gates": {"y": "a & b"}, "spec":
 def test_it_has_the_loaders_keys():
     VALIDATOR.check_schema(SCHEMA)
     training = SCHEMA["properties"]["training"]["properties"]
-    forms = (SCHEMA["definitions"][form]["properties"] for form in ("weighted", "typed", "trained"))
     assert set(SCHEMA["properties"]) == set(SECTIONS)
-    assert set().union(*forms) == set(GATE_KEYS)
+    assert set(SCHEMA["definitions"]["gate"]["properties"]) == {*GATE_KEYS, "name", "id", "output"}
     assert set(training) == set(TRAINING_KEYS)
     assert all(tuple(training[key]["enum"]) == choices for key, choices in TRAINING_CHOICES.items())
 
@@ -44,7 +43,22 @@ def gate(**keys):
         (gate(type="nand"), True),
         (gate(train="AND", activation="tanh"), True),
         (gate(weights=[1, 1]), False),
-        (gate(weights=[1, "one"], bias=0), False),
+        (gate(weights=[1, [1]], bias=0), False),
+        (gate(weights=[1, 1], at_least=2, type="AND", activation="step"), True),
+        (gate(weights=[1, 1], at_least=2, activation="tanh"), False),
+        (gate(weights=[1, 1], at_least=2, bias=0), False),
+        (gate(weights=[1, "n"], threshold="n / 2", type="perceptron") | {"parameters": {"n": 2}}, True),
+        ({"gates": {"y": {"weights": {"a": 1, "b": 1}, "at_least": 2}}}, True),
+        ({"gates": {"y": {"weights": [1, 1], "at_least": 2}}}, False),
+        ({"gates": [{"id": "y", "type": "AND", "inputs": ["a", "b"]}, {"g": "a"}, "h = b"]}, True),
+        ({"gates": [{"type": "AND", "inputs": ["a", "b"]}]}, False),
+        ({"gates": {"y": "g[1]", "for i in range(2)": {"g[i]": "a & b"}}}, True),
+        ({"gates": {"y": "a", "for i in range(2)": {"g[i]": {"inputs": ["a"], "bias": 1}}}}, False),
+        ({"parameters": {"n": 1.5}}, False),
+        ({"uses": [str(CIRCUITS / "half_adder.yaml")]}, True),
+        ({"uses": {"add": {"file": str(CIRCUITS / "ripple.yaml"), "parameters": {"n": 2}}}}, True),
+        ({"uses": {"add": {"parameters": {"n": 2}}}}, False),
+        ({"truth_table": [{"a": 0, "b": 1, "y": 0}]}, True),
         (gate(weights=[1, 1], bias=0, threshold=0), False),
         (gate(type="AND", bias=1), False),
         (gate(train=True, activation="relu"), False),

@@ -1,0 +1,240 @@
+"""The entries of a section, with its `for` loops. Loops are counted first, and expanded on demand."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from circuitnn.formats.yaml.fields import Fields, is_empty
+from circuitnn.formats.yaml.tree import LOOP_HEADER, Scalar, Tree
+from circuitnn.language.expansion.bindings import whole_number
+from circuitnn.language.expansion.spelling import spell
+from circuitnn.language.expansion.templates import Template
+from circuitnn.language.parser import parse_expression
+from circuitnn.model import limits
+from circuitnn.model.deadline import in_time
+from circuitnn.model.errors import CircuitError, LoopLine
+
+Item = TypeVar("Item")
+# A name, its line and its value. An assertion has no name.
+Written: TypeAlias = tuple[str, int, Tree]
+_RANGE_EXAMPLE = "Write 'for i in range(n):', or range(start, stop) or range(start, stop, step)."
+
+
+def is_body(tree: Tree) -> bool:
+    return not isinstance(tree, Scalar) or is_empty(tree)
+
+
+class Layout(NamedTuple):
+    """How a section holds its entries."""
+
+    entries: Callable[[Fields, Tree], list[Written]]
+    # Whether a value under a loop's header is its body. A gate may be named like a header.
+    is_body: Callable[[Tree], bool] = is_body
+
+
+def named_entries(what: str, example: str) -> Layout:
+    """A section that maps names to expressions."""
+
+    def entries(fields: Fields, tree: Tree) -> list[Written]:
+        return [(name, *entry) for name, entry in fields.entries(tree, what, example).items()]
+
+    return Layout(entries)
+
+
+@dataclass
+class _Loop:
+    line: int
+    variable: str
+    bounds: list[Template]
+    # The outer variables that its range depends on, and the same for the loops in its body.
+    reads: set[str]
+    inner_reads: set[str]
+    # The fields of its body.
+    fields: Fields
+    body: list["Written | _Loop"]
+    passes: int = 0
+
+    @cached_property
+    def inner(self) -> list["_Loop"]:
+        return [each for each in self.body if isinstance(each, _Loop)]
+
+    def range(self) -> range:
+        values = self.fields.bindings.values
+        try:
+            numbers = [whole_number(bound.value(values), "a loop's bound") for bound in self.bounds]
+            if numbers[2:] == [0]:
+                raise CircuitError("a loop's step is 0", hint="Give a step of 1 or more, or a negative one.")
+        except CircuitError as error:
+            names = [name for name in self.fields.bindings.variables if name in self.reads]
+            line = LoopLine.of(self.line, names, [values[name] for name in names]) if names else self.line
+            raise error.at(self.fields.place(line)) from None
+        return range(*numbers)
+
+
+class Section(Sequence[Item]):
+    """What `read` makes of each entry, on each pass of the loops around it.
+
+    A loop's variable may not hide one of the `ports`, or a name that the section defines.
+    """
+
+    def __init__(
+        self,
+        fields: Fields,
+        tree: Tree,
+        layout: Layout,
+        read: Callable[[Fields, str, int, Tree], Item],
+        ports: Collection[str],
+    ) -> None:
+        self._fields, self._layout, self._read = fields, layout, read
+        self._loops: list[_Loop] = []
+        self._entries = self._with_loops(fields, tree)
+        self._check_variables(ports)
+        self._size = self._starts = 0
+        for entry in self._entries if self._loops else ():
+            if isinstance(entry, _Loop):
+                self._count(entry, 1)
+
+    @property
+    def has_loops(self) -> bool:
+        return bool(self._loops)
+
+    def repeated(self) -> Iterator[tuple[Fields, Written, int]]:
+        """Each entry of a loop's body, and how often it is repeated."""
+        for loop in self._loops:
+            yield from ((loop.fields, each, loop.passes) for each in loop.body if not isinstance(each, _Loop))
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self._items)
+
+    @cached_property
+    def _items(self) -> list[Item]:
+        items: list[Item] = []
+        lines: dict[str, int] = {}
+        self._expand(self._fields, self._entries, items, lines, ())
+        self._check_variables({name.partition("[")[0] for name in lines} if self._loops else ())
+        return items
+
+    def _check_variables(self, signals: Collection[str]) -> None:
+        for loop in self._loops:
+            if loop.variable in signals:
+                raise _variable_taken(loop.variable, "a signal").at(self._fields.place(loop.line))
+
+    # These three call themselves for each inner loop, and YAML's own nesting is limited.
+    def _with_loops(self, fields: Fields, tree: Tree) -> list[Written | _Loop]:
+        entries: list[Written | _Loop] = list(self._layout.entries(fields, tree))
+        for index, entry in enumerate(entries):
+            assert not isinstance(entry, _Loop)
+            if (
+                entry[0][:3].lower() == "for"
+                and LOOP_HEADER.match(entry[0])
+                and self._layout.is_body(entry[2])
+            ):
+                try:
+                    variable, arguments = _header(fields, entry[0].partition(" #")[0].strip())
+                    bounds = list(map(fields.bindings.constant, arguments))
+                except CircuitError as error:
+                    raise error.at(fields.place(entry[1])) from None
+                inner = fields.within_loop(variable)
+                reads = {node.text for bound in bounds for node in bound.root.walk()}
+                loop = _Loop(
+                    entry[1], variable, bounds, reads, set(), inner, self._with_loops(inner, entry[2])
+                )
+                loop.inner_reads.update(*(each.reads | each.inner_reads for each in loop.inner))
+                self._loops.append(loop)
+                entries[index] = loop
+        return entries
+
+    def _count(self, loop: _Loop, times: int) -> None:
+        """Add `times` runs of a loop to the section's size. A pass that makes nothing counts as one."""
+        numbers = loop.range()
+        passes = times * max(0, -((numbers.start - numbers.stop) // numbers.step))
+        entries = len(loop.body) - len(loop.inner)
+        loop.passes += passes
+        self._size += passes * entries if passes and loop.body else max(passes, times)
+        self._starts += 1
+        if self._size > limits.GATES or self._starts > limits.LOOP_RANGES:
+            limits.check_loops(self._size, self._starts, loop.fields.place(loop.line))
+        for inner in loop.inner if passes else ():
+            if loop.variable not in inner.reads | inner.inner_reads:
+                self._count(inner, passes)
+                continue
+            # A range that grows is past the limit soonest at one of the two ends.
+            values = loop.fields.bindings.values
+            for number in _from_both_ends(numbers):
+                values[loop.variable] = number
+                self._count(inner, times)
+
+    def _expand(
+        self,
+        fields: Fields,
+        entries: Sequence[Written | _Loop],
+        items: list[Item],
+        lines: dict[str, int],
+        numbers: tuple[int, ...],
+    ) -> None:
+        bindings = fields.bindings
+        for entry in entries if numbers else in_time(entries, 8):
+            if isinstance(entry, _Loop):
+                for number in in_time(entry.range(), 8 * len(entry.body)) if entry.body else ():
+                    bindings.values[entry.variable] = number
+                    self._expand(entry.fields, entry.body, items, lines, (*numbers, number))
+                continue
+            written, line, tree = entry
+            if numbers:
+                line = LoopLine.of(line, bindings.variables, numbers)
+            try:
+                name = bindings.target(written)
+                if name in lines and name:
+                    raise _defined_twice(name, written, lines[name], bindings.variables)
+                lines[name] = line
+                items.append(self._read(fields, name, line, tree))
+            except CircuitError as error:
+                if numbers:
+                    line = LoopLine.of(error.place.line or int(line), bindings.variables, numbers)
+                    raise type(error)(error.cause, fields.place(line), error.hint) from None
+                raise error.at(fields.place(line)) from None
+
+
+def _header(fields: Fields, text: str) -> tuple[str, list[str]]:
+    """The variable, and the text of each argument of `range`."""
+    header = re.fullmatch(r"for\s+([^\W\d]\w*)\s+in\s+(range\s*\(.*\))", text, re.DOTALL | re.IGNORECASE)
+    call = header and parse_expression(header[2]).root
+    if not (header and call and call.op == "call" and 1 <= len(call.operands) <= 3) or any(call.keywords):
+        raise CircuitError(f"'{text[:60]}' is not a loop over a range", hint=_range_hint(text))
+    if header[1] in fields.bindings:
+        raise _variable_taken(header[1], "a parameter, or an outer loop's variable")
+    return header[1], list(map(spell, call.operands))
+
+
+def _variable_taken(variable: str, owner: str) -> CircuitError:
+    return CircuitError(f"'{variable}' is already {owner}", hint="Give the loop another variable.")
+
+
+def _range_hint(text: str) -> str:
+    if dots := re.fullmatch(r"for\s+(\w+)\s+in\s+(.+?)\s*\.\.\s*(.+)", text[:200]):
+        return f"Write 'for {dots[1]} in range({dots[2]}, {dots[3]} + 1):'. A range stops before its end."
+    return _RANGE_EXAMPLE
+
+
+def _from_both_ends(numbers: range) -> Iterator[int]:
+    while numbers:
+        yield numbers[-1]
+        yield from numbers[:-1][:1]
+        numbers = numbers[1:-1]
+
+
+def _defined_twice(name: str, written: str, first_line: int, variables: Sequence[str]) -> CircuitError:
+    first = f" (first on line {first_line})" if int(first_line) else ""
+    unused = [variable for variable in variables if not re.search(rf"\[.*\b{variable}\b", written)]
+    hint = "Rename or remove one of the two."
+    if unused:
+        hint = f"Each pass needs a name of its own: write {written}{''.join(f'[{each}]' for each in unused)}."
+    return CircuitError(f"'{name}' is defined twice{first}", hint=hint)
