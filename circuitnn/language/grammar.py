@@ -187,7 +187,7 @@ def respelling(text: str) -> str:
     """The expression that text in another notation, such as Verilog's, stands for. Empty if there is none."""
     ours = respelt(text)
     try:
-        _parser().parse(ours)
+        _parser(False).parse(ours)
     except (UnexpectedInput, CircuitError):
         return ""
     return ours if ours != text else ""
