@@ -9,13 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.cli.output import is_colourful, one_line, print_columns, say, styled
-from circuitnn.cli.traces import print_steps, steps_json
+from circuitnn.cli.traces import Tracer, steps_json
 from circuitnn.formats.tables.class_labels import is_number, label_spellings
 from circuitnn.formats.tables.writing import BLOCK, csv_header, csv_rows
-from circuitnn.model.evaluator import Step
 from circuitnn.model.ports import Port, Ports
 
-Tracer = Callable[[Sequence[Any]], list[Step]]
 # Gives the text that is printed for each of a port's labels.
 Speller = Callable[[Sequence[str]], list[str]]
 
@@ -69,13 +67,13 @@ class Rows:
                 continue
             for row, cells in zip(batch.inputs, lines, strict=True):
                 say(template % tuple(cells))
-                print_steps(tracer(row.tolist()), "    ")
+                tracer.print(row.tolist(), "    ")
 
     def print_values(self, tracer: Tracer | None) -> None:
         """The outputs of a single row, one to a line."""
         [(batch, [cells])] = self._cells(".4f", lambda labels: [*map(one_line, labels)])
         if tracer:
-            print_steps(tracer(batch.inputs[0].tolist()), "")
+            tracer.print(batch.inputs[0].tolist(), "")
             say()
         values = zip(self._outputs, cells[len(self._inputs.by_name) :], strict=True)
         for port, text in values:
@@ -97,7 +95,7 @@ class Rows:
         opening = '{\n  "rows": ['
         for batch, lines in self._cells(".17g", _as_json):
             for row, cells in zip(batch.inputs, lines, strict=True):
-                trace = f', "trace": {json.dumps(steps_json(tracer(row.tolist())))}' if tracer else ""
+                trace = f', "trace": {json.dumps(steps_json(tracer.steps(row.tolist())))}' if tracer else ""
                 sys.stdout.write(f"{opening}\n{template % (*cells, trace)}")
                 opening = ","
         members = "".join(f",\n  {json.dumps(key)}: {json.dumps(value)}" for key, value in more.items())

@@ -17,7 +17,8 @@ from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options, vectors
 from circuitnn.cli.output import EXIT_STATUS, note, say, styled
 from circuitnn.cli.progress import progress_bar
-from circuitnn.cli.rows import Batch, Rows, Tracer
+from circuitnn.cli.rows import Batch, Rows
+from circuitnn.cli.traces import Tracer
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.model import evaluator
@@ -59,7 +60,13 @@ def command(
     every_row: Annotated[
         bool, typer.Option("--all", help="Print every row, even past 16 input bits.")
     ] = False,
-    trace: Annotated[bool, typer.Option("--trace", help="Show each gate's sum.")] = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Show each gate's sum, and the values of buses and sub-circuits.")
+    ] = False,
+    opened: Annotated[
+        list[str] | None,
+        typer.Option("--open", metavar="NAME", help="Trace inside this bus or sub-circuit; * is all."),
+    ] = None,
     activation: Annotated[
         View, typer.Option(case_sensitive=False, help="sigmoid shows smooth values, and takes real inputs.")
     ] = View.step,
@@ -74,6 +81,7 @@ def command(
         raise CircuitError(
             "inputs are given in two ways", hint="Use one of name=value, --vectors, --random, --all."
         )
+    trace = trace or bool(opened)
     if trace and format is Style.csv:
         raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
     is_overview = not any(choices[:3])
@@ -107,7 +115,7 @@ def command(
 
     evaluate = _evaluator(thing, reading, smooth, is_one_row=bool(assignments))
     rows = Rows(thing.inputs, results, (Batch(each, evaluate(each)) for each in inputs), smooth)
-    tracer = _tracer(thing, reading, smooth) if trace else None
+    tracer = _tracer(thing, reading, smooth, opened or []) if trace else None
     if format is Style.csv:
         rows.print_csv()
         return 0
@@ -125,6 +133,8 @@ def command(
         rows.print_table(tracer)
         if is_overview:
             _print_summary(result, _shape(thing))
+    if tracer and format is Style.text:
+        tracer.offer_to_open()
     return EXIT_STATUS[result.status] if result else 0
 
 
@@ -155,12 +165,12 @@ def _smooth_outputs(circuit: Circuit, values: NDArray[Any]) -> NDArray[Any]:
     return outputs
 
 
-def _tracer(thing: Circuit | Network, reading: Reading, smooth: bool) -> Tracer:
+def _tracer(thing: Circuit | Network, reading: Reading, smooth: bool, opened: list[str]) -> Tracer:
     if smooth and isinstance(thing, Network):
         raise CircuitError("a network is traced as its exact circuit", hint="Leave out --activation sigmoid.")
     if isinstance(thing, Network):
         note("the sums are those of the network's exact circuit, whose weights may differ from its own")
-    return partial(evaluator.trace_sigmoid if smooth else evaluator.trace, circuit_of(thing, reading))
+    return Tracer(circuit_of(thing, reading), smooth, opened)
 
 
 def _checked(file: Path, thing: Circuit | Network, timeout: float) -> FileResult | None:

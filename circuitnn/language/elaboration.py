@@ -63,6 +63,7 @@ class _Elaborator:
             circuit.signed_like(self._design.inputs, self._design.outputs),
             description=self._design.description,
             instances=self._instances.kinds,
+            uses=self._uses,
             offset_keys=self._offset_keys,
         )
         check_learners(self._builder, circuit, self._learners)

@@ -118,6 +118,7 @@ class CircuitBuilder:
             initial=tuple(self._initial),
             source=self.source,
             lines=self.lines,
+            wires=aliases,
         )
 
     def _place(self, line: int) -> Place:

@@ -53,6 +53,9 @@ class Circuit(Displayable):
     dont_care: Circuit | None = field(default=None, compare=False)
     # Sub-circuit instance: what it is a copy of. Its gates are named `instance.gate`.
     instances: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # For traces: the sub-circuits by what they are called, and the signal or constant behind each wire.
+    uses: Mapping[str, Circuit] = field(default_factory=dict, compare=False, kw_only=True)
+    wires: Mapping[str, str | int] = field(default_factory=dict, compare=False, kw_only=True)
     # If gates were trained: the circuit before that, so that it can be trained again.
     untrained: Untrained | None = field(default=None, compare=False)
     source: str | None = field(default=None, compare=False)
@@ -108,6 +111,8 @@ class Circuit(Displayable):
             self.drivers + self.next,
             self.name,
             instances=self.instances,
+            uses=self.uses,
+            wires=self.wires,
             source=self.source,
             lines=self.lines,
         )
@@ -121,6 +126,8 @@ class Circuit(Displayable):
             drivers=core.drivers[:width],
             next=core.drivers[width:],
             instances=core.instances,
+            uses=core.uses,
+            wires=core.wires,
             lines=core.lines,
             offset_keys=core.offset_keys,
             untrained=None,

@@ -31,8 +31,9 @@ def gradebook_row(result: FileResult) -> str:
         cells += [None] * 3
     row = io.StringIO()
     # Quotes keep a spreadsheet that splits at semicolons from finding a formula after one.
-    quoting = csv.QUOTE_ALL if ";" in student + reason else csv.QUOTE_MINIMAL
-    csv.writer(row, lineterminator="\n", quoting=quoting).writerow(cells)
+    csv.writer(
+        row, lineterminator="\n", quoting=csv.QUOTE_ALL if ";" in student + reason else csv.QUOTE_MINIMAL
+    ).writerow(cells)
     return row.getvalue()
 
 
