@@ -36,9 +36,7 @@ def find_files(
         hint = "--exclude leaves out all that were named." if given else "Name some files or folders."
         raise CircuitError("there are no files to check", hint=hint)
     if parts is not None:
-        if not as_path(parts).is_dir():
-            raise CircuitError("there is no such folder", Place(str(parts)), "Name the folder of the parts.")
-        checker = replace(checker, parts=real_path(parts))
+        checker = replace(checker, parts=_parts_folder(as_path(parts), named))
     survey, folders = Survey(_key_ports(checker)), frozenset(p.absolute() for p in named if p.is_dir())
 
     def is_teachers(file: Path) -> bool:
@@ -62,6 +60,15 @@ def find_files(
         submissions = Submissions.of(folders, answers, shared, checker.parts)
         checker = replace(checker, submissions=submissions)
     return found, checker
+
+
+def _parts_folder(parts: Path, named: Sequence[Path]) -> Path:
+    place, real = Place(str(parts)), real_path(parts)
+    if not parts.is_dir():
+        raise CircuitError("there is no such folder", place, "Name the folder of the parts.")
+    if any(path.is_dir() and real_path(path).is_relative_to(real) for path in named):
+        raise CircuitError("the folder of parts holds the submissions", place, "Give the parts their own.")
+    return real
 
 
 def _suffixes(checker: Checker) -> set[str]:

@@ -123,7 +123,12 @@ def test_a_folder_of_parts(folder):
 
 def test_parts_that_enclose_the_class_open_no_other_student():
     write({"ann/x.yaml": RIGHT, "bob/x.yaml": using("../ann/x.yaml", "p(b, a)")}, "class")
-    assert grades(parts=".") == {"ann": "proved", "bob": "error"}
+    assert grades(["class/ann/x.yaml", "class/bob/x.yaml"], parts=".") == {
+        "ann/x": "proved",
+        "bob/x": "error",
+    }
+    with pytest.raises(circuitnn.CircuitError, match="holds the submissions"):
+        grades(parts=".")
 
 
 def test_keys_and_parts_are_listed_and_exclusions_are_not(cli):
