@@ -26,7 +26,7 @@ from circuitnn.model.activations import Activation
 from circuitnn.model.network import Indices, Layer
 
 
-class Rows:
+class GateRows:
     """The integer weights and threshold of every neuron that a netlist could need.
 
     With n nodes, row s is the gate of node s, and row n + s is its pass-through. No sum of a row's
@@ -76,7 +76,7 @@ def sigmoid_gain(netlist: Netlist) -> int:
     return math.ceil(math.log(max(32 * size, 200)) / (7 / 8 - rounding))
 
 
-def assemble(plan: Plan, rows: Rows) -> Iterator[tuple[Layer, Claims]]:
+def assemble(plan: Plan, rows: GateRows) -> Iterator[tuple[Layer, Claims]]:
     netlist, activation, forms, spans = plan
     count = rows.signal_count
     gain = sigmoid_gain(netlist) if activation == Activation.SIGMOID else 0
@@ -125,7 +125,7 @@ def _doubled(twice: NDArray[np.bool_]) -> tuple[Indices, NDArray[np.bool_]]:
 
 
 def _sums(
-    rows: Rows, claims: Claims, columns: Indices, column_forms: Indices, width: int
+    rows: GateRows, claims: Claims, columns: Indices, column_forms: Indices, width: int
 ) -> tuple[csr_array, NDArray[np.float64]]:
     """The weights and bias that give each neuron its s, 1 - s or s - 1 from the layer before."""
     entries, owners = rows.entries(claims.rows)

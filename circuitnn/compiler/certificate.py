@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from circuitnn.compiler.assembly import Claims, Rows
+from circuitnn.compiler.assembly import Claims, GateRows
 from circuitnn.compiler.ranges import EXACT_RANGE
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Indices, Layer
-from circuitnn.neural.recognition import Gates, Levels, NotAGate, recognise
+from circuitnn.neural.recognition import Gates, Levels, NotAGate, recognise, require
 from circuitnn.neural.rounding import Mask
 
 SIGMOID_TOLERANCE = 0.01
@@ -19,27 +19,27 @@ class CertificateError(Exception):
     """A network is not what it was compiled to be. This is a fault of the compiler, not of its input."""
 
 
-def certified(netlist: Netlist, rows: Rows, layers: Iterable[tuple[Layer, Claims]]) -> Iterator[Layer]:
+def certified(netlist: Netlist, rows: GateRows, layers: Iterable[tuple[Layer, Claims]]) -> Iterator[Layer]:
     """The layers, each once it is shown to hold the signals that are claimed for it.
 
     The gates that the arrays compute are worked out with no help from the claims, and then compared.
     """
     levels = Levels.of(netlist.input_count, 0, 1)
     signals, inverted = np.arange(netlist.input_count) + 1, np.zeros(netlist.input_count, bool)
-    for layer, claims in layers:
-        try:
+    try:
+        for layer, claims in layers:
             gates, levels = recognise(layer, levels)
-        except NotAGate as error:
-            raise CertificateError(str(error)) from None
-        _require(_is_exact(layer), layer, "is not within float32's exact range")
-        _require(levels.excess == claims.excess, layer, "is not paired as claimed")
-        _require(_agrees(gates, rows, claims, signals, inverted), layer, "is not its gate")
-        signals, inverted = claims.rows % max(1, rows.signal_count), claims.inverted
-        yield layer
-    tolerance = SIGMOID_TOLERANCE if layer.activation == Activation.SIGMOID else 0
-    if signals.tolist() != netlist.drivers:
-        raise CertificateError("the last layer does not hold the outputs")
-    _require(levels.are_bits(tolerance) & ~inverted, layer, "is not near enough to 0 or 1")
+            require(_is_exact(layer), layer.labels, "is not within float32's exact range")
+            require(levels.excess == claims.excess, layer.labels, "is not paired as claimed")
+            require(_agrees(gates, rows, claims, signals, inverted), layer.labels, "is not its gate")
+            signals, inverted = claims.rows % max(1, rows.signal_count), claims.inverted
+            yield layer
+        if signals.tolist() != netlist.drivers:
+            raise CertificateError("the last layer does not hold the outputs")
+        tolerance = SIGMOID_TOLERANCE if layer.activation == Activation.SIGMOID else 0
+        require(levels.are_bits(tolerance) & ~inverted, layer.labels, "is not near enough to 0 or 1")
+    except NotAGate as error:
+        raise CertificateError(str(error)) from None
 
 
 def _is_exact(layer: Layer) -> Mask:
@@ -56,7 +56,7 @@ def _is_exact(layer: Layer) -> Mask:
     return exact
 
 
-def _agrees(gates: Gates, rows: Rows, claims: Claims, signals: Indices, inverted: Mask) -> Mask:
+def _agrees(gates: Gates, rows: GateRows, claims: Claims, signals: Indices, inverted: Mask) -> Mask:
     """Whether each gate is its claimed row, given the signals that the layer before holds."""
     count = len(claims.rows)
     entries, owners = rows.entries(claims.rows)
@@ -68,12 +68,6 @@ def _agrees(gates: Gates, rows: Rows, claims: Claims, signals: Indices, inverted
     thresholds = gates.thresholds - np.bincount(owners, gates.weights * flipped, count) - claims.excess
     thresholds = np.where(claims.inverted, 1 - thresholds, thresholds)
     agrees &= (rows.below[claims.rows] < thresholds) & (thresholds <= rows.above[claims.rows])
-    agrees[owners[(signals[gates.columns] != rows.sources[entries]) | (weights != rows.weights[entries])]] = (
-        False
-    )
+    differs = (signals[gates.columns] != rows.sources[entries]) | (weights != rows.weights[entries])
+    agrees[owners[differs]] = False
     return agrees
-
-
-def _require(holds: Mask, layer: Layer, otherwise: str) -> None:
-    if not holds.all():
-        raise CertificateError(f"neuron {layer.labels[np.argmin(holds)]} {otherwise}")

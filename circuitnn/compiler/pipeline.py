@@ -1,6 +1,6 @@
 """From a circuit to a strictly layered network that is certified to equal it."""
 
-from circuitnn.compiler.assembly import Rows, assemble
+from circuitnn.compiler.assembly import GateRows, assemble
 from circuitnn.compiler.certificate import certified
 from circuitnn.compiler.planning import Plan
 from circuitnn.compiler.ranges import FITS
@@ -29,7 +29,7 @@ def compile_circuit(
     else:
         plan = Plan.of(netlist, activation)
     limits.check_connection_count(plan.neuron_count, circuit.place())
-    rows, layers = Rows(plan.netlist), []
+    rows, layers = GateRows(plan.netlist), []
     for layer in certified(plan.netlist, rows, assemble(plan, rows)):
         layers.append(layer)
         progress("Building and certifying layers", len(layers) / plan.spans.depth)

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import literal_of
+from circuitnn.logic.literals import FALSE, literal_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 
@@ -84,7 +84,7 @@ class _Decomposition:
             offset = -threshold % base
             high = [(literal, weight // base) for literal, weight in terms if weight >= base]
             terms, threshold = high + self._quotient(low, offset, base), (threshold + offset) // base
-        return _at_least(terms, threshold)
+        return Inequality.at_least([weight for _, weight in terms], [x for x, _ in terms], threshold)
 
     def _has_room(self, terms: _Terms, base: int) -> bool:
         """Carries can triple a gate's weights, and its bias can be as large again."""
@@ -103,19 +103,15 @@ class _Decomposition:
         return shorter
 
     def _quotient(self, terms: _Terms, offset: int, base: int) -> _Terms:
-        """(Σ terms + offset) // base in binary. Each bit's gate takes away what the higher ones found."""
-        largest = (sum(weight for _, weight in terms) + offset) // base
-        bits: _Terms = []
-        for place in reversed(range(largest.bit_length())):
-            found = [(literal, -worth * base) for literal, worth in bits]
-            gate = _at_least([*terms, *found], (base << place) - offset)
+        """(Σ terms + offset) // base in binary."""
+        from circuitnn.synthesis.weighted_sums import binary_digits
+
+        digits = binary_digits([weight for _, weight in terms], offset, base)
+        known = [FALSE, *(literal for literal, _ in terms)]
+        for gate in digits:
             name = f"{self._name}.carry{len(self._netlist.names) - self._first}"
-            bits.append((literal_of(self._netlist.append(gate, name)), 1 << place))
-        return bits
-
-
-def _at_least(terms: _Terms, threshold: int) -> Inequality:
-    return Inequality.at_least([weight for _, weight in terms], [literal for literal, _ in terms], threshold)
+            known.append(literal_of(self._netlist.append(gate.renamed(known), name)))
+        return [(known[-1 - place], 1 << place) for place in reversed(range(len(digits)))]
 
 
 def _low_digits(terms: _Terms, base: int) -> _Terms:

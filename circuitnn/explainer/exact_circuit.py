@@ -1,7 +1,5 @@
 """From a network to the circuit with its exact function."""
 
-from dataclasses import replace
-
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
@@ -23,11 +21,8 @@ def exact_circuit(network: Network, reading: Reading, progress: Progress = silen
 
         check_enumerable(network, reason)
         netlist = fit_gates(network, reading, tabulate(network, reading, progress)).netlist
-    outputs = reading.outputs(network)
-    # These ports carry signs, and the labels of the classes.
-    return replace(
-        netlist.circuit(outputs, network.name, network.source), inputs=network.inputs, outputs=outputs
-    )
+    circuit = netlist.circuit(reading.outputs(network), network.name, network.source)
+    return circuit.signed_like(network.inputs, circuit.outputs)
 
 
 def check_enumerable(network: Network, reason: NotAGate) -> None:

@@ -101,7 +101,7 @@ def explain_netlist(
             mark, twin = "duplicate", format_gate(gate, operands)
         elif subject.signal not in alive and subject.signal not in simple.originals and not from_table:
             mark = "dead"
-        function = gate_name(gate).replace("≥", "at least ")
+        function = gate_name(gate, "at least ")
         whole = overall(simple.tables[subject.signal] if simple.tables else None)
         name, formula = names[subject.signal], format_gate(gate, operands)
         least = gate.threshold if set(gate.weights) == {1} and not builtin_kind(gate) else None

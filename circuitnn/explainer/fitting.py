@@ -11,12 +11,11 @@ from circuitnn.explainer.table_gates import add_function
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality, wire
 from circuitnn.logic.literals import literal_of
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import to_bits
 from circuitnn.logic.truth_tables import all_ones, input_tables
-from circuitnn.model.activations import Activation
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.neural.enumeration import LayerActivity, NetworkTables
-from circuitnn.neural.rounding import Floats
-from circuitnn.synthesis.tables import to_bits
 
 # Weights are rounded to these sizes in turn, until they give the right table.
 _WEIGHT_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256, 4096, 1 << 16)
@@ -63,11 +62,11 @@ def fit_gates(network: Network, reading: Reading, tables: NetworkTables) -> Fitt
     return FittedGates(gates.netlist, neurons, from_table)
 
 
-def _rows(matrix: sparse.csr_array) -> Iterator[Floats]:
+def _rows(matrix: sparse.csr_array) -> Iterator[Reals]:
     return (matrix[[row]].toarray()[0] for row in range(matrix.shape[0]))
 
 
-def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) -> Iterator[Floats]:
+def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) -> Iterator[Reals]:
     """The weights worth trying for each output bit. Of two classes, only their difference matters."""
     class_bits = reading.class_bits(network)
     if class_bits is None and network.layers[-1].activation != Activation.SOFTMAX:
@@ -81,7 +80,7 @@ def _output_rows(effects: sparse.csr_array, network: Network, reading: Reading) 
         yield from (sign * lead for sign in signs)
 
 
-def _swings(layer: Layer, activity: LayerActivity) -> Floats:
+def _swings(layer: Layer, activity: LayerActivity) -> Reals:
     """About how much each neuron's value rises when it turns on. It is 0 for a constant."""
     with np.errstate(invalid="ignore"):
         return np.nan_to_num((sum(activity.on) - sum(activity.off)) / 2)
@@ -98,7 +97,7 @@ class _Fitter:
         # The first signal with each table.
         self._originals = {table: signal for signal, table in self._tables.items()}
 
-    def add(self, name: str, table: int, signals: Sequence[int | None], weights: Floats) -> int | None:
+    def add(self, name: str, table: int, signals: Sequence[int | None], weights: Reals) -> int | None:
         """A gate with this table and roughly these weights on these signals, if there is one."""
         ones = all_ones(self._width)
         if table in (0, ones):
@@ -117,7 +116,7 @@ class _Fitter:
             self._originals[table] = signal
         return signal
 
-    def _on_originals(self, signals: Sequence[int | None], weights: Floats) -> dict[int, float]:
+    def _on_originals(self, signals: Sequence[int | None], weights: Reals) -> dict[int, float]:
         """Weights on constants are dropped, and those on duplicates go to what they duplicate."""
         merged: dict[int, float] = {}
         for signal, weight in zip(signals, weights.tolist(), strict=True):

@@ -15,10 +15,10 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.isop import sum_of_products
 from circuitnn.logic.literals import input_literals, is_inverted
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import fired, restricted
 from circuitnn.logic.truth_tables import all_ones, input_tables, support
 from circuitnn.model.ports import Ports
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import fired, restricted
 
 # Past these, a sum of products is no easier to read than an inequality, or than no name at all.
 _GATE_INPUTS = 5

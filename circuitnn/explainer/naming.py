@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literals, is_inverted
+from circuitnn.logic.inequality import Inequality, on_inputs
+from circuitnn.logic.literals import is_inverted
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.identification import least_weights
 
@@ -37,13 +37,13 @@ def builtin_kind(gate: Inequality) -> str | None:
 
 @lru_cache(maxsize=4096)
 def function_name(perceptron: Perceptron) -> str:
-    return gate_name(with_small_weights(Inequality.of(perceptron, input_literals(len(perceptron.weights)))))
+    return gate_name(with_small_weights(on_inputs(perceptron)))
 
 
-def gate_name(gate: Inequality) -> str:
+def gate_name(gate: Inequality, at_least: str = "≥") -> str:
     """`NAND`, `MAJ`, `≥2 of 5` or the like, for a gate with small weights."""
     if not gate.inputs:
         return f"constant {1 - gate.threshold}"
     if gate.weights[0] > 1:
         return "threshold"
-    return builtin_kind(gate) or f"≥{gate.threshold} of {len(gate.inputs)}"
+    return builtin_kind(gate) or f"{at_least}{gate.threshold} of {len(gate.inputs)}"

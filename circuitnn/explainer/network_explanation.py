@@ -33,9 +33,7 @@ def explain_network(network: Network, reading: Reading, progress: Progress) -> E
         is_unreadable = max(map(abs, weights), default=0) > _LARGEST_READABLE
         if is_unreadable and can_enumerate(network) and _is_trained(network):
             found = _by_running(network, reading, progress)
-    # These ports carry the labels of the classes.
-    circuit = replace(found.circuit, outputs=reading.outputs(network))
-    return replace(found, circuit=circuit, reading=reading.describe(network))
+    return replace(found, reading=reading.describe(network))
 
 
 def _is_trained(network: Network) -> bool:
@@ -59,20 +57,18 @@ def _by_running(network: Network, reading: Reading, progress: Progress) -> Expla
 
 def _why_not_gates(layer: Layer, activity: LayerActivity) -> Iterator[str | None]:
     """Why each neuron is not a gate, if it is not."""
-    step = {Activation.SIGMOID: 1, Activation.TANH: 2, Activation.SIGN: 2, Activation.STEP: 1}.get(
-        layer.activation
-    )
     for off_low, off_high, on_low, on_high in zip(*activity.off, *activity.on, strict=True):
         low, high = min(off_low, on_low), max(off_high, on_high)
         spread = np.max([off_high - off_low, on_high - on_low])
         if layer.activation == Activation.RELU:
             counts = spread > _MOST_SPREAD * high
             yield f"a ReLU that counts, from {on_low:.3g} to {on_high:.3g}" if counts else None
-        elif step is None:
+        elif layer.activation.levels is None:
             yield f"{layer.activation}, from {low:.3g} to {high:.3g}" if spread > 0 else None
         else:
             # The value that is nearest to the middle of the curve.
-            middle = 1 - step / 2
+            off, on = layer.activation.levels
+            middle, step = (off + on) / 2, on - off
             nearest = min(off_high, on_low, key=lambda value: abs(value - middle))
             is_soft = abs(nearest - middle) < step * (0.5 - _MOST_SPREAD) and low != high
             yield f"an unsaturated {layer.activation}, which gives {nearest:.3g}" if is_soft else None

@@ -6,7 +6,7 @@ from functools import partial
 from circuitnn.explainer.explanation import Explanation, Subject, explain_netlist
 from circuitnn.explainer.simplification import signal_tables
 from circuitnn.explainer.table_gates import add_function
-from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.inequality import on_inputs
 from circuitnn.logic.literals import FALSE, literal_of, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit, Spec
@@ -54,7 +54,7 @@ def explain_rows(rows: Table, products: Circuit, progress: Progress) -> Explanat
         if name in rows.inputs.position:
             drivers[column] = signal
         elif isinstance(answer, Perceptron):
-            drivers[column] = netlist.append(Inequality.of(answer, netlist.inputs), name)
+            drivers[column] = netlist.append(on_inputs(answer), name)
             subjects.append(Subject(name, drivers[column]))
         else:
             subjects.append(Subject(name, None, tables[signal] if tables else None))

@@ -4,9 +4,9 @@ from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
 from circuitnn.logic.isop import sum_of_products
 from circuitnn.logic.literals import FALSE, input_literal, is_inverted, node_of
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import restricted
 from circuitnn.logic.truth_tables import all_ones, support
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import restricted
 
 # A function of more inputs, or with more cubes, becomes a decision diagram.
 _SEARCHED_INPUTS = 12

@@ -4,8 +4,7 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literals, nodes_of
+from circuitnn.logic.inequality import on_inputs
 from circuitnn.model.perceptron import Perceptron
 
 _NEGLIGIBLE = 1e-30
@@ -45,9 +44,8 @@ def small_integer_form(perceptron: Perceptron) -> tuple[tuple[int, ...], int]:
     if max(map(abs, weights), default=0) > _ALREADY_SMALL and len(weights) <= _MOST_LISTED_INPUTS:
         from circuitnn.synthesis.identification import least_weights
 
-        literals = input_literals(len(weights))
-        least = least_weights(Inequality.of(perceptron, literals))
+        least = least_weights(on_inputs(perceptron))
         terms, threshold = dict(least.terms), least.signed_threshold
-        weights = tuple(terms.get(node, 0) for node in nodes_of(literals))
+        weights = tuple(terms.get(node, 0) for node in range(1, len(weights) + 1))
     lowest, highest = sum(min(weight, 0) for weight in weights), sum(max(weight, 0) for weight in weights)
     return weights, min(max(threshold, lowest), highest + 1)

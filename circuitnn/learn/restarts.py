@@ -49,7 +49,7 @@ class _Checkpoint(NamedTuple):
     parameters: Reals
 
 
-class _Batch(NamedTuple):
+class _BestAttempt(NamedTuple):
     """The best attempt of a batch. `proved` holds its exact weights, if they are right."""
 
     proved: Mapping[str, Perceptron] | None
@@ -106,7 +106,7 @@ class _Restarts:
             best = max(best, latest, key=lambda each: (each.proved is not None, _merit(each.best)))
         return self._result(best)
 
-    def _run_batch(self, count: int, may_give_up: bool) -> _Batch:
+    def _run_batch(self, count: int, may_give_up: bool) -> _BestAttempt:
         descent, snapshots = self._start(count), Snapshots()
         plateau = PlateauDetector(self._settings, count, self._objective.row_count, 0)
         next_diagnosis = _FIRST_DIAGNOSIS
@@ -142,7 +142,9 @@ class _Restarts:
             descent.harden(metrics)
         self._plateaus += metrics.accuracy[stalled & ~right].tolist()
         snapshots.close(epoch, descent.parameters, leader)
-        return _Batch(proved, epoch, latest if proved or self._undecided else pocket or latest, snapshots)
+        return _BestAttempt(
+            proved, epoch, latest if proved or self._undecided else pocket or latest, snapshots
+        )
 
     def _start(self, count: int) -> Descent:
         self._attempts += count
@@ -204,7 +206,7 @@ class _Restarts:
             self._diagnosed_rows = len(self._examples.rows)
             self._reason = find_infeasibility(self._task, self._examples)
 
-    def _result(self, batch: _Batch) -> TaskResult:
+    def _result(self, batch: _BestAttempt) -> TaskResult:
         is_hard, best = self._settings.optimizer == "perceptron", batch.best
         perceptrons, accuracy = (
             (batch.proved, 1.0) if batch.proved else self._rounded(best.parameters, best.accuracy)

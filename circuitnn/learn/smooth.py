@@ -28,7 +28,7 @@ _GAIN_PACE, _GAIN_DELAY = 0.2, 3.0
 _MOST_WEIGHTS = 1_000_000
 
 
-class _Stage(NamedTuple):
+class _GateGroup(NamedTuple):
     """Gates of one kind and level. Their weights are a (gates, sources) matrix; the last source is 1."""
 
     gates: tuple[Gate, ...]
@@ -91,7 +91,7 @@ class SmoothCircuit:
     def _is_bipolar(self, signal: str) -> bool:
         return self._centred or self._task.learners.get(signal) == Activation.TANH
 
-    def _stage(self, gates: tuple[Gate, ...], kind: str) -> _Stage:
+    def _stage(self, gates: tuple[Gate, ...], kind: str) -> _GateGroup:
         signals = dict.fromkeys(signal for gate in gates for signal in gate.inputs)
         column = {signal: index for index, signal in enumerate(signals)}
         start = self.parameter_count
@@ -114,7 +114,7 @@ class SmoothCircuit:
         self.parameter_count += len(gates) if kind == "fixed" else pattern.size
         sources = np.array([*map(self._row.__getitem__, signals), 0])
         first = self._row[gates[0].name]
-        return _Stage(
+        return _GateGroup(
             gates,
             slice(first, first + len(gates)),
             sources,
@@ -212,7 +212,7 @@ class SmoothCircuit:
         return found
 
 
-def _matrix(stage: _Stage, parameters: Reals) -> Reals:
+def _matrix(stage: _GateGroup, parameters: Reals) -> Reals:
     own = parameters[:, stage.parameters]
     if stage.is_fixed:
         return (_LEAST_GAIN + np.logaddexp(0, _GAIN_PACE * own - _GAIN_DELAY))[:, :, None] * stage.pattern

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from circuitnn.learn.tasks import learners_of
 from circuitnn.model.circuit import Circuit, Reference, Spec
-from circuitnn.model.perceptron import Gate, Perceptron
+from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
-
-_BUFFER = Perceptron.at_least([1], 1)
+from circuitnn.model.standard_gates import standard_gate
 
 
 def taught_spec(circuit: Circuit) -> Spec | None:
@@ -42,4 +41,4 @@ def _inlined(target: Circuit, gate: Gate) -> Iterator[Gate]:
     names |= {inner.name: f"{gate.name}\0{inner.name}" for inner in target.gates}
     for name, inputs, perceptron in target.gates:
         yield Gate(names[name], tuple(names[signal] for signal in inputs), perceptron)
-    yield Gate(gate.name, (names[target.drivers[0]],), _BUFFER)
+    yield Gate(gate.name, (names[target.drivers[0]],), standard_gate("BUF", 1))

@@ -48,14 +48,16 @@ def threshold_diagram(
 def node_diagrams(
     view: ThresholdView,
     order: Sequence[int],
-    leaves: Mapping[int, Diagram],
+    inputs: Sequence[int],
+    manager: Any,
     tick: Callable[[float], object] = lambda finished: None,
 ) -> Iterator[tuple[int, Diagram]]:
-    """The diagram of each node, in a topological order, given those of the constant and the inputs.
+    """The diagram of each node, in a topological order. `inputs` become the manager's variables, top first.
 
     Each is dropped after its last reader. `tick` is often told the share that is done, and may raise.
     """
-    diagrams = dict(leaves)
+    variables = map(manager.var, manager.add_vars(len(inputs)))
+    diagrams = {0: manager.false(), **dict(zip(inputs, variables, strict=True))}
     readers = Counter(chain([0], *map(view.fanins, order)))
 
     def decision(term: Diagram) -> Any:

@@ -4,12 +4,14 @@
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
 
 from circuitnn.logic.literals import (
     ByNode,
     copied,
+    input_literals,
     is_constant,
     is_inverted,
     literal_of,
@@ -95,6 +97,12 @@ class Inequality(NamedTuple):
 
 ALWAYS = Inequality((), (), 0, ())
 NEVER = Inequality((), (), 1, ())
+
+
+@lru_cache(maxsize=4096)
+def on_inputs(perceptron: Perceptron) -> Inequality:
+    """The perceptron as a gate that reads nodes 1 to n."""
+    return Inequality.of(perceptron, input_literals(len(perceptron.weights)))
 
 
 def wire(literal: int) -> Inequality:

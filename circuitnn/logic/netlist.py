@@ -8,11 +8,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import cached_property
 from heapq import heappop, heappush
 
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.inequality import Inequality, on_inputs
 from circuitnn.logic.literals import (
     FALSE,
     copied,
@@ -28,7 +29,6 @@ from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
 from circuitnn.model.ordering import post_order, reachable
-from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 
 
@@ -52,7 +52,7 @@ class Netlist:
         literals = dict(zip(circuit.inputs.names, netlist.inputs, strict=True))
         for name, signals, perceptron in circuit.gates:
             operands = [FALSE, *map(literals.__getitem__, signals)]
-            shape = _on_inputs(perceptron)
+            shape = on_inputs(perceptron)
             gate = shape.through(operands) if len(set(signals)) == len(signals) else shape.renamed(operands)
             literals[name] = literal_of(netlist.append(gate, name))
         netlist.set_outputs(literals[name] for name in circuit.drivers)
@@ -71,7 +71,8 @@ class Netlist:
             builder.add_output(output)
             if names[driver] != output:
                 builder.add_wire(output, names[driver])
-        return builder.build(name)
+        # The given ports may carry a classifier's labels.
+        return replace(builder.build(name), outputs=outputs)
 
     def unique_names(self, outputs: Ports) -> list[str]:
         """A name for each node. A gate that drives outputs takes the name of the first."""
@@ -239,8 +240,3 @@ class Netlist:
 
 # Puts a gate with a name into a netlist, in some form, and gives its literal.
 AddGate = Callable[[Netlist, Inequality, str], int]
-
-
-@lru_cache(maxsize=4096)
-def _on_inputs(perceptron: Perceptron) -> Inequality:
-    return Inequality.of(perceptron, input_literals(len(perceptron.weights)))

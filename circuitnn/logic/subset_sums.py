@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 # Reachable sums are listed while the weights' sizes total at most this. The list takes a bit for each.
 LARGEST_LISTED_TOTAL = 1 << 16
+# A gate with at most this many inputs can have every sum listed, however large its weights are.
+LISTED_FANIN = 12
 
 
 def subset_sums(weights: Iterable[int]) -> int:
@@ -13,6 +19,13 @@ def subset_sums(weights: Iterable[int]) -> int:
     for weight in weights:
         reachable |= reachable << weight
     return reachable
+
+
+def every_sum(weights: Iterable[Any], start: NDArray[Any]) -> NDArray[Any]:
+    """The 2^n sums of some of the weights, each added to the one number in `start`."""
+    for weight in weights:
+        start = np.concatenate([start, start + weight])
+    return start
 
 
 @lru_cache(maxsize=4096)

@@ -44,6 +44,13 @@ class Activation(StrEnum):
         """Whether it is built on exp, so that runtimes compute it only approximately."""
         return self in (Activation.SIGMOID, Activation.TANH, Activation.SOFTMAX)
 
+    @property
+    def levels(self) -> tuple[int, int] | None:
+        """The values of a saturated neuron when off and when on, if the activation saturates."""
+        if self in (Activation.STEP, Activation.SIGMOID):
+            return 0, 1
+        return (-1, 1) if self in (Activation.SIGN, Activation.TANH) else None
+
 
 def sigmoid(sums: Reals | float) -> Reals:
     # The tanh form cannot overflow.

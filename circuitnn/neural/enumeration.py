@@ -1,19 +1,19 @@
 """A network's truth table, from running it on every input with a bound on rounding errors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from circuitnn.model.activations import Activation
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import Place, Undecided
 from circuitnn.model.network import Layer, Network, Reading
-from circuitnn.model.ports import Bits
+from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.progress import Progress, silent
-from circuitnn.neural.rounding import CURVE_ERROR, Bounded, BoundedLayer, Floats, Mask, is_certain
+from circuitnn.neural.rounding import CURVE_ERROR, Bounded, BoundedLayer, Mask, is_certain
+from circuitnn.simulate.packing import Words, as_integers, pack
 
 MOST_INPUTS = 22
 # The most rows times neurons that are run, which is about a minute's work.
@@ -21,15 +21,14 @@ _MOST_VALUES = 1 << 30
 _BLOCK_VALUES = 1 << 15
 
 
-@dataclass
-class LayerActivity:
+class LayerActivity(NamedTuple):
     """What one layer's neurons do over all inputs. A neuron is on where its sum is above 0."""
 
     # Truth tables, as in `logic.truth_tables`.
     tables: list[int]
     # The lowest and highest value while off, and while on. They are ±inf if it never is.
-    off: tuple[Floats, Floats]
-    on: tuple[Floats, Floats]
+    off: tuple[Reals, Reals]
+    on: tuple[Reals, Reals]
 
 
 class NetworkTables(NamedTuple):
@@ -50,7 +49,7 @@ def output_bits(network: Network, reading: Reading, bits: ArrayLike) -> Bits:
     )
 
 
-def read_bits(values: Floats, read: str | None, class_bits: Bits | None) -> Bits:
+def read_bits(values: Reals, read: str | None, class_bits: Bits | None) -> Bits:
     """The bits that real outputs stand for. `class_bits` are those of the Reading."""
     bits = (values > (0.5 if read == "probability" else 0)).view(np.uint8)
     if class_bits is None:
@@ -73,9 +72,8 @@ def tabulate(network: Network, reading: Reading, progress: Progress = silent) ->
         certain = _is_clear(scores, reading.read, 8 * CURVE_ERROR * by_sums)
         if not certain.all():
             raise _too_close(network, bits[np.argmin(certain)], signals.values[np.argmin(certain)])
-        results = read_bits(scores.values, reading.read, class_bits)
-        outputs.append(np.packbits(results, axis=0, bitorder="little"))
-    return NetworkTables([recorder.activity() for recorder in recorders], _tables(outputs))
+        outputs.append(pack(read_bits(scores.values, reading.read, class_bits)))
+    return NetworkTables([recorder.activity() for recorder in recorders], as_integers(np.hstack(outputs)))
 
 
 def _blocks(network: Network, progress: Progress) -> Iterator[Bits]:
@@ -86,16 +84,12 @@ def _blocks(network: Network, progress: Progress) -> Iterator[Bits]:
         yield (np.arange(start, start + size)[:, None] >> np.arange(width) & 1).astype(np.uint8)
 
 
-def _tables(blocks: list[Bits]) -> list[int]:
-    return [int.from_bytes(column.tobytes(), "little") for column in np.concatenate(blocks).T]
-
-
 class _Recorder:
     """Runs one layer on block after block, and keeps what its neurons did."""
 
     def __init__(self, layer: Layer) -> None:
         self._layer = BoundedLayer(layer)
-        self._fired: list[Bits] = []
+        self._fired: list[Words] = []
         # The least value while off and while on, and the same for the negated values.
         self._least = np.full((4, len(layer.bias)), np.inf)
 
@@ -103,7 +97,7 @@ class _Recorder:
         """The sums and the values."""
         sums, after = self._layer.run(before)
         fired = sums.values > 0
-        self._fired.append(np.packbits(fired, axis=0, bitorder="little"))
+        self._fired.append(pack(fired.view(np.uint8)))
         for index, least in enumerate(self._least):
             signed = -after.values if index >> 1 else after.values
             np.minimum(least, np.where(fired == index & 1, signed, np.inf).min(axis=0), out=least)
@@ -111,7 +105,9 @@ class _Recorder:
 
     def activity(self) -> LayerActivity:
         least = self._least
-        return LayerActivity(_tables(self._fired), (least[0], -least[2]), (least[1], -least[3]))
+        return LayerActivity(
+            as_integers(np.hstack(self._fired)), (least[0], -least[2]), (least[1], -least[3])
+        )
 
 
 def _is_clear(scores: Bounded, read: str | None, slack: float) -> Mask:
@@ -126,8 +122,8 @@ def _is_clear(scores: Bounded, read: str | None, slack: float) -> Mask:
     return np.asarray(certain.all(axis=1))
 
 
-def _too_close(network: Network, bits: Bits, values: Floats) -> Undecided:
-    given = " ".join(f"{name}={value}" for name, value in network.inputs.gather(bits).items())
+def _too_close(network: Network, bits: Bits, values: Reals) -> Undecided:
+    given = describe_values(network.inputs.gather(bits), MOST_INPUTS)
     shown = ", ".join(f"{value:.9g}" for value in values[:8])
     return Undecided(
         f"at {given}, rounding could change what the network's output ({shown}) is read as",

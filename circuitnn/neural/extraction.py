@@ -11,7 +11,7 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Indices, Layer, Network, Reading
 from circuitnn.model.ports import Bits
-from circuitnn.neural.recognition import Gates, Levels, NotAGate, Sums, decide, recognise
+from circuitnn.neural.recognition import Gates, Levels, NotAGate, Sums, decide, recognise, require
 from circuitnn.neural.rounding import CURVE_ERROR, Mask
 
 _MOST_CLASSES = 256
@@ -37,8 +37,7 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
 def bit_netlist(network: Network) -> Netlist:
     """For inputs of 0 and 1. Raises NotAGate unless the last layer's values are exactly its bits."""
     netlist, signals, levels = _add_layers(network, network.layers, (0, 1))
-    if not levels.are_bits(0).all():
-        raise NotAGate(network.layers[-1].labels[np.argmin(levels.are_bits(0))], "is not exactly 0 or 1")
+    require(levels.are_bits(0), network.layers[-1].labels, "is not exactly 0 or 1")
     netlist.set_drivers(signals.tolist())
     return netlist
 

@@ -12,12 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.model.activations import Activation, sigmoid
+from circuitnn.logic.subset_sums import LISTED_FANIN, every_sum
+from circuitnn.model.activations import Activation, Reals, sigmoid
 from circuitnn.model.network import Indices, Layer
-from circuitnn.neural.rounding import CURVE_ERROR, Floats, Mask, Rounding, grains, is_certain, reduce_rows
-
-# A neuron with this few inputs has its sums listed, if the lattice is too fine to tell.
-_LISTED_FANIN = 12
+from circuitnn.neural.rounding import CURVE_ERROR, Mask, Rounding, grains, is_certain, reduce_rows
 
 
 class NotAGate(Exception):
@@ -33,14 +31,14 @@ class Levels(NamedTuple):
     A ReLU that is followed by its `excess` is the exception: their difference is the bit.
     """
 
-    low: Floats
-    span: Floats
-    error: Floats
-    peak: Floats
+    low: Reals
+    span: Reals
+    error: Reals
+    peak: Reals
     excess: Mask
 
     @classmethod
-    def of(cls, count: int, low: float, high: float, error: Floats | float = 0) -> "Levels":
+    def of(cls, count: int, low: float, high: float, error: Reals | float = 0) -> "Levels":
         ones = np.ones(count)
         peak = ones * max(abs(low), abs(high))
         return cls(ones * low, ones * (high - low), ones * error, peak, np.zeros(count, bool))
@@ -69,9 +67,9 @@ class Sums(NamedTuple):
 
     owners: Indices
     columns: Indices
-    weights: Floats
-    offsets: Floats
-    error: Floats
+    weights: Reals
+    offsets: Reals
+    error: Reals
 
     @classmethod
     def of(cls, layer: Layer, before: Levels) -> "Sums":
@@ -89,8 +87,7 @@ class Sums(NamedTuple):
         is_unsigned = (before.low >= 0).all() and (before.low + before.span >= 0).all()
         at_peaks = np.bincount(owners, weights * before.peak[columns], count).astype(np.float64) + layer.bias
         error = Rounding(layer).error(products, inherited, grain, at_peaks if is_unsigned else None)
-        if not np.isfinite(error).all():
-            raise NotAGate(layer.labels[np.argmax(error)], "may overflow")
+        require(np.isfinite(error), layer.labels, "may overflow")
         offsets = np.bincount(owners, weights * before.low[columns], count) + layer.bias.astype(np.float64)
         weights = weights * before.span[columns]
         used = weights != 0
@@ -110,9 +107,9 @@ class Decisions(NamedTuple):
     """The gates `sum > 0`. For each, its least positive sum, its greatest other sum, and its highest."""
 
     gates: Gates
-    above: Floats
-    below: Floats
-    highest: Floats
+    above: Reals
+    below: Reals
+    highest: Reals
 
 
 def decide(sums: Sums, labels: tuple[str, ...], slack: float = 0) -> Decisions:
@@ -120,9 +117,7 @@ def decide(sums: Sums, labels: tuple[str, ...], slack: float = 0) -> Decisions:
     indptr = np.searchsorted(owners, np.arange(count + 1))
     grain = reduce_rows(np.minimum, grains(sums.weights), indptr, 1)
     scaled = sums.weights / grain[owners]
-    _require(
-        np.bincount(owners, np.abs(scaled), count) < 2.0**52, labels, "has weights too far apart in size"
-    )
+    require(np.bincount(owners, np.abs(scaled), count) < 2.0**52, labels, "has weights too far apart in size")
     whole = scaled.astype(np.int64)
     factor = np.abs(reduce_rows(np.gcd, whole, indptr, 1))
     weights, unit = whole // factor.astype(np.int64)[owners], factor * grain
@@ -135,39 +130,30 @@ def decide(sums: Sums, labels: tuple[str, ...], slack: float = 0) -> Decisions:
         return is_certain(above, sums.error, slack) & is_certain(below, sums.error, slack)
 
     # With real weights the lattice is too fine to show a margin, so list the sums that are reached.
-    for row in np.flatnonzero(~certain() & (np.diff(indptr) <= _LISTED_FANIN)).tolist():
-        reached = sums.offsets[row : row + 1]
-        for weight in sums.weights[indptr[row] : indptr[row + 1]]:
-            reached = np.concatenate([reached, reached + weight])
-        above[row], below[row] = (
-            reached[reached > 0].min(initial=np.inf),
-            reached[reached <= 0].max(initial=-np.inf),
-        )
-    _require(certain(), labels, "may come within rounding error of its threshold")
+    for row in np.flatnonzero(~certain() & (np.diff(indptr) <= LISTED_FANIN)).tolist():
+        reached = every_sum(sums.weights[indptr[row] : indptr[row + 1]], sums.offsets[row : row + 1])
+        above[row] = reached[reached > 0].min(initial=np.inf)
+        below[row] = reached[reached <= 0].max(initial=-np.inf)
+    require(certain(), labels, "may come within rounding error of its threshold")
     gates = Gates(owners, sums.columns, weights, thresholds.astype(np.int64))
     return Decisions(gates, above, below, most * unit + sums.offsets)
 
 
 def recognise(layer: Layer, before: Levels) -> tuple[Gates, Levels]:
     """The gate of each neuron, and how the layer's values stand for their bits."""
-    sums, count = Sums.of(layer, before), len(layer.bias)
+    sums, activation = Sums.of(layer, before), layer.activation
     decisions = decide(sums, layer.labels)
+    if activation == Activation.RELU:
+        return decisions.gates, _relu_levels(sums, decisions, layer.labels)
+    if activation.levels is None:
+        raise NotAGate(layer.labels[0], f"is {activation}")
+    low, high = activation.levels
     margin = np.minimum(decisions.above, -decisions.below) - sums.error
-    match layer.activation:
-        case Activation.STEP:
-            levels = Levels.of(count, 0, 1)
-        case Activation.SIGN:
-            _require(margin > 0, layer.labels, "has a third value, since Sign(0) is 0")
-            levels = Levels.of(count, -1, 1)
-        case Activation.SIGMOID:
-            levels = Levels.of(count, 0, 1, sigmoid(-margin) + CURVE_ERROR)
-        case Activation.TANH:
-            levels = Levels.of(count, -1, 1, 2 * sigmoid(-2 * margin) + CURVE_ERROR)
-        case Activation.RELU:
-            levels = _relu_levels(sums, decisions, layer.labels)
-        case _:
-            raise NotAGate(layer.labels[0], f"is {layer.activation}")
-    return decisions.gates, levels
+    if activation == Activation.SIGN:
+        require(margin > 0, layer.labels, "has a third value, since Sign(0) is 0")
+    # A tanh is a sigmoid that is twice as high and twice as steep.
+    error = (high - low) * sigmoid((low - high) * margin) + CURVE_ERROR if activation.is_curved else 0
+    return decisions.gates, Levels.of(len(layer.bias), low, high, error)
 
 
 def _relu_levels(sums: Sums, decisions: Decisions, labels: tuple[str, ...]) -> Levels:
@@ -203,6 +189,7 @@ def _check_pairs(layer: Layer, owners: Indices, excess: Mask) -> None:
         raise NotAGate(layer.labels[owners[np.argmax(alone)]], "reads a ReLU that takes more than two values")
 
 
-def _require(holds: Mask, labels: tuple[str, ...], otherwise: str) -> None:
+def require(holds: Mask, labels: tuple[str, ...], otherwise: str) -> None:
+    """Raise NotAGate for the first neuron of which something does not hold."""
     if not holds.all():
         raise NotAGate(labels[np.argmin(holds)], otherwise)

@@ -8,10 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.model.activations import Activation
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
 
-Floats: TypeAlias = NDArray[np.floating]
 Mask: TypeAlias = NDArray[np.bool_]
 
 # How far a runtime's sigmoid, tanh or softmax may be from the true one: eight float32 steps at 1.
@@ -33,7 +32,7 @@ _FLOAT_TYPES = {
 }
 
 
-def grains(values: NDArray[np.floating]) -> Floats:
+def grains(values: Reals) -> Reals:
     """The largest power of two that divides each value. For zero it is infinite."""
     fractions, exponents = np.frexp(np.asarray(values, np.float64))
     digits = np.ldexp(fractions, 53).astype(np.int64)
@@ -42,7 +41,7 @@ def grains(values: NDArray[np.floating]) -> Floats:
 
 def reduce_rows(
     combine: np.ufunc, values: NDArray[np.generic], indptr: NDArray[np.integer], empty: float
-) -> Floats:
+) -> Reals:
     """Combine the values of each row of a CSR matrix."""
     filled = indptr[1:] > indptr[:-1]
     result = np.full(len(filled), empty, np.float64)
@@ -69,7 +68,7 @@ class Rounding:
         self._bias_grain = grains(layer.bias)
         self._folded = layer.gross_bias is not None
 
-    def error(self, products: Floats, inherited: Floats, grain: float, sums: Floats | None = None) -> Floats:
+    def error(self, products: Reals, inherited: Reals, grain: float, sums: Reals | None = None) -> Reals:
         """The error of each sum, given Σ|w x|, Σ|w| * error, and a power of two that divides exact inputs.
 
         There is none where every partial sum is a whole number of grains that the format holds.
@@ -81,15 +80,15 @@ class Rounding:
         digits, tiny, huge = self._type
         whole = (reach <= step * 2.0**digits) & (step >= tiny) | (products == 0)
         exact = whole & (inherited == 0) & (not self._folded)
-        error: Floats = np.where(exact, 0, inherited + self._share * (size + inherited) + tiny)
+        error: Reals = np.where(exact, 0, inherited + self._share * (size + inherited) + tiny)
         return np.where(size < huge, error + self._blur, np.inf)
 
 
 class Bounded(NamedTuple):
     """Arrays shaped (rows, neurons). Every run of the network is within `error` of `values`."""
 
-    values: Floats
-    error: Floats
+    values: Reals
+    error: Reals
 
 
 class BoundedLayer:
@@ -124,7 +123,7 @@ def _activated(sums: Bounded, activation: Activation) -> Bounded:
     return Bounded(values.astype(np.float64, copy=False), error)
 
 
-def is_certain(sums: Floats, error: Floats, slack: float = 0) -> Mask:
+def is_certain(sums: Reals, error: Reals, slack: float = 0) -> Mask:
     """Whether every run agrees on `sum > 0`, even through a curve that blurs `slack` around 0."""
     certain: Mask = (np.abs(sums) > error + slack) | (sums == 0) & (error == 0)
     return certain

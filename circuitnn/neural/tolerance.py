@@ -8,21 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.logic.subset_sums import LARGEST_LISTED_TOTAL, subset_sums
-from circuitnn.model.activations import Activation
+from circuitnn.logic.subset_sums import LARGEST_LISTED_TOTAL, LISTED_FANIN, every_sum, subset_sums
+from circuitnn.model.activations import Activation, Reals
+from circuitnn.model.adders import set_bits
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.neural.extraction import decision_boundary
-from circuitnn.neural.rounding import Floats
 
-# A gate with this few inputs has its sums listed, however large its weights are.
-_LISTED_FANIN = 12
 # The most rows times neurons for which a network is run on every input, once for each halving.
 _MOST_VALUES = 1 << 21
 _HALVINGS = 22
 # The least tolerance that is told from 0 is 2 to this power, well above float64's own rounding.
 _LEAST_EXPONENT = -32.0
-_BINARY_LEVELS = {Activation.STEP: (0, 1), Activation.SIGN: (-1, 1)}
 
 
 class Robustness(NamedTuple):
@@ -36,7 +33,7 @@ def gate_robustness(perceptron: Perceptron) -> Robustness:
     """The least |P - N| and |P - N| / (P + N), where P and N are the positive and negative parts of a sum."""
     weights, bias, scale = perceptron
     total, step = sum(map(abs, weights)), gcd(*weights) or 1
-    if total > LARGEST_LISTED_TOTAL * step and len(weights) > _LISTED_FANIN:
+    if total > LARGEST_LISTED_TOTAL * step and len(weights) > LISTED_FANIN:
         nearest = min(bias % step, -bias % step)
         return Robustness(Fraction(nearest, scale), Fraction(nearest, total + abs(bias)))
     parts = sorted(
@@ -52,11 +49,8 @@ def gate_robustness(perceptron: Perceptron) -> Robustness:
 
 def _sums(weights: list[int]) -> list[int]:
     if sum(weights) <= LARGEST_LISTED_TOTAL:
-        return [total for total, digit in enumerate(reversed(f"{subset_sums(weights):b}")) if digit == "1"]
-    sums = [0]
-    for weight in weights:
-        sums += [total + weight for total in sums]
-    return sums
+        return set_bits(subset_sums(weights))
+    return list(every_sum(weights, np.zeros(1, object)))
 
 
 def _gaps(parts: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
@@ -71,9 +65,10 @@ def network_robustness(network: Network, reading: Reading) -> Robustness | None:
 
 def _neuron_by_neuron(network: Network, reading: Reading) -> Robustness | None:
     *hidden, last = network.layers
-    if _boundary(last, reading) != 0 or any(layer.activation not in _BINARY_LEVELS for layer in hidden):
+    steps = (Activation.STEP, Activation.SIGN)
+    if _boundary(last, reading) != 0 or any(layer.activation not in steps for layer in hidden):
         return None
-    levels = [reading.levels, *(_BINARY_LEVELS[layer.activation] for layer in hidden)]
+    levels = [reading.levels, *filter(None, (layer.activation.levels for layer in hidden))]
     neurons = {
         (*neuron, level, layer is not last and layer.activation == Activation.SIGN)
         for layer, level in zip(network.layers, levels, strict=True)
@@ -143,7 +138,7 @@ def _on_every_input(network: Network, reading: Reading) -> Robustness | None:
     return Robustness(Fraction(nearest), Fraction(2**safe))
 
 
-def _sum_bounds(layer: Layer, low: Floats, high: Floats, error: float) -> tuple[Floats, Floats]:
+def _sum_bounds(layer: Layer, low: Reals, high: Reals, error: float) -> tuple[Reals, Reals]:
     """The least and greatest sums, if the inputs lie between two bounds and each number may be in error."""
     weights = layer.matrix.T.astype(np.float64)
     bias, sizes = layer.bias.astype(np.float64), abs(weights)

@@ -24,7 +24,7 @@ _LISTABLE_INPUTS = 24
 _AND, _NAND, _OR = (standard_gate(kind, 2) for kind in ("AND", "NAND", "OR"))
 
 # For each row of a table and each output, whether the row counts.
-Rows: TypeAlias = NDArray[np.bool_]
+RowMarks: TypeAlias = NDArray[np.bool_]
 
 
 class Cube(NamedTuple):
@@ -98,7 +98,7 @@ def add_xor(builder: CircuitBuilder, name: str, signals: Iterable[str], negated:
     builder.add_gate(name, queue, conjunction((negated,)), line)
 
 
-def plane_circuit(table: Table, members: Rows | None, unless: Rows | None = None) -> Circuit:
+def plane_circuit(table: Table, members: RowMarks | None, unless: RowMarks | None = None) -> Circuit:
     """Each output is 1 on the rows that `members` marks for it (None: everywhere), but not those of `unless`.
 
     An output that shares its name with an input gets a suffix.

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from numpy.typing import ArrayLike
 
-from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
-from circuitnn.logic.literals import FALSE, input_index, input_literal, input_literals, is_inverted, negate
+from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality, on_inputs
+from circuitnn.logic.literals import FALSE, input_index, input_literal, is_inverted, negate
+from circuitnn.logic.table_arrays import assignments, fired, rewired, to_bits
 from circuitnn.logic.truth_tables import all_ones, cofactors, input_tables
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.separability import separate
-from circuitnn.synthesis.tables import assignments, fired, rewired, to_bits
 
 _WIDEST_TABLE = 12
 
@@ -78,9 +78,7 @@ def decision_list(guards: Sequence[tuple[int, bool]], otherwise: Inequality) -> 
 def separating_gate(rows: ArrayLike, targets: ArrayLike) -> Inequality | None:
     """`separate`, as a gate that reads column i from node i + 1."""
     answer = separate(rows, targets)
-    if not isinstance(answer, Perceptron):
-        return None
-    return Inequality.of(answer, input_literals(len(answer.weights)))
+    return on_inputs(answer) if isinstance(answer, Perceptron) else None
 
 
 def peel(table: int, width: int) -> tuple[list[tuple[int, bool]], int]:

@@ -8,10 +8,11 @@ import numpy as np
 from circuitnn.logic.graph import AND, Logic
 from circuitnn.logic.literals import TRUE, input_literal, is_inverted, node_of
 from circuitnn.logic.simulation import simulate
+from circuitnn.logic.table_arrays import from_bits, rewired, to_bits
 from circuitnn.logic.truth_tables import cofactors, input_tables
+from circuitnn.model.ordering import reachable
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.engine import Engine
-from circuitnn.synthesis.tables import from_bits, rewired, to_bits
 
 # Up to this many inputs, a function is held as a table.
 TABLE_INPUTS = 16
@@ -65,11 +66,9 @@ class CareSet(NamedTuple):
 
 def care_sets_of(logic: Logic, assumed: int) -> list[CareSet]:
     """The terms of a conjunction that are narrow enough for a table."""
-    found, pending, seen = [], [assumed], {TRUE}
-    while pending:
-        if (literal := pending.pop()) in seen:
-            continue
-        seen.add(literal)
+    found = []
+
+    def split(literal: int) -> Sequence[int]:
         inputs = [node for node in logic.cone([literal]) if node <= logic.input_count]
         kind, a, b, _ = logic.nodes[node_of(literal)]
         if len(inputs) <= TABLE_INPUTS:
@@ -77,6 +76,8 @@ def care_sets_of(logic: Logic, assumed: int) -> list[CareSet]:
             term, (output,) = logic.trimmed([literal])
             values = [columns.get(node, 0) for node in range(1, logic.input_count + 1)]
             found.append(CareSet(tuple(inputs), simulate(term, values, 1 << len(inputs))[output]))
-        elif kind == AND and not is_inverted(literal):
-            pending += a, b
+            return ()
+        return (a, b) if kind == AND and not is_inverted(literal) else ()
+
+    reachable({assumed} - {TRUE}, split)
     return found

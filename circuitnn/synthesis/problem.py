@@ -11,6 +11,7 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, negate
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import assignments
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.table import DONT_CARE
@@ -18,7 +19,6 @@ from circuitnn.prove.constraints import assumption, reference_pairing, required,
 from circuitnn.prove.coverage import checked_outputs
 from circuitnn.prove.prover import prove_zero
 from circuitnn.synthesis.partial_functions import TABLE_INPUTS, PartialFunction, care_sets_of
-from circuitnn.synthesis.tables import assignments
 
 _SAMPLE_ROWS = 512
 

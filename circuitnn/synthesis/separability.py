@@ -15,6 +15,7 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE
+from circuitnn.simulate.packing import as_integers, pack
 from circuitnn.synthesis.linear_programs import WeightProgram, balancing_rows
 
 _TOLERANCE = 1e-6
@@ -61,10 +62,10 @@ def separate(input_bits: ArrayLike, targets: ArrayLike) -> Perceptron | Insepara
     """
     cells, wanted = np.asarray(input_bits, np.uint8), np.asarray(targets, np.uint8).reshape(-1)
     numbers = np.flatnonzero(wanted != DONT_CARE)
-    rows = _Rows(numbers, cells[numbers], wanted[numbers] == 1)
+    rows = _CareRows(numbers, cells[numbers], wanted[numbers] == 1)
     if rows.fires.all() or not rows.fires.any():
         return Perceptron.at_least([0] * cells.shape[1], int(not rows.fires.any()))
-    answer = _opposite_effects(rows) or _Search(rows).answer()
+    answer = _opposite_effects(rows) or _ConstraintGeneration(rows).answer()
     if answer is None:
         raise CircuitError(
             "cannot tell whether one perceptron computes this table: "
@@ -81,10 +82,10 @@ def separate_narrowly(
 
     Rows of both kinds must be present. None proves nothing.
     """
-    return _Search(_Rows(np.arange(len(points)), points, fires)).narrow_answer(most, needed)
+    return _ConstraintGeneration(_CareRows(np.arange(len(points)), points, fires)).narrow_answer(most, needed)
 
 
-class _Rows(NamedTuple):
+class _CareRows(NamedTuple):
     numbers: NDArray[np.intp]
     cells: Bits
     fires: NDArray[np.bool_]
@@ -104,10 +105,10 @@ class _Rows(NamedTuple):
         return Witness(int(self.numbers[index]), tuple(map(int, bits)), int(self.fires[index]), multiplier)
 
 
-def _opposite_effects(rows: _Rows) -> Inseparable | None:
+def _opposite_effects(rows: _CareRows) -> Inseparable | None:
     """The plainest certificate: one input that turns the output on here, and off there."""
-    points = rows.cells & 1
-    keys = [int.from_bytes(row, "little") for row in map(bytes, np.packbits(points, 1, bitorder="little"))]
+    points = rows.cells & np.uint8(1)
+    keys = as_integers(pack(points.T))
     sides: list[dict[int, int]] = [{}, {}]
     for index, (key, fires) in enumerate(zip(keys, rows.fires.tolist(), strict=True)):
         sides[fires].setdefault(key, index)
@@ -123,10 +124,10 @@ def _opposite_effects(rows: _Rows) -> Inseparable | None:
     return None
 
 
-class _Search:
+class _ConstraintGeneration:
     """Solves on a few rows, adds those that the solution gets wrong, and repeats."""
 
-    def __init__(self, rows: _Rows) -> None:
+    def __init__(self, rows: _CareRows) -> None:
         self.rows = rows
         self.program = WeightProgram(rows.cells.shape[1])
         self.used: dict[tuple[int, bytes], None] = {}

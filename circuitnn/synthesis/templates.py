@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, input_literal
+from circuitnn.logic.table_arrays import restricted
 from circuitnn.logic.truth_tables import all_ones, support
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import decision_list, identify, peel
-from circuitnn.synthesis.sums import networks_of_sums
-from circuitnn.synthesis.tables import restricted
 from circuitnn.synthesis.two_gates import PAIR_INPUTS, two_gates
+from circuitnn.synthesis.weighted_sums import networks_of_sums
 
 
 class Template(NamedTuple):

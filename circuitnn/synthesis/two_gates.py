@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import input_literals
+from circuitnn.logic.table_arrays import assignments
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import assignments
 
 PAIR_INPUTS = 4
 _LARGEST_WEIGHT = 3

@@ -28,17 +28,15 @@ def products(circuit: Circuit) -> list[list[Product]]:
     """The cubes of each output. One that is an OR of ANDs already keeps those that it has."""
     gates = {gate.name: gate for gate in circuit.gates}
     covers = [_as_written(driver, gates, circuit.inputs.position) for driver in circuit.drivers]
-    if None in covers:
-        logic, outputs = lower(circuit)
-        collapser = _Collapser(
-            logic, [out for out, cover in zip(outputs, covers, strict=True) if cover is None]
-        )
-        try:
-            found = iter(collapser.products())
-        except DDMemoryError:
-            raise _too_large() from None
-        return [next(found) if cover is None else cover for cover in covers]
-    return [cover or [] for cover in covers]
+    if None not in covers:
+        return [cover or [] for cover in covers]
+    logic, outputs = lower(circuit)
+    rest = [output for output, cover in zip(outputs, covers, strict=True) if cover is None]
+    try:
+        found = iter(_Collapser(logic, rest).products())
+    except DDMemoryError:
+        raise _too_large() from None
+    return [next(found) if cover is None else cover for cover in covers]
 
 
 def _too_large() -> CircuitError:
@@ -92,10 +90,8 @@ class _Collapser(Isop):
         if len(inputs) > 16 * _MOST_SUPPORT:
             raise _too_large()
         self.positions = [node - 1 for node in inputs]
-        variables = map(self.manager.var, self.manager.add_vars(len(inputs)))
-        diagrams = {0: self.manager.false(), **dict(zip(inputs, variables, strict=True))}
-        wanted = set(nodes_of(self.outputs))
-        diagrams |= {node: each for node, each in node_diagrams(view, order, diagrams) if node in wanted}
+        wanted, built = set(nodes_of(self.outputs)), node_diagrams(view, order, inputs, self.manager)
+        diagrams = {0: self.manager.false()} | {node: each for node, each in built if node in wanted}
         return [literal_diagram(diagrams, output) for output in self.outputs]
 
     def top_variable(self, least: BDDFunction, most: BDDFunction, depth: int) -> int:

@@ -20,8 +20,7 @@ from circuitnn.formats.networks.onnx_flow import (
     as_flow,
 )
 from circuitnn.formats.networks.onnx_stage import is_power_of_two
-from circuitnn.model.activations import Activation
-from circuitnn.neural.rounding import Floats
+from circuitnn.model.activations import Activation, Reals
 
 # A node's attributes, and `opset`: the version of its domain.
 Attributes: TypeAlias = dict[str, Any]
@@ -76,7 +75,7 @@ def divide(attributes: Attributes, left: Value, right: Value) -> Flow | Mapped |
     return flow if (divisors == 1).all() else Mapped(flow, flow.dtype, partial(_before_division, divisors))
 
 
-def _before_division(divisors: Floats, thresholds: Floats) -> Floats:
+def _before_division(divisors: Reals, thresholds: Reals) -> Reals:
     """The largest integer whose quotient, truncated toward zero, is at most the threshold."""
     return np.where(thresholds < 0, thresholds * divisors, (thresholds + 1) * divisors - 1)
 
@@ -222,7 +221,7 @@ def _converted_flow(flow: Flow, dtype: DType) -> Flow | Mapped:
     return Mapped(flow.then(stage), dtype, _before_rounding, nearly)
 
 
-def _before_rounding(thresholds: Floats) -> Floats:
+def _before_rounding(thresholds: Reals) -> Reals:
     """The largest float64 that rounds to a float32 of at most the threshold. A tie rounds to even."""
     above = np.nextafter(thresholds.astype(np.float32), np.float32(np.inf))
     midway = (thresholds + above) / 2

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from circuitnn.formats.networks.onnx_stage import Stage
-from circuitnn.neural.rounding import Floats
+from circuitnn.model.activations import Reals
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
@@ -40,7 +40,7 @@ class Flow:
     def then(self, stage: Stage) -> Flow:
         return replace(self, stage=stage)
 
-    def per_neuron(self, constant: Array) -> tuple[Flow, Floats]:
+    def per_neuron(self, constant: Array) -> tuple[Flow, Reals]:
         """A constant that is broadcast against this tensor, as one value for each neuron."""
         codes, spread = np.broadcast_arrays(self.codes, constant.astype(np.float64))
         if codes.size != self.codes.size:
@@ -114,7 +114,7 @@ class Mapped:
 
     sums: Flow
     dtype: DType
-    boundary: Callable[[Floats], Floats]
+    boundary: Callable[[Reals], Reals]
     # What other operators take in its place, if that is within the bound on rounding errors.
     nearly: Flow | None = None
 

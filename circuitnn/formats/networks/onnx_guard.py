@@ -13,10 +13,10 @@ from circuitnn.formats.networks.onnx_flow import Array
 from circuitnn.formats.networks.onnx_graph import MALFORMED, OnnxGraph, OnnxNode
 from circuitnn.formats.networks.onnx_reference import evaluator
 from circuitnn.formats.networks.onnx_tracing import Traced, label_texts
-from circuitnn.model.activations import Activation
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.network import Network
-from circuitnn.neural.rounding import Bounded, BoundedLayer, Floats, Mask
+from circuitnn.neural.rounding import Bounded, BoundedLayer, Mask
 
 # A large model gets fewer vectors: as many as take this many multiplications.
 _MULTIPLICATIONS = 1 << 26
@@ -52,7 +52,7 @@ def check_against_reference(network: Network, graph: OnnxGraph, traced: Traced) 
         raise CircuitError(f"{cause}, and the network does not", hint=_HINT)
 
 
-def _vectors(count: int, width: int, is_signed: bool) -> Floats:
+def _vectors(count: int, width: int, is_signed: bool) -> Reals:
     """All zeros, all ones, and random bits. Every other random vector has the levels -1 and 1."""
     vectors = np.random.default_rng(0).integers(2, size=(count, width)).astype(np.float64)
     vectors[:1], vectors[1:2] = 0, 1
@@ -61,7 +61,7 @@ def _vectors(count: int, width: int, is_signed: bool) -> Floats:
     return vectors
 
 
-def _reference(graph: OnnxGraph, traced: Traced) -> Callable[[Floats], Array]:
+def _reference(graph: OnnxGraph, traced: Traced) -> Callable[[Reals], Array]:
     """A function from a batch of vectors to the traced output, with a row for each."""
     needed = {traced.output}
     steps: list[Callable[[Mapping[str, Array]], Mapping[str, Array]]] = []
@@ -70,7 +70,7 @@ def _reference(graph: OnnxGraph, traced: Traced) -> Callable[[Floats], Array]:
             needed.update(filter(None, node.proto.input))
             steps.append(_best_key(node) if node.proto.op_type == "ZipMap" else evaluator(node))
 
-    def run(vectors: Floats) -> Array:
+    def run(vectors: Reals) -> Array:
         tensors = {
             **traced.constants,
             graph.input.name: traced.layout.tensor(vectors).astype(traced.layout.dtype),

@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from circuitnn.formats.networks.arrays import make_layer
-from circuitnn.model.activations import Activation
+from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
-from circuitnn.neural.rounding import Floats
 
 # The most roundings that one operation adds: a batch normalisation.
 _MOST_ROUNDINGS = 7
@@ -28,8 +27,8 @@ class Stage:
 
     layers: tuple[Layer, ...]
     weights: sparse.csr_array
-    bias: Floats
-    gross_bias: Floats
+    bias: Reals
+    gross_bias: Reals
     # The element type of the gathered operations, and the narrowest one that the model's input has had.
     dtype: np.dtype[Any]
     input_type: np.dtype[Any]
@@ -46,7 +45,9 @@ class Stage:
     def of_input(cls, width: int, dtype: np.dtype[Any]) -> Stage:
         # A Reading admits no integer level beyond ±1.
         peak = math.inf if dtype.kind == "f" else 1
-        return cls((), _identity(width), np.zeros(width), np.zeros(width), dtype, dtype, peak)
+        return cls(
+            (), sparse.eye_array(width, format="csr"), np.zeros(width), np.zeros(width), dtype, dtype, peak
+        )
 
     @classmethod
     def stacked(cls, stages: Sequence[Stage]) -> Stage:
@@ -93,7 +94,14 @@ class Stage:
         peak = max(1, self.reach) if activation in (Activation.RELU, Activation.LINEAR) else 1
         zeros, layers = np.zeros(self.width), (*self.layers, layer)
         return Stage(
-            layers, _identity(self.width), zeros, zeros, self.dtype, self.input_type, peak, self.last_matrix
+            layers,
+            sparse.eye_array(self.width, format="csr"),
+            zeros,
+            zeros,
+            self.dtype,
+            self.input_type,
+            peak,
+            self.last_matrix,
         )
 
     def closed(self) -> Stage:
@@ -113,7 +121,7 @@ class Stage:
             roundings=stage.roundings + int(stage.bias.any()),
         )
 
-    def scaled(self, factors: Floats, roundings: int = 1) -> Stage:
+    def scaled(self, factors: Reals, roundings: int = 1) -> Stage:
         stage = self._with_room()
         is_exact = roundings == 1 and is_power_of_two(factors) and not _is_extreme(np.abs(factors))
         return replace(
@@ -125,7 +133,7 @@ class Stage:
             roundings=stage.roundings + (0 if is_exact else roundings),
         )
 
-    def shifted(self, terms: Floats, roundings: int = 0) -> Stage:
+    def shifted(self, terms: Reals, roundings: int = 0) -> Stage:
         """`roundings` are those that the runtime makes in computing the terms."""
         stage = self._with_room()
         return replace(
@@ -149,14 +157,10 @@ class Stage:
         return self.layers if self.activation else self.activated(Activation.LINEAR).layers
 
 
-def is_power_of_two(factors: Floats | float) -> bool:
+def is_power_of_two(factors: Reals | float) -> bool:
     """Whether multiplying by each of these is exact."""
     return bool((np.abs(np.frexp(factors)[0]) == 0.5).all())
 
 
-def _is_extreme(sizes: Floats) -> bool:
+def _is_extreme(sizes: Reals) -> bool:
     return bool(((sizes > _LARGEST_FOLDED_SCALE) | (sizes > 0) & (sizes < 1 / _LARGEST_FOLDED_SCALE)).any())
-
-
-def _identity(width: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(width), np.arange(width), np.arange(width + 1)), shape=(width, width))

@@ -1,16 +1,12 @@
 """Finding two rows of a table that share an input but disagree on an output."""
 
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
 from circuitnn.model.errors import CircuitError, listing
+from circuitnn.model.network import Indices
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE, Table
-
-_Indices: TypeAlias = NDArray[np.intp]
-_Words: TypeAlias = NDArray[np.uint64]
+from circuitnn.simulate.packing import Words
 
 # Up to this many pairs of rows, comparing them all is faster than dividing them further.
 _FEW_PAIRS = 1 << 15
@@ -20,7 +16,7 @@ _SAMPLE = 64
 def contradiction(table: Table) -> tuple[int, int] | None:
     if table.unlisted == "zero" or not table.outputs.width or len(table) < 2:
         return None
-    return _Search(table).pair()
+    return _ClashFinder(table).pair()
 
 
 def check_consistent(table: Table) -> None:
@@ -39,14 +35,14 @@ def check_consistent(table: Table) -> None:
         )
 
 
-def _packed(bits: Bits, value: int) -> _Words:
+def _packed(bits: Bits, value: int) -> Words:
     """Where each row has this value, as (rows, words)."""
     marks = np.zeros((len(bits), -(-max(bits.shape[1], 1) // 64) * 64), bool)
     marks[:, : bits.shape[1]] = bits == value
     return np.packbits(marks.ravel()).view(np.uint64).reshape(len(bits), -1)
 
 
-class _Search:
+class _ClashFinder:
     def __init__(self, table: Table) -> None:
         self.cubes = table.input_bits
         self.input_zeros, self.input_ones = (_packed(table.input_bits, value) for value in (0, 1))
@@ -57,7 +53,7 @@ class _Search:
         exact, cubes = np.flatnonzero(~is_open), np.flatnonzero(is_open)
         return self._among_exact(exact) or self._between(cubes, cubes) or self._between(cubes, exact)
 
-    def _among_exact(self, rows: _Indices) -> tuple[int, int] | None:
+    def _among_exact(self, rows: Indices) -> tuple[int, int] | None:
         """Rows without don't-cares meet only when they are equal, so sorting brings them together."""
         keys = self.input_ones[rows]
         rows = rows[
@@ -76,7 +72,7 @@ class _Search:
         one = rows[(self.ones[rows] & clashes[group]).any(axis=1).argmax()]
         return int(one), int(rows[(self.zeros[rows] & self.ones[one]).any(axis=1).argmax()])
 
-    def _between(self, left: _Indices, right: _Indices) -> tuple[int, int] | None:
+    def _between(self, left: Indices, right: Indices) -> tuple[int, int] | None:
         """Divide on one input after another: a row with a 0 there cannot meet a row with a 1."""
         pending = [(left, right)]
         while pending:
@@ -91,17 +87,17 @@ class _Search:
             pending += [(left[ours == value], right[theirs != 1 - value]) for value in (DONT_CARE, 1, 0)]
         return None
 
-    def _able_to_clash(self, rows: _Indices, others: _Indices) -> _Indices:
+    def _able_to_clash(self, rows: Indices, others: Indices) -> Indices:
         ones, zeros = np.bitwise_or.reduce(self.ones[others]), np.bitwise_or.reduce(self.zeros[others])
         return rows[np.flatnonzero((self.ones[rows] & zeros | self.zeros[rows] & ones).any(axis=1))]
 
-    def _divider(self, left: _Indices, right: _Indices) -> int | None:
+    def _divider(self, left: Indices, right: Indices) -> int | None:
         """The input that parts the most pairs, judged on a sample, or None if it parts none of those."""
         ours, theirs = (self.cubes[rows[:: (len(rows) // _SAMPLE) | 1]] for rows in (left, right))
         parted = sum((ours == value).sum(axis=0) * (theirs == 1 - value).sum(axis=0) for value in (0, 1))
         return int(np.argmax(parted)) if np.any(parted) else None
 
-    def _compare_all(self, left: _Indices, right: _Indices) -> tuple[int, int] | None:
+    def _compare_all(self, left: Indices, right: Indices) -> tuple[int, int] | None:
         step = max(1, _FEW_PAIRS // max(1, len(right)))
         for start in range(0, len(left), step):
             rows = left[start : start + step]

@@ -23,7 +23,7 @@ _BLOCK_BITS = 1 << 19
 _MISREAD = r"^[\s#]|\s$|^\|(?=\|?$)|(?<=[0-9])[:.](?=\.?[0-9]+\]$)|:(?=[0-9]+$)|(?<=^(?i:signed))\("
 
 
-class Style(NamedTuple):
+class TableStyle(NamedTuple):
     separator: str
     divider: str
     # What a name cannot hold, beyond what any style forbids.
@@ -43,14 +43,14 @@ class Style(NamedTuple):
     edges: tuple[str, str] = ("", "")
 
 
-BLOCK = Style(" ", "|", r"""[\s#|│,;"]|^'""")
-_CSV = Style(",", "|", "", dont_care="x", aligned=False, bare_cubes=False, omits_zeros=True)
+BLOCK = TableStyle(" ", "|", r"""[\s#|│,;"]|^'""")
+_CSV = TableStyle(",", "|", "", dont_care="x", aligned=False, bare_cubes=False, omits_zeros=True)
 STYLES = {
     ".csv": _CSV,
     ".tsv": _CSV._replace(separator="\t"),
     ".xlsx": _CSV._replace(omits_zeros=False),
-    ".cmp": Style(" | ", "", "^'", binary=True, bare_cubes=False, edges=("| ", " |")),
-    ".md": Style(" | ", "", "^'", comment="<!-- {} -->\n", ruler="-", edges=("| ", " |")),
+    ".cmp": TableStyle(" | ", "", "^'", binary=True, bare_cubes=False, edges=("| ", " |")),
+    ".md": TableStyle(" | ", "", "^'", comment="<!-- {} -->\n", ruler="-", edges=("| ", " |")),
     ".txt": BLOCK._replace(through="..", ruler="~", binary=True),
 }
 
@@ -78,7 +78,7 @@ def _delimited(names: Sequence[str], separator: str) -> str:
     return separator.join(quoted) + "\n"
 
 
-def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
+def table_chunks(table: Table, style: TableStyle) -> Iterator[bytes]:
     """A file that says all there is to know of the table: widths, and which columns are outputs."""
     if not table.inputs.width + table.outputs.width:
         raise CircuitError("there are no ports to make a table of", hint="Write a netlist instead.")
@@ -117,7 +117,7 @@ def table_chunks(table: Table, style: Style) -> Iterator[bytes]:
     yield from _rows(sides, style, divider, input_sizes + output_sizes)
 
 
-def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: Style) -> str:
+def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: TableStyle) -> str:
     name = encode(port.name)
     if port.width > 1:
         name += f"[{port.width - 1}{style.through}0]"
@@ -129,14 +129,14 @@ def _heading(ports: Ports, port: Port, encode: Callable[[str], str], style: Styl
     return re.sub(r"[\\|*`<>&~$!(]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", name) if is_markdown else name
 
 
-def _spellings(labels: Sequence[str], style: Style) -> list[str]:
+def _spellings(labels: Sequence[str], style: TableStyle) -> list[str]:
     if style.aligned:
         return label_spellings(labels, BLOCK.forbidden + r"|[\\*`<>&]")
     texts = label_spellings(labels, style.forbidden)
     return [text if is_number(text) else _delimited([text], style.separator)[:-1] for text in texts]
 
 
-def _cells(bits: Bits, ports: Sequence[Port], style: Style, labels: Labels) -> Bits:
+def _cells(bits: Bits, ports: Sequence[Port], style: TableStyle, labels: Labels) -> Bits:
     """Ports that are alike, as (rows, ports, characters). Short cells have NUL bytes in front."""
     positions = [position for port in ports for position in port.positions]
     run = range(positions[0], positions[0] + len(positions))
@@ -168,7 +168,7 @@ def _runs(ports: Ports, sizes: Iterator[int]) -> list[tuple[int, list[Port], Lab
 
 
 def _rows(
-    sides: Sequence[Side], style: Style, divider: str | None, sizes: Sequence[int] = ()
+    sides: Sequence[Side], style: TableStyle, divider: str | None, sizes: Sequence[int] = ()
 ) -> Iterator[bytes]:
     """With `sizes`, each port's cells are padded to that many characters."""
     left, right = style.edges
@@ -203,7 +203,7 @@ def _repeated(text: str, count: int) -> Bits:
     return np.broadcast_to(np.frombuffer(text.encode(), np.uint8), (count, len(text)))
 
 
-def _cell_size(bits: Bits, port: Port, style: Style, labels: Labels) -> int:
+def _cell_size(bits: Bits, port: Port, style: TableStyle, labels: Labels) -> int:
     """The most characters that a cell of this column takes."""
     if labels:
         return max(len(text.encode()) for text in _spellings(labels, style))

@@ -67,11 +67,7 @@ def _settle(miter: Miter, timer: TurnTimer, attempt: int, manager: BCDDManager, 
     order = _depth_first(view, outputs, deepest_first=attempt % 4 < 2)
     # With the inputs that are met last on top, each new gate adds little to the diagrams below it.
     inputs = [node for node in order if node <= miter.logic.input_count][:: 1 if attempt % 2 else -1]
-    leaves = {
-        0: manager.false(),
-        **dict(zip(inputs, map(manager.var, manager.add_vars(len(inputs))), strict=True)),
-    }
-    for node, diagram in node_diagrams(view, order, leaves, tick):
+    for node, diagram in node_diagrams(view, order, inputs, manager, tick):
         for index in outputs.get(node, ()):
             cube = (~diagram if is_inverted(miter.open[index]) else diagram).pick_cube()
             if cube is not None:

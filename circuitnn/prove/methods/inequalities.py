@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.logic.graph import Copies, Logic
+from circuitnn.logic.inequality import Inequality, signed_weights
 from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
 from circuitnn.model.deadline import in_time
-from circuitnn.prove.methods.knapsack import Answer, Linear, satisfy_both
+from circuitnn.prove.methods.knapsack import Answer, satisfy_both
 from circuitnn.prove.methods.sampling import refute_any, simulator
 from circuitnn.prove.miter import Miter
 from circuitnn.prove.timer import TurnTimer
@@ -40,7 +41,7 @@ def compare_gates(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seco
     merges: dict[int, int] = {}
     for node in in_time(view.nodes):
         if node in view.gates:
-            match = matcher.match(Linear.of(view.gates[node].through(copies)))
+            match = matcher.match(view.gates[node].through(copies))
             if match is None:
                 copies[node] = small.inputs[width + len(distinct)]
                 distinct.append(node)
@@ -69,13 +70,13 @@ class _Matcher:
     def __init__(self, count: int, width: int, timer: TurnTimer, rng: np.random.Generator) -> None:
         self._width, self._timer, self._rng = width, timer, rng
         self._jitter = random.Random(int(rng.integers(1 << 62)))
-        self._distinct: list[Linear] = []
+        self._distinct: list[Inequality] = []
         self._sketches = np.zeros((count, _SKETCH_SIZE))
         self._directions: dict[int, NDArray[np.float64]] = {}
         # For similar gates that read the proof's inputs: one firing and the other not, and how.
-        self._differences: list[tuple[Linear, Linear, dict[int, int]]] = []
+        self._differences: list[tuple[Inequality, Inequality, dict[int, int]]] = []
 
-    def match(self, gate: Linear) -> tuple[int, int] | None:
+    def match(self, gate: Inequality) -> tuple[int, int] | None:
         """The index of an equal gate among the distinct ones, and whether it is negated.
 
         If there is none, this gate becomes the next distinct one.
@@ -100,10 +101,11 @@ class _Matcher:
                 found.append(values)
         return found
 
-    def _sketch(self, gate: Linear) -> NDArray[np.float64]:
+    def _sketch(self, gate: Inequality) -> NDArray[np.float64]:
         """A random projection of the gate's hyperplane. It only chooses which gates to compare."""
         # Seen from the centre of the cube, a gate's negation has the opposite sketch.
-        terms = {**gate.weights, 0: 2 * gate.threshold - 1 - sum(gate.weights.values())}
+        terms, threshold = signed_weights(gate.weights, gate.literals, gate.threshold)
+        terms[0] = 2 * threshold - 1 - sum(terms.values())
         for node in terms.keys() - self._directions.keys():
             self._directions[node] = self._rng.standard_normal(_SKETCH_SIZE)
         largest = max(1, *map(abs, terms.values()))
@@ -111,7 +113,9 @@ class _Matcher:
         sketch: NDArray[np.float64] = np.array([weight / largest for weight in terms.values()]) @ directions
         return sketch / float(np.linalg.norm(sketch) or 1)
 
-    def _equal(self, first: Linear, second: Linear) -> bool:
+    def _equal(self, first: Inequality, second: Inequality) -> bool:
+        if first == second:
+            return True
         for pair in (first, second.negated()), (second, first.negated()):
             answer = self._both(*pair)
             if answer and max(answer) <= self._width:
@@ -120,7 +124,7 @@ class _Matcher:
                 return False
         return True
 
-    def _both(self, first: Linear, second: Linear) -> Answer:
+    def _both(self, first: Inequality, second: Inequality) -> Answer:
         for states in _STATES:
             if (answer := satisfy_both(first, second, states, self._timer, self._jitter)) is not None:
                 return answer

@@ -4,7 +4,6 @@ All arithmetic is in integers, so "impossible" is a proof.
 """
 
 import random
-from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -18,21 +17,6 @@ from circuitnn.prove.timer import TurnTimer
 Answer: TypeAlias = dict[int, int] | Literal[False] | None
 
 
-class Linear(NamedTuple):
-    """Σ weight * variable >= threshold, for variables of 0 or 1."""
-
-    weights: Mapping[int, int]
-    threshold: int
-
-    @classmethod
-    def of(cls, gate: Inequality) -> "Linear":
-        """With the gate's nodes as variables."""
-        return cls(*signed_weights(gate.weights, gate.literals, gate.threshold))
-
-    def negated(self) -> "Linear":
-        return Linear({variable: -weight for variable, weight in self.weights.items()}, 1 - self.threshold)
-
-
 class _Item(NamedTuple):
     """Flipping this variable helps the first inequality, and harms the second."""
 
@@ -41,12 +25,15 @@ class _Item(NamedTuple):
     cost: int
 
 
-def satisfy_both(first: Linear, second: Linear, states: int, timer: TurnTimer, rng: random.Random) -> Answer:
-    """Search with at most `states` partial sums at a time."""
-    values, items = {}, []
-    goal, capacity = first.threshold, -second.threshold
-    for variable in {**first.weights, **second.weights}:
-        a, b = first.weights.get(variable, 0), second.weights.get(variable, 0)
+def satisfy_both(
+    first: Inequality, second: Inequality, states: int, timer: TurnTimer, rng: random.Random
+) -> Answer:
+    """Values of the nodes that fire both gates. The search keeps at most `states` partial sums at a time."""
+    ours, goal = signed_weights(first.weights, first.literals, first.threshold)
+    theirs, threshold = signed_weights(second.weights, second.literals, second.threshold)
+    values, items, capacity = {}, [], -threshold
+    for variable in ours | theirs:
+        a, b = ours.get(variable, 0), theirs.get(variable, 0)
         values[variable] = int((b, a) > (0, 0))
         if values[variable]:
             goal, capacity = goal - a, capacity + b

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import permutations, product
 
+from circuitnn.logic.cuts import Cut, merged_cuts, trivial_cut
 from circuitnn.logic.graph import AND, Copies, Logic
 from circuitnn.logic.literals import FALSE, copied, is_inverted, negate, negate_if, node_of
 from circuitnn.logic.rebuilding import rebuilt
 from circuitnn.logic.truth_tables import all_ones, input_tables
-from circuitnn.synthesis.passes.cut_functions import Cut, merged_cuts, trivial_cut
 
 # The shapes of a cut's function. A sum is an XOR whose leaves have a majority too. An early AND reads only
 # nodes that come before the latest operand.

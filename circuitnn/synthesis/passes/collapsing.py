@@ -4,13 +4,13 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import input_literal, node_of
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import restricted
 from circuitnn.logic.truth_tables import Decomposer, TooManyNodes, all_ones, support
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import separating_gate
 from circuitnn.synthesis.partial_functions import PartialFunction
-from circuitnn.synthesis.sums import networks_of_sums
-from circuitnn.synthesis.tables import restricted
 from circuitnn.synthesis.templates import Template, templates
+from circuitnn.synthesis.weighted_sums import networks_of_sums
 
 # Linear programs are for tables of up to this many bits in all.
 _LARGEST_PROGRAM = 1 << 22
@@ -48,9 +48,8 @@ def _templates(
         networks += [[gate] for gate in [separating_gate(*function.examples(on, off))] if gate]
     if function.is_truth_table and not networks:
         networks += networks_of_sums(on, off, width)
-    return [Template.of(gates, width, rules) for gates in networks if all(map(rules.admit, gates))], [
-        *range(width)
-    ]
+    admitted = [gates for gates in networks if all(map(rules.admit, gates))]
+    return [Template.of(gates, width, rules) for gates in admitted], [*range(width)]
 
 
 def decomposed(function: PartialFunction, most_nodes: int) -> tuple[Logic, list[int]] | None:

@@ -15,13 +15,13 @@ from pysat.formula import IDPool
 from pysat.solvers import Cadical195
 
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literal
+from circuitnn.logic.literals import FALSE, input_literal
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import to_bits
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.partial_functions import PartialFunction
 from circuitnn.synthesis.separability import Inseparable, separate
-from circuitnn.synthesis.tables import to_bits
 
 # Counts, not seconds, so that every machine gives the same answer.
 _CONFLICTS = 30_000
@@ -155,7 +155,7 @@ class _Encoding:
 
     def netlist(self, found: Sequence[Inequality], chosen: set[int]) -> Netlist:
         netlist = Netlist(self.width)
-        literals = list(range(0, 2 * self.width + 2, 2))
+        literals = [FALSE, *netlist.inputs]
         for gate in found:
             literals.append(netlist.add(gate.renamed(literals)))
         netlist.set_outputs(

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
 from circuitnn.logic.literals import literal_of, table_of
+from circuitnn.logic.table_arrays import to_bits
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import decision_list
 from circuitnn.synthesis.separability import separate_narrowly
-from circuitnn.synthesis.tables import to_bits
 
 # Two bits a signal must fit a float64 exactly.
 MOST_COLUMNS = 20
@@ -102,6 +102,7 @@ def _fit_keys(on: bytes, off: bytes, width: int, fanin: int) -> Perceptron | Non
 
 
 def _distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    """`np.unique` in place, which is several times quicker on short arrays."""
     values.sort()
     first = np.ones(len(values), bool)
     first[1:] = values[1:] != values[:-1]

@@ -1,7 +1,7 @@
 """The last pass: inverted outputs are absorbed into weights, which gives a plain netlist."""
 
 from circuitnn.logic.inequality import wire
-from circuitnn.logic.literals import FALSE, is_constant, is_inverted, literal_of, negate_if, node_of
+from circuitnn.logic.literals import FALSE, copy_of, is_constant, is_inverted, literal_of, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.ports import Ports
 
@@ -25,7 +25,7 @@ def without_inverters(netlist: Netlist, inputs: Ports, outputs: Ports, *, duplic
         copies[node] = literal_of(plain.append(gate.negated() if inverted else gate, name), inverted)
     drivers: dict[int, int] = {}
     for name, output in zip(outputs.names, netlist.outputs, strict=True):
-        literal = negate_if(copies[node_of(output)], is_inverted(output))
+        literal = copy_of(copies, output)
         if not is_constant(literal) and not is_inverted(literal):
             drivers[output] = node_of(literal)
         elif output not in drivers:

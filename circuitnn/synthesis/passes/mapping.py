@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from operator import add
 from typing import NamedTuple
 
+from circuitnn.logic.cuts import Cut, merged_cuts, trivial_cut
 from circuitnn.logic.graph import XOR, Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, copy_of, input_literal, is_inverted, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.synthesis.costs import Rules
-from circuitnn.synthesis.passes.cut_functions import Cut, merged_cuts, trivial_cut
 from circuitnn.synthesis.templates import Template, templates
 
 WIDEST_CUT, _NARROW_CUT = 8, 4

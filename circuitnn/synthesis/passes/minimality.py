@@ -1,12 +1,12 @@
 """Lower bounds, and the exact search that closes the gap to them for small functions."""
 
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import from_bits, to_bits
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.synthesis.costs import Rules, gate_count
 from circuitnn.synthesis.partial_functions import PartialFunction
 from circuitnn.synthesis.passes.exact import network_of
 from circuitnn.synthesis.separability import separate
-from circuitnn.synthesis.tables import from_bits, to_bits
 
 _EXACT_ROWS = 32
 _EXACT_GATES = 7

@@ -9,7 +9,7 @@ from circuitnn.logic.literals import FALSE, copied, copy_of, is_inverted, negate
 from circuitnn.logic.netlist import AddGate, Netlist
 from circuitnn.model.ordering import dependency_order
 from circuitnn.synthesis.passes.adders import with_adders
-from circuitnn.synthesis.sums import counting_network, flat_network
+from circuitnn.synthesis.weighted_sums import counting_network, flat_network
 
 # A wider gate is not taken apart, unless it is an AND or an OR.
 _LOWERED_FANIN = 4

@@ -7,15 +7,15 @@ import numpy as np
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.literals import input_literal, input_literals, node_of
+from circuitnn.logic.literals import input_literal, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.simulation import simulate
+from circuitnn.logic.table_arrays import from_bits, to_bits
 from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.prove.budgeted import prove_zero_within_budget
 from circuitnn.synthesis.costs import Rules
-from circuitnn.synthesis.sums import changing_sums, counting_network, folded_networks
-from circuitnn.synthesis.tables import from_bits, to_bits
+from circuitnn.synthesis.weighted_sums import binary_digits, changing_sums, counting_network, folded_networks
 
 # Past this many vectors times nodes, symmetry is not looked for.
 _MOST_BITS = 1 << 29
@@ -63,13 +63,10 @@ def _replaced(
 def _counters(function: Symmetric, rules: Rules) -> list[list[Inequality]]:
     """The shallowest first. A bit of the count comes from the one counter that all its bits share."""
     width, answers = len(function.inputs), function.answers
-    gates, weights = list[Inequality](), [1] * width
-    for place in reversed(range(width.bit_length()) if rules.goal != "depth" else ()):
-        gate = Inequality.at_least(weights, input_literals(len(weights)), 1 << place)
+    digits = binary_digits([1] * width) if rules.goal != "depth" else []
+    for place, gate in enumerate(reversed(digits)):
         if all(answer ^ answers[0] == count >> place & 1 for count, answer in enumerate(answers)):
-            return [[*gates, gate.negated() if answers[0] else gate]]
-        gates.append(gate)
-        weights.append(-1 << place)
+            return [[*digits[: -1 - place], gate.negated() if answers[0] else gate]]
     return [*folded_networks([1] * width, function.by_count)]
 
 

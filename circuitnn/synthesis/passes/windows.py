@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.table_arrays import fired
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.synthesis.partial_functions import CareSet, PartialFunction
-from circuitnn.synthesis.tables import fired
 
 _USUAL_LEAVES = 10
 _MOST_LEAVES = 14

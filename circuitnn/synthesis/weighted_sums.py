@@ -12,9 +12,9 @@ import numpy as np
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import input_index, input_literals, is_inverted
+from circuitnn.logic.table_arrays import assignments, to_bits
 from circuitnn.logic.truth_tables import all_ones, cofactors, input_tables
 from circuitnn.synthesis.identification import identify
-from circuitnn.synthesis.tables import assignments, to_bits
 
 _MOST_CHANGES = 40
 _MOST_SIGNED_GROUPS = 4
@@ -129,6 +129,15 @@ def counting_network(weights: Sequence[int], answers: dict[int, bool]) -> list[I
     signs = [1 if answers[start] else -1 for start in changes]
     last = _reaches([0] * len(weights) + signs, 1 - answers[min(answers)])
     return [*(_reaches(weights, start) for start in changes), last]
+
+
+def binary_digits(weights: Sequence[int], offset: int = 0, base: int = 1) -> list[Inequality]:
+    """(Σ weight * input + offset) // base, highest bit first. Each gate subtracts the bits before it."""
+    weights, gates = [*weights], []
+    for place in reversed(range(((sum(weights) + offset) // base).bit_length())):
+        gates.append(_reaches(weights, (base << place) - offset))
+        weights.append(-base << place)
+    return gates
 
 
 def _reaches(weights: Sequence[int], threshold: int) -> Inequality:
