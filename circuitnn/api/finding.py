@@ -13,7 +13,7 @@ from circuitnn.api.grading.roster import Roster, Submission, UsedFile
 from circuitnn.api.grading.submissions import Submissions, location
 from circuitnn.api.grading.survey import Fit, Survey
 from circuitnn.api.loading import PathLike, as_path
-from circuitnn.api.reading import read_file
+from circuitnn.api.reading import files_of, read_file
 from circuitnn.api.verifying import Checker
 from circuitnn.formats.access import protect, real_path
 from circuitnn.formats.registry import FORMATS, Context, is_yaml
@@ -51,7 +51,8 @@ def find_files(
     protect([*(each.file for each in found), *checker.key_files])
     loose = [each.file for each in found if each.folder is None]
     users = survey.users(loose) if len(found) > 1 else {}
-    found = [_listed(each, users, survey, checker) for each in found]
+    if len(found) > 1:
+        found = [each._replace(outcome=each.outcome or _use(each, users, survey, checker)) for each in found]
     found = _with_names(found, named) if checker.marks else found
     has_rules = isinstance(checker.key, Spec) and checker.key.rules
     if checker.key and (len(given) > 1 or folders or checker.primitive or has_rules or entry or parts):
@@ -99,19 +100,23 @@ def _every_file(named: Sequence[Path], suffixes: set[str], excluded: Exclusions)
             yield Submission(path, path, problem)
 
 
-def _listed(found: Submission, users: dict[Path, list[Path]], survey: Survey, checker: Checker) -> Submission:
+def _use(
+    found: Submission, users: dict[Path, list[Path]], survey: Survey, checker: Checker
+) -> UsedFile | None:
     """A file that others use is only listed, if it could not be checked itself."""
     file, real = found.file, real_path(found.file)
-    if found.outcome or found.folder or not file.is_file():
-        return found
-    if checker.key:
-        is_listed = real in users and survey.fit(file) is Fit.OTHER_PORTS
-    else:
-        is_listed = real in users and (not is_yaml(file) or lacks_checks(file))
-    if not is_listed:
-        return found
-    is_key = survey.is_reference(file, users[real])
-    return found._replace(outcome=UsedFile("key" if is_key else "part", tuple(map(str, users[real]))))
+    if found.folder or not file.is_file() or (checker.key and file.is_symlink()):
+        return None
+    names = tuple(map(str, users.get(real, ())))
+    if not checker.key:
+        if not names or (is_yaml(file) and not lacks_checks(file)):
+            return None
+        return UsedFile("key" if survey.is_reference(file, users[real]) else "part", names)
+    if real in checker.key_files:
+        return UsedFile("key", ()) if not is_yaml(file) or lacks_checks(file) else None
+    if real in files_of(checker.key):
+        return UsedFile("part", (str(checker.key_files[0]) if checker.key_files else "the key", *names))
+    return UsedFile("part", names) if names and survey.fit(file) is Fit.OTHER_PORTS else None
 
 
 def _with_names(found: Sequence[Submission], named: Sequence[Path]) -> list[Submission]:

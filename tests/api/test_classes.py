@@ -142,6 +142,13 @@ def test_keys_and_parts_are_listed_and_exclusions_are_not(cli):
     assert status == 0 and "3 files: 1 proved, 1 key, 1 part" in out and "ha.yaml: used by top.yaml" in out
 
 
+def test_the_key_and_its_parts_among_the_answers():
+    write({"key.yaml": using("ha.yaml"), "ha.yaml": HALF_ADDER, "ann.yaml": RIGHT}, "class")
+    assert grades(key="class/key.yaml") == {"ann": "proved", "ha": "part"}
+    named = sorted(Path("class").iterdir())
+    assert grades(named, "class/key.yaml") == {"ann": "proved", "ha": "part", "key": "key"}
+
+
 def test_names_stay_text():
     names = ["=1+1", "+a", "-a", "@a", "007", "3-4", "1e5", "a;=1", 'a,"b', "a\nb", "1234", "Zoë"]
     for name in names:

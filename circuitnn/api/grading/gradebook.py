@@ -1,12 +1,11 @@
 """Results as a gradebook, which is CSV with a row for each student."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from circuitnn.api.verifying_files import FileResult
-from circuitnn.formats.tables.writing import spreadsheet_text
+from circuitnn.formats.tables.writing import quoted_cell, spreadsheet_text
 from circuitnn.prove.verdict import Verdict
 
 HEADER = "student,verdict,reason,share_right,gates,depth\n"
@@ -20,21 +19,20 @@ def gradebook(results: Iterable[FileResult]) -> str:
 
 
 def gradebook_row(result: FileResult) -> str:
-    student, reason = (spreadsheet_text(_one_line(text)) for text in (result.student, result.reason))
-    cells: list[object] = [f"'{student}" if _NUMERIC.fullmatch(student) else student, result.status, reason]
-    if isinstance(verdict := result.outcome, Verdict):
-        share = verdict.share_right
-        # Rounding must not show a wrong circuit as 1.
-        share_text = None if share is None else f"{share if share == 1 else min(share, 0.999999):.6g}"
-        cells += [share_text, verdict.gates, verdict.depth]
-    else:
-        cells += [None] * 3
-    row = io.StringIO()
-    # Quotes keep a spreadsheet that splits at semicolons from finding a formula after one.
-    csv.writer(
-        row, lineterminator="\n", quoting=csv.QUOTE_ALL if ";" in student + reason else csv.QUOTE_MINIMAL
-    ).writerow(cells)
-    return row.getvalue()
+    outcome, place = result.outcome, result.outcome.place
+    is_placed = place.file and place.line and not isinstance(outcome, Verdict)
+    where = f"{Path(place.file or '').name}:{place.line}: " if is_placed else ""
+    student, reason = (spreadsheet_text(_one_line(text)) for text in (result.student, where + result.reason))
+    student = f"'{student}" if _NUMERIC.fullmatch(student) else student
+    figures = _figures(outcome) if isinstance(outcome, Verdict) else ["", "", ""]
+    return ",".join([quoted_cell(student), result.status, quoted_cell(reason), *figures]) + "\n"
+
+
+def _figures(verdict: Verdict) -> list[str]:
+    share = verdict.share_right
+    # Rounding must not show a wrong circuit as 1.
+    shown = None if share is None else f"{share if share == 1 else min(share, 0.999999):.6g}"
+    return ["" if each is None else str(each) for each in (shown, verdict.gates, verdict.depth)]
 
 
 def _one_line(text: str) -> str:

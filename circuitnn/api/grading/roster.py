@@ -26,7 +26,8 @@ class UsedFile(NamedTuple):
     place: Place = NOWHERE
 
     def __str__(self) -> str:
-        return f"used by {listing((Path(user).name for user in self.users), 4)}"
+        users = listing((Path(user).name for user in self.users), 4)
+        return f"used by {users}" if users else "the others are checked against it"
 
 
 class Submission(NamedTuple):
@@ -117,7 +118,8 @@ class Roster:
             cause = f"several files may be the answer: {_names(answers, folder)}"
             hint = "Leave the others out with --exclude." if self._entry else "Name it with --entry."
         else:
-            cause = f"there is no {self._entry or 'circuit file'} in this folder"
+            wanted = f"file named {self._entry}" if self._entry else "circuit file"
+            cause = f"there is no {wanted} in this folder"
             cause += f", only {_names(files, folder)}" if files else ""
             hint = self._advice(files) if files else "Nothing was handed in."
         return CircuitError(cause, Place(str(folder)), hint)

@@ -11,12 +11,13 @@ from circuitnn.formats.access import real_path
 from circuitnn.formats.registry import Context, is_yaml
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Spec
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.deadline import Deadline, OutOfTime
 from circuitnn.model.ordering import reachable
 from circuitnn.model.table import Table
 
-# A larger file is not read here, where no time limit holds. It counts as an answer that uses nothing.
+# A file that is larger, or slower to read, counts as an answer that uses nothing.
 _MOST_BYTES = 1 << 18
+_MOST_SECONDS = 1
 
 
 class Fit(IntEnum):
@@ -76,7 +77,7 @@ class Survey:
         """None for another format, and for a broken file, whose fault is reported when it is checked."""
         if file not in self._designs:
             self._designs[file] = None
-            with suppress(CircuitError):
+            with suppress(Exception, OutOfTime), Deadline(_MOST_SECONDS).enforced():
                 content = _is_small_yaml(file) and read_file(file, Context(file))
                 self._designs[file] = content if isinstance(content, Design) else None
         return self._designs[file]

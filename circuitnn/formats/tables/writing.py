@@ -69,13 +69,13 @@ def spreadsheet_text(name: str) -> str:
     return f"'{name}" if re.match(r" *[-=+@]|['\t\r]", name) else name
 
 
+def quoted_cell(text: str) -> str:
+    """Quotes also keep other delimiters in a text from splitting it."""
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\s]', text) else text
+
+
 def _delimited(names: Sequence[str], separator: str) -> str:
-    guarded = map(spreadsheet_text, names)
-    # Quotes also keep other delimiters in a name from splitting it.
-    quoted = (
-        '"' + name.replace('"', '""') + '"' if re.search(r'[,;"\s]', name) else name for name in guarded
-    )
-    return separator.join(quoted) + "\n"
+    return separator.join(quoted_cell(spreadsheet_text(name)) for name in names) + "\n"
 
 
 def table_chunks(table: Table, style: TableStyle) -> Iterator[bytes]:
