@@ -117,6 +117,7 @@ class Roster:
         if answers:
             cause = f"several files may be the answer: {_names(answers, folder)}"
             hint = "Leave the others out with --exclude." if self._entry else "Name it with --entry."
+            hint += " If they are by several students, grade this folder by itself."
         else:
             wanted = f"file named {self._entry}" if self._entry else "circuit file"
             cause = f"there is no {wanted} in this folder"
