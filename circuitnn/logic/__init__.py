@@ -1,1 +1,1 @@
-"""The flat bit-level form of a circuit, and the one lowering of perceptrons to it."""
+"""The integer gate and its netlist, the bit-level graph, and the algorithms that all packages share."""

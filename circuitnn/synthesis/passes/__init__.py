@@ -1,1 +1,4 @@
-"""The passes: each takes a netlist or a graph, and gives another with the same function."""
+"""The passes: each takes a netlist or a graph, and gives another with the same function.
+
+`synthesis/search.py` runs them. `windows` and `fitting` serve `resubstitution`; `exact` serves `minimality`.
+"""
