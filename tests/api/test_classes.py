@@ -92,11 +92,18 @@ def test_the_entry_settles_a_tie():
 )
 def test_sections(layout, entry):
     copied = using("../ann/x.yaml" if "/" in layout else "ann.yaml", "p(b, a)")
-    work = {"mon/ann": RIGHT, "mon/bob": copied, "tue/cy": WRONG, "tue/di": RIGHT}
+    work = {"mon/ann": RIGHT, "mon/bob": copied, "mon/bud": RIGHT, "tue/cy": WRONG, "tue/di": RIGHT}
     write({layout.format(name): text for name, text in work.items()}, "class")
     write({}, "class/tue/ed")
-    expected = dict(zip([*work, "tue/ed"], ["proved", "error", "failed", "proved", "error"], strict=True))
+    expected = dict(
+        zip([*work, "tue/ed"], ["proved", "error", "proved", "failed", "proved", "error"], strict=True)
+    )
     assert grades(entry=entry) == grades(["class/mon", "class/tue"], entry=entry) == expected
+
+
+def test_a_student_with_parts_is_no_section():
+    write({"x.yaml": using("or.yaml", "p(a, b) & NAND(a, b)"), "or.yaml": WRONG}, "class/ann")
+    assert grades() == {"ann": "proved"}
 
 
 def test_a_section_among_students():

@@ -136,7 +136,7 @@ class Roster:
 
     def _sections(self, folders: Sequence[Path], are_named: bool = False) -> set[Path]:
         """All of them, if most hold several answers. Names that recur are a student's files, not students."""
-        members = {folder: self._members(folder) for folder in folders}
+        members = {folder: self._members(folder, are_named) for folder in folders}
         uses = Counter(each.name for found in members.values() for each in found)
         crowded = {
             folder: own
@@ -149,8 +149,11 @@ class Roster:
             folder for folder, own in crowded.items() if len(own) >= _SURELY_A_SECTION and own[0].is_dir()
         }
 
-    def _members(self, folder: Path) -> list[Path]:
-        """What would be its students, if it were a section: its files or its folders, whichever are more."""
+    def _members(self, folder: Path, is_named: bool = False) -> list[Path]:
+        """What would be its students, if it were a section: its files or its folders, whichever are more.
+
+        A file that its neighbour uses is taken for a part, unless the user named this very folder.
+        """
         try:
             files = [file for file in self._files(folder) if self._is_candidate(file)]
         except CircuitError:
@@ -159,6 +162,9 @@ class Roster:
             files = [file for file in files if self._survey.fit(file) is Fit.ANSWER]
         loose = [file for file in files if file.parent == folder]
         inner = sorted({folder / file.relative_to(folder).parts[0] for file in files if file not in loose})
+        if len(loose) > 1 and not is_named:
+            used = self._survey.users(loose)
+            loose = [file for file in loose if real_path(file) not in used] or loose
         return loose if len(loose) >= len(inner) or (loose and self._entry) else inner
 
     def _is_lone(self, members: Sequence[Path]) -> bool:
