@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from random_circuits import exact_outputs
+from random_modules import icarus_lines
 
 from circuitnn.formats.registry import Context, format_of
 from circuitnn.model.errors import CircuitError
@@ -44,13 +45,27 @@ def columns(circuit):
     return dict(zip(circuit.outputs.names, map("".join, zip(*rows, strict=True)), strict=True))
 
 
-def abc_says_equal(abc, first, second):
-    """Whether ABC proves two files equal by position."""
-    report = subprocess.run(
-        [abc, "-q", f"cec -n {first} {second}"], capture_output=True, text=True, timeout=300
-    )
-    assert "Networks are" in report.stdout, report.stdout + report.stderr
-    return "Networks are equivalent" in report.stdout
+def run_abc(abc, script):
+    report = subprocess.run([abc, "-q", script], capture_output=True, text=True, timeout=300)
+    return report.stdout + report.stderr
+
+
+def abc_says_equal(abc, first, second, command="cec"):
+    """Whether ABC proves two files equal by position. The command for clocked circuits is dsec."""
+    report = run_abc(abc, f"{command} -n {first} {second}")
+    assert "Networks are" in report, report
+    return "Networks are equivalent" in report
+
+
+def icarus_cycles(text, instance, rows, width, folder, oracle):
+    """The output bits in each cycle. The instance connects to `clk`, `in` and `out`."""
+    (folder / "rows.txt").write_text("".join("".join(map(str, row[::-1])) + "\n" for row in rows))
+    bench = f"""module bench; reg clk = 0; reg [{len(rows[0]) - 1}:0] in, rows [0:{len(rows) - 1}];
+    wire [{width - 1}:0] out; {instance}
+    initial begin $readmemb("rows.txt", rows); for (int i = 0; i < {len(rows)}; i++)
+    begin #1 in = rows[i]; #1 $display("= %b", out); clk = 1; #1 clk = 0; end end endmodule"""
+    lines = icarus_lines([text, bench], folder, oracle("iverilog"), oracle("vvp"))
+    return [[int(digit) for digit in word[::-1]] for (word,) in lines]
 
 
 def yosys(program, *commands):

@@ -274,7 +274,19 @@ class Module:
         return f"wire {declaration} = {self.expression(1)} ? a : 'bz;"
 
 
-def simulated(modules, folder, iverilog="iverilog", vvp="vvp", timeout=20):
+def icarus_lines(texts, folder, iverilog="iverilog", vvp="vvp", timeout=600):
+    """The words of each line that a simulation prints after `= `."""
+    (folder / "all.sv").write_text("\n".join(texts))
+    command = [iverilog, "-g2012", "-gstrict-expr-width", "-o", "all.vvp", "all.sv"]
+    compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=timeout)
+    assert compiled.returncode == 0, compiled.stderr[-2000:]
+    printed = subprocess.run(
+        [vvp, "all.vvp"], cwd=folder, capture_output=True, text=True, timeout=timeout, check=True
+    ).stdout
+    return [line.split()[1:] for line in printed.splitlines() if line.startswith("= ")]
+
+
+def simulated(modules, folder, **programs):
     """For each module and input, the outputs in one pass up and one shuffled pass, which exposes state."""
     rows = [*range(1 << INPUT_BITS), *random.Random(0).sample(range(1 << INPUT_BITS), 1 << INPUT_BITS)]
     bench = ["module bench; reg [6:0] in;"]
@@ -283,14 +295,7 @@ def simulated(modules, folder, iverilog="iverilog", vvp="vvp", timeout=20):
     shown = " ".join(f'$write("%b ", y{index});' for index in range(len(modules)))
     bench += [f'task show; begin $write("= "); {shown} $display; end endtask initial begin']
     bench += [*(f"#1 in = {row}; #1 show;" for row in rows), "end endmodule"]
-    (folder / "all.sv").write_text("\n".join([*(module.text for module in modules), *bench]))
-    command = [iverilog, "-g2012", "-gstrict-expr-width", "-o", "all.vvp", "all.sv"]
-    compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=timeout)
-    assert compiled.returncode == 0, compiled.stderr[-2000:]
-    printed = subprocess.run(
-        [vvp, "all.vvp"], cwd=folder, capture_output=True, text=True, timeout=timeout, check=True
-    ).stdout
-    lines = [line.split()[1:] for line in printed.splitlines() if line.startswith("= ")]
+    lines = icarus_lines([*(module.text for module in modules), *bench], folder, **programs)
     return [list(zip(rows, column, strict=True)) for column in zip(*lines, strict=True)]
 
 
@@ -330,7 +335,8 @@ def compare(seeds, folder, **programs):
     return outcomes, wrong
 
 
-if __name__ == "__main__":
+def run_campaign(compare):
+    """The command line gives the number of modules, and perhaps the first seed."""
     count, first = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
     total, faults = Counter(), []
     for start in range(first, first + count, 100):
@@ -340,3 +346,7 @@ if __name__ == "__main__":
         faults += wrong
     print(*faults, *(f"{number:5} {outcome}" for outcome, number in total.most_common()), sep="\n")
     sys.exit(f"{len(faults)} wrong" if faults else 0)
+
+
+if __name__ == "__main__":
+    run_campaign(compare)

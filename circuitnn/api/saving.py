@@ -52,6 +52,8 @@ def writing(source: object, *outputs: PathLike | None, may_rewrite: bool = False
 
 
 def _held_by(format: Format, thing: Thing) -> Thing:
+    if isinstance(thing, Circuit) and not format.holds_state:
+        thing.require_combinational("this format", "Write .yaml, .v, .blif, .bench or .aig instead.")
     if isinstance(thing, Table) and format.holds != "table" and format is not YAML:
         from circuitnn.prove.coverage import missing_rows
 

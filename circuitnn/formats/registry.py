@@ -50,6 +50,7 @@ class Context:
 class Format(NamedTuple):
     module_name: str
     holds: Literal["circuit", "table", "network"]
+    holds_state: bool = True
 
     @property
     def module(self) -> ModuleType:
@@ -57,7 +58,8 @@ class Format(NamedTuple):
 
 
 YAML = Format("yaml.circuit_file", "circuit")
-PLA = Format("netlists.pla", "circuit")
+PLA = Format("netlists.pla", "circuit", holds_state=False)
+_TABLE = Format("tables.text_file", "table", holds_state=False)
 FORMATS = {
     ".yaml": YAML,
     ".yml": YAML,
@@ -68,14 +70,14 @@ FORMATS = {
     ".pla": PLA,
     ".v": Format("verilog.verilog_file", "circuit"),
     ".sv": Format("verilog.verilog_file", "circuit"),
-    ".th": Format("netlists.threabc", "circuit"),
-    ".graphml": Format("graphs.graphml", "circuit"),
-    ".csv": Format("tables.text_file", "table"),
-    ".tsv": Format("tables.text_file", "table"),
-    ".md": Format("tables.text_file", "table"),
-    ".txt": Format("tables.text_file", "table"),
-    ".cmp": Format("tables.text_file", "table"),
-    ".xlsx": Format("tables.text_file", "table"),
+    ".th": Format("netlists.threabc", "circuit", holds_state=False),
+    ".graphml": Format("graphs.graphml", "circuit", holds_state=False),
+    ".csv": _TABLE,
+    ".tsv": _TABLE,
+    ".md": _TABLE,
+    ".txt": _TABLE,
+    ".cmp": _TABLE,
+    ".xlsx": _TABLE,
     ".npz": Format("networks.npz", "network"),
     ".onnx": Format("networks.onnx_file", "network"),
     ".safetensors": Format("networks.safetensors_file", "network"),

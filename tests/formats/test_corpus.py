@@ -5,14 +5,17 @@ import os
 import re
 import subprocess
 
+import numpy as np
 import pytest
-from format_checks import abc_says_equal, read, refusal, written, yosys
+from format_checks import abc_says_equal, icarus_cycles, read, refusal, run_abc, written, yosys
 from random_circuits import exact_outputs
 
-SEQUENTIAL = {
-    **{"s27.bench": 14, "s27.blif": 5, "s27.v": 12, "toggle-re.aag": 4, "mult2.aig": 2, "s2cfair.aig": 2},
-    **{"cnt1.aag": 2, "notcnt1.aag": 2, "toggle.aag": 2},
-}
+import circuitnn
+from circuitnn.model.evaluator import output_rows
+
+# The AIGER examples with justice or fairness.
+LIVENESS = ("s2cfair.aig", "mult2.aig")
+CYCLES = 10_000 if os.environ.get("CIRCUITNN_WHOLE_CORPUS") else 500
 LARGEST_BYTES = float("inf") if os.environ.get("CIRCUITNN_WHOLE_CORPUS") else 20_000
 
 
@@ -20,14 +23,23 @@ def load(path):
     return read(path, path.read_bytes())
 
 
-def netlists(corpus, pattern):
-    return sorted(path for path in corpus.rglob(pattern) if path.parent.name not in ("clocked", "data"))
+def netlists(corpus, suffix):
+    paths = [
+        path
+        for path in corpus.rglob(f"*{suffix}")
+        if path.parent.name != "data" and path.name not in LIVENESS
+    ]
+    assert paths
+    return sorted(path for path in paths if path.stat().st_size <= LARGEST_BYTES)
 
 
 def combinational(corpus, suffix):
-    paths = [path for path in netlists(corpus, f"*{suffix}") if path.name not in SEQUENTIAL]
-    assert paths
-    return [path for path in paths if path.stat().st_size <= LARGEST_BYTES]
+    return [(path, circuit) for path in netlists(corpus, suffix) if not (circuit := load(path)).is_clocked]
+
+
+def clocked(corpus, suffix):
+    paths = [path for path in netlists(corpus, suffix) if path.parent.name in ("clocked", "iscas89", "aiger")]
+    return [(path, circuit) for path in paths if (circuit := load(path)).is_clocked]
 
 
 @pytest.fixture
@@ -43,18 +55,57 @@ def equal(oracle, tmp_path):
     return lambda a, b: abc_says_equal(oracle("berkeley-abc"), as_file(a, "a.aig"), as_file(b, "b.aig"))
 
 
-def test_sequential_files_are_refused_at_the_first_register(corpus):
-    for name, expected in SEQUENTIAL.items():
-        (path,) = netlists(corpus, name)
-        line, message = refusal(path, path.read_bytes())
-        assert (line, "sequential" in message) == (expected, True), name
+def test_liveness_is_refused_by_name(corpus):
+    for name in LIVENESS:
+        assert "justice" in refusal(name, (corpus / "aiger" / name).read_bytes())[1]
+
+
+def foreign_verilog(path, circuit, abc, folder):
+    """The file as Verilog that is not ours, with every register's start, and an instance of it."""
+    inputs = [f"in[{index}]" for index in range(circuit.inputs.width)]
+    outputs = [f"out[{index}]" for index in range(circuit.outputs.width)]
+    if path.suffix == ".v":
+        pins = zip(
+            ["CK", *circuit.inputs.names, *circuit.outputs.names], ["clk", *inputs, *outputs], strict=True
+        )
+        instance = f"{path.stem} u({', '.join(f'.{pin}({signal})' for pin, signal in pins)});"
+        return path.read_text().replace("reg Q;", "reg Q = 0;"), instance
+    zeros = "init -z;" if path.suffix == ".bench" else ""
+    run_abc(abc, f"read {path}; {zeros} short_names; write_verilog {folder}/abc.v")
+    text = re.sub(r"(?m)^module \S+", "module top", (folder / "abc.v").read_text())
+    return text, f"top u({', '.join(['clk', *inputs, *outputs])});"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", [".bench", ".aig", ".blif", ".v"])
+def test_clocked_circuits_agree_with_icarus(suffix, corpus, oracle, tmp_path):
+    for path, circuit in clocked(corpus, suffix):
+        rows = np.random.default_rng(0).integers(0, 2, (CYCLES, circuit.inputs.width), np.uint8)
+        text, instance = foreign_verilog(path, circuit, oracle("berkeley-abc"), tmp_path)
+        expected = icarus_cycles(text, instance, rows, circuit.outputs.width, tmp_path, oracle)
+        assert np.array_equal(circuitnn.Simulator(circuit).run_cycles(rows), expected), path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", [".bench", ".aig", ".blif", ".v"])
+def test_clocked_circuits_make_a_round_trip_through_abc(suffix, corpus, oracle, tmp_path):
+    """ABC reads what we write, and we read what it writes."""
+    for path, circuit in clocked(corpus, ".bench") + clocked(corpus, ".blif"):
+        (tmp_path / f"ours{suffix}").write_bytes(written(circuit, f"ours{suffix}"))
+        script = f"read {tmp_path}/ours{suffix}; strash; write {tmp_path}/theirs{suffix}"
+        run_abc(oracle("berkeley-abc"), script)
+        back = load(tmp_path / f"theirs{suffix}")
+        rows = np.random.default_rng(0).integers(0, 2, (100, back.inputs.width)).tolist()
+        # ABC keeps our clock as one more input.
+        ours = output_rows(circuit, [row[suffix == ".v" :] for row in rows])
+        assert output_rows(back, rows) == ours, path
 
 
 @pytest.mark.parametrize("suffix", [".bench", ".aig", ".blif", ".pla"])
 def test_abc_confirms_what_it_can_read(suffix, corpus, oracle, equal, tmp_path):
     unread = []
-    for path in combinational(corpus, suffix):
-        circuit, theirs = load(path), tmp_path / f"{path.stem}.aig"
+    for path, circuit in combinational(corpus, suffix):
+        theirs = tmp_path / f"{path.stem}.aig"
         script = f"read {path}; strash; write_aiger {theirs}"
         subprocess.run([oracle("berkeley-abc"), "-q", script], capture_output=True)
         # Given too few .ob names, ABC drops the other outputs.
@@ -68,8 +119,8 @@ def test_abc_confirms_what_it_can_read(suffix, corpus, oracle, equal, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".aag", ".v"])
 def test_yosys_confirms_the_rest(suffix, corpus, equal, oracle, tmp_path):
-    for path in combinational(corpus, suffix):
-        if (circuit := load(path)).inputs.width:
+    for path, circuit in combinational(corpus, suffix):
+        if circuit.inputs.width:
             reader = "read_aiger" if suffix == ".aag" else "read_verilog"
             # With a symbol table, Yosys orders an AIGER file's ports in its own way.
             (tmp_path / path.name).write_text(re.sub(r"(?m)^[io]\d+ .*\n", "", path.read_text()))
@@ -110,8 +161,8 @@ def test_dont_cares_agree_between_pla_and_exdc(name, corpus, equal):
 
 
 def test_threshold_netlists_follow_their_own_numbers(corpus):
-    for path in combinational(corpus, ".th"):
-        circuit, lines = load(path), [line.split() for line in path.read_text().splitlines()]
+    for path, circuit in combinational(corpus, ".th"):
+        lines = [line.split() for line in path.read_text().splitlines()]
         gates = {
             words[-1]: (words[1:-1], lines[at + 1]) for at, words in enumerate(lines) if ".threshold" in words
         }

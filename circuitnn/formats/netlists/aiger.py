@@ -11,7 +11,7 @@ import numpy as np
 
 from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
 from circuitnn.formats.netlists.escaping import escaped, unescaped
-from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, sequential_error, write_lines
+from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, write_lines
 from circuitnn.formats.registry import Context
 from circuitnn.logic.literals import input_literal, literal_of
 from circuitnn.logic.lowering import lower
@@ -121,11 +121,13 @@ def _header(lines: _Lines, binary: bool) -> _Header:
         raise CircuitError(f"{excerpt(line)} is not an AIGER header", lines.place, hint)
     header = _Header(*map(int, line.split()[1:]))
     limits.check_gate_count(max(header.ands, header.inputs, header.outputs + header.bad_states), lines.place)
-    if header.latches and header.bad_states:
-        raise sequential_error("bad state", lines.place)
-    if header.constraints or header.justice or header.fairness:
-        cause = "the header declares constraints, justice or fairness, which belong to model checking"
-        raise CircuitError(cause, lines.place, "Export the combinational logic alone.")
+    for what, count in (("justice properties", header.justice), ("fairness constraints", header.fairness)):
+        if count:
+            hint = "Only safety properties are checked. Remove them, or turn liveness into safety first."
+            raise CircuitError(f"the header declares {what}, which are not supported", lines.place, hint)
+    if header.constraints or (header.latches and header.bad_states):
+        cause = "the header declares bad states or constraints, which are not supported"
+        raise CircuitError(cause, lines.place, "Export them as outputs.")
     defined = header.inputs + header.latches + header.ands
     if header.variables < defined or (binary and header.variables > defined):
         cause = f"the header claims {counted(header.variables, 'variable')}, but defines {defined:,}"
@@ -201,19 +203,25 @@ def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
     circuit, notices = escaped(circuit, r"^\s|\s$|\ufffd", comment="c\n")
-    graph, outputs = as_and_graph(*lower(circuit))
-    inputs, count = graph.input_count, graph.operation_count
+    graph, literals = as_and_graph(*lower(circuit.core))
+    outputs, nexts = literals[: circuit.outputs.width], literals[circuit.outputs.width :]
+    inputs, states = graph.inputs[: circuit.inputs.width], graph.inputs[circuit.inputs.width :]
+    counts = [len(graph.nodes) - 1, len(inputs), len(states), len(outputs), graph.operation_count]
     binary = context.suffix != ".aag"
-    write_lines(stream, [f"{'aig' if binary else 'aag'} {inputs + count} {inputs} 0 {len(outputs)} {count}"])
-    write_lines(stream, map(str, outputs if binary else [*graph.inputs, *outputs]))
-    ands = [
-        (literal_of(node), a, b) for node, (_, a, b, _) in enumerate(graph.nodes[inputs + 1 :], inputs + 1)
-    ]
+    write_lines(stream, [" ".join(["aig" if binary else "aag", *map(str, counts)])])
+    write_lines(stream, map(str, () if binary else inputs))
+    for state, next_literal, start in zip(states, nexts, circuit.initial, strict=True):
+        reset = [] if start == 0 else [state if start is None else start]
+        write_lines(stream, [" ".join(map(str, [state, next_literal, *reset][binary:]))])
+    write_lines(stream, map(str, outputs))
+    first = graph.input_count + 1
+    ands = [(literal_of(node), a, b) for node, (_, a, b, _) in enumerate(graph.nodes[first:], first)]
     if binary:
         stream.write(_binary_differences(ands))
     else:
         write_lines(stream, (f"{literal} {left} {right}" for literal, left, right in ands))
     write_lines(stream, (f"i{index} {name}" for index, name in enumerate(circuit.inputs.names)))
+    write_lines(stream, (f"l{index} {name}" for index, name in enumerate(circuit.state.names)))
     write_lines(stream, (f"o{index} {name}" for index, name in enumerate(circuit.outputs.names)))
     write_lines(stream, notices)
 

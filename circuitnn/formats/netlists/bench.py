@@ -1,4 +1,4 @@
-"""ISCAS `.bench`, with the constants and look-up tables that ABC adds."""
+"""ISCAS `.bench`, with the constants, look-up tables and start values that ABC adds."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,8 @@ from typing import BinaryIO
 
 from circuitnn.formats.netlists.equations import Equation, FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, unescaped
-from circuitnn.formats.netlists.text import (
-    clean_text,
-    excerpt,
-    no_outputs_error,
-    sequential_error,
-    write_lines,
-)
+from circuitnn.formats.netlists.registers import free_start_notices, level_sensitive_error, with_default_start
+from circuitnn.formats.netlists.text import clean_text, excerpt, no_outputs_error, write_lines
 from circuitnn.formats.registry import Context
 from circuitnn.logic.graph import MAJ, XOR
 from circuitnn.model.builder import CircuitBuilder
@@ -37,6 +32,8 @@ _PERCEPTRONS = {kind: kind for kind in ("AND", "NAND", "OR", "NOR", "NOT", "BUF"
     "INV": "NOT",
 }
 _CONSTANTS = {"GND": 0, "CONST0": 0, "0": 0, "VDD": 1, "VCC": 1, "CONST1": 1, "1": 1}
+# Each kind of flip-flop, with its start value. ABC writes DFFRSE, with four more pins that it ties to gnd.
+_FLIP_FLOPS = {"DFF": None, "DFF0": 0, "DFF1": 1, "DFFRSE": None}
 _PUNCTUATION = str.maketrans("(),=#", "     ")
 _LUT_INPUTS = 16
 
@@ -55,6 +52,8 @@ def read(data: bytes, context: Context) -> Circuit:
             elif not table and kind.upper() in _PERCEPTRONS:
                 perceptrons[kind, len(inputs)] = _perceptron(kind, len(inputs), Place(context.source, line))
                 builder.add_gate(name, inputs, perceptrons[kind, len(inputs)], line)
+            elif not table and _is_flip_flop(kind.upper(), inputs):
+                builder.add_state(name, inputs[0], _FLIP_FLOPS[kind.upper()], line)
             else:
                 if not names_reserved:
                     builder.reserve(text.translate(_PUNCTUATION).split())
@@ -68,7 +67,11 @@ def read(data: bytes, context: Context) -> Circuit:
     circuit = builder.build(context.stem)
     if not circuit.drivers:
         raise no_outputs_error(context.source, "OUTPUT(y)")
-    return unescaped(circuit, data)
+    return with_default_start(unescaped(circuit, data), data)
+
+
+def _is_flip_flop(kind: str, inputs: list[str]) -> bool:
+    return kind in _FLIP_FLOPS and bool(inputs) and inputs[1:] == ["gnd"] * (4 if kind == "DFFRSE" else 0)
 
 
 def _perceptron(kind: str, fanin: int, place: Place) -> Perceptron:
@@ -84,8 +87,6 @@ def _add_compound(
     """Whatever is not one perceptron. It may take gates under fresh names."""
     if kind in ("XOR", "XNOR", "NXOR") and inputs and not table:
         add_xor(builder, name, inputs, kind != "XOR", line)
-    elif kind == "DFF" and len(inputs) == 1 and not table:
-        builder.add_state(name, inputs[0], 0, line)
     elif kind in _CONSTANTS and not inputs and not table:
         builder.add_wire(name, _CONSTANTS[kind], line)
     elif kind == "LUT" and table and _fits(int(table, 16), len(inputs)):
@@ -99,9 +100,12 @@ def _fits(table: int, fanin: int) -> bool:
 
 
 def _gate_error(kind: str, table: str, fanin: int, place: Place) -> CircuitError:
-    known = [*_PERCEPTRONS, "XOR", "XNOR"]
-    if "DFF" in kind or "LATCH" in kind:
-        return sequential_error("flip-flop" if "DFF" in kind else "latch", place)
+    known = [*_PERCEPTRONS, "XOR", "XNOR", "DFF"]
+    if "LATCH" in kind:
+        return level_sensitive_error(place)
+    if "DFF" in kind:
+        hint = "Write q = DFF(d), with no clock, and put any set, reset or enable in the gates before d."
+        return CircuitError(f"a {kind} of {counted(fanin, 'input')} is not supported", place, hint)
     if kind == "LUT" or table:
         hint = f"Write it as in y = LUT 0x8 (a, b), with up to {_LUT_INPUTS} inputs."
         return CircuitError(f"the table does not fit a {kind} of {counted(fanin, 'input')}", place, hint)
@@ -128,9 +132,13 @@ def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
         )
     # ABC reads only ASCII here, and takes any line that begins with INPUT or OUTPUT for a port.
     circuit, notices = escaped(circuit, r"[^!-~]|[(),=#]|^I(?=NPUT)|^O(?=UTPUT)")
-    write_lines(stream, notices)
+    write_lines(stream, [*notices, *free_start_notices(circuit, "# ")])
     write_lines(stream, [*(f"INPUT({name})" for name in circuit.inputs.names), ""])
     write_lines(stream, [*(f"OUTPUT({name})" for name in circuit.outputs.names), ""])
+    # Other tools know only DFF, so DFF0 is written just where it must be told from a free start.
+    kinds = {0: "DFF0" if None in circuit.initial else "DFF", 1: "DFF1", None: "DFF"}
+    registers = zip(circuit.state.names, circuit.next, circuit.initial, strict=True)
+    write_lines(stream, (f"{q} = {kinds[start]}({d})" for q, d, start in registers))
     write_lines(stream, _gate_lines(circuit))
 
 

@@ -1,158 +1,60 @@
-"""Berkeley's BLIF: covers, sub-circuits and external don't-cares."""
+"""Berkeley's BLIF: covers, latches, sub-circuits and external don't-cares."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 
-from circuitnn.formats.netlists.equations import FreshNames, equations
-from circuitnn.formats.netlists.escaping import escaped, model_name, unescaped
+from circuitnn.formats.netlists.blif_latches import input_edge, without_clock
+from circuitnn.formats.netlists.blif_parser import CoverLines, ModelLines, SubcktLine, parse_models
+from circuitnn.formats.netlists.blif_writer import model_lines
+from circuitnn.formats.netlists.escaping import unescaped
+from circuitnn.formats.netlists.registers import ClockEdge, common_edge, with_default_start
 from circuitnn.formats.netlists.text import (
-    excerpt,
     no_outputs_error,
-    sequential_error,
     statements,
     text_lines,
     write_lines,
 )
 from circuitnn.formats.registry import Context
-from circuitnn.logic.graph import AND, MAJ
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
+from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.ordering import dependency_order, post_order
-from circuitnn.model.ports import Ports
 from circuitnn.synthesis.covers import add_cover, cube_of
 
-# Timing, area and annotations, which change no logic.
-_NO_LOGIC = re.compile(
-    r"\.(area|delay|wire_load_slope|wire|cycle|clock_event|clock|and_gate_delay|cname|attr|attrib|param"
-    r"|(default_)?(input_arrival|output_required|input_drive|output_load|max_input_load))"
-)
 _REGISTER_CELL = re.compile(r"ff|latch|^fd[rscp]e?$|^\$_?sr", re.IGNORECASE)
 
 
-class _Cover(NamedTuple):
-    """`.names`: the inputs and then the output. Each row is a pattern with the output's value appended."""
+class _Part(NamedTuple):
+    """A model as a circuit. Its clock is still an input, and a latch with no start value is still free."""
 
-    line: int
-    signals: list[str]
-    rows: list[str]
-
-
-class _Instance(NamedTuple):
-    line: int
-    model: str
-    connections: dict[str, str]
-
-
-@dataclass
-class _Model:
-    name: str
-    line: int
-    inputs: list[tuple[str, int]] = field(default_factory=list)
-    outputs: list[tuple[str, int]] = field(default_factory=list)
-    covers: list[_Cover] = field(default_factory=list)
-    instances: list[_Instance] = field(default_factory=list)
-    declares_outputs: bool = False
-    dont_care: "_Model | None" = None
+    circuit: Circuit
+    edge: ClockEdge | None
 
 
 def read(data: bytes, context: Context) -> Circuit:
     source = context.source
-    models = _models(statements(text_lines(data, source)), context)
+    models = parse_models(statements(text_lines(data, source)), context)
     name = context.top if context.top in models else next(iter(models), None)
     if name is None or not models[name].declares_outputs:
         raise no_outputs_error(source, ".outputs y")
     if context.top and name != context.top and len(models) > 1:
         hint = did_you_mean(context.top, models, f"The first model is {name}.")
         raise CircuitError(f"there is no model named '{context.top}'", Place(source), hint)
-    built: dict[str, Circuit] = {}
+    built: dict[str, _Part] = {}
     for model in _build_order(models, name, source):
-        built[model.name] = _circuit(model, built, source)
-    circuit = built[name]
+        built[model.name] = _part(model, built, source)
+    circuit, edge = built[name]
+    if edge and edge.signal:
+        circuit = without_clock(circuit, edge)
     if dont_care := models[name].dont_care:
         circuit = replace(circuit, dont_care=_dont_care_circuit(dont_care, circuit, source))
-    return unescaped(circuit, data)
+    return with_default_start(unescaped(circuit, data), data)
 
 
-def _models(lines: Iterable[tuple[int, list[str]]], context: Context) -> dict[str, _Model]:
-    models: dict[str, _Model] = {}
-    model: _Model | None = None
-    cover = None
-    for line, words in lines:
-        directive = words[0]
-        if directive[0] != ".":
-            _add_row(cover, words, context.source, line)
-            continue
-        cover = None
-        if directive == ".model" or not models:
-            name = " ".join(words[1:]) if directive == ".model" and words[1:] else context.stem
-            if name in models:
-                cause = f"model '{name}' is defined twice (first on line {models[name].line})"
-                raise CircuitError(cause, Place(context.source, line), "Rename or remove one of the two.")
-            model = models[name] = _Model(name, line)
-        if directive == ".end":
-            model = None
-        elif model is None:
-            hint = "Remove it, move .end below it, or begin another .model."
-            raise CircuitError("there is more text after .end", Place(context.source, line), hint)
-        elif directive == ".names" and len(words) > 1:
-            model.covers.append(cover := _Cover(line, words[1:], []))
-        elif directive == ".exdc" and model is models[model.name]:
-            model.dont_care = _Model(model.name, line)
-            model = model.dont_care
-        elif directive != ".model":
-            _add_directive(model, words, Place(context.source, line), line)
-    return models
-
-
-def _add_row(cover: _Cover | None, words: list[str], source: str | None, line: int) -> None:
-    row = "".join(words)
-    if cover is None:
-        cause, hint = (
-            f"cannot understand {excerpt(' '.join(words))}",
-            "A row of a cover follows a .names line.",
-        )
-    elif len(row) != len(cover.signals) or row.strip("01-") or words[-1] not in ("0", "1"):
-        cause = f"{excerpt(' '.join(words))} is not a row for {counted(len(cover.signals) - 1, 'input')}"
-        hint = "A row has 0, 1 or - for each input, then a space, then 0 or 1."
-    elif cover.rows and cover.rows[0][-1] != row[-1]:
-        cause, hint = "this cover mixes rows for 0 and for 1", "List only the 1s, or only the 0s."
-    else:
-        cover.rows.append(row)
-        return
-    raise CircuitError(cause, Place(source, line), hint)
-
-
-def _add_directive(model: _Model, words: list[str], place: Place, line: int) -> None:
-    directive, *names = words
-    if directive in (".inputs", ".input"):
-        model.inputs += [(name, line) for name in names]
-    elif directive in (".outputs", ".output"):
-        model.declares_outputs = True
-        model.outputs += [(name, line) for name in names]
-    elif directive in (".conn", ".barbuf") and len(names) == 2:
-        model.covers.append(_Cover(line, names, ["11"]))
-    elif directive in (".subckt", ".gate") and names:
-        pairs = [connection.partition("=") for connection in names[1:]]
-        connections = {port: signal for port, _, signal in pairs if port and signal}
-        if len(connections) < len(pairs):
-            raise CircuitError(
-                "cannot understand these connections", place, "Give each port once, as port=signal."
-            )
-        model.instances.append(_Instance(line, names[0], connections))
-    elif directive in (".latch", ".mlatch", ".flop", ".start_kiss"):
-        raise sequential_error("state machine" if directive == ".start_kiss" else "latch", place)
-    elif not _NO_LOGIC.fullmatch(directive):
-        hint = (
-            "Logic is given by .model, .inputs, .outputs, .names, .subckt, .exdc and .end, all in one file."
-        )
-        raise CircuitError(f"cannot understand {excerpt(' '.join(words))}", place, hint)
-
-
-def _build_order(models: Mapping[str, _Model], top: str, source: str | None) -> list[_Model]:
+def _build_order(models: Mapping[str, ModelLines], top: str, source: str | None) -> list[ModelLines]:
     """The models that the top one needs, innermost first. Their flattened size is checked on the way."""
     needs: dict[str, list[str]] = {}
 
@@ -172,7 +74,8 @@ def _build_order(models: Mapping[str, _Model], top: str, source: str | None) -> 
     sizes: dict[str, int] = {}
     depths: dict[str, int] = {}
     for model in order:
-        own = len(model.inputs) + sum(len(rows) + (len(rows) != 1) for _, _, rows in model.covers)
+        own = len(model.inputs) + len(model.latches)
+        own += sum(len(rows) + (len(rows) != 1) for _, _, rows in model.covers)
         sizes[model.name] = own + sum(sizes[name] for name in needs[model.name])
         depths[model.name] = 1 + max((depths[name] for name in needs[model.name]), default=0)
         limits.check_gate_count(sizes[model.name] - len(model.inputs), Place(source, model.line))
@@ -182,24 +85,28 @@ def _build_order(models: Mapping[str, _Model], top: str, source: str | None) -> 
     return order
 
 
-def _check_known(instance: _Instance, models: Mapping[str, _Model], source: str | None) -> None:
+def _check_known(instance: SubcktLine, models: Mapping[str, ModelLines], source: str | None) -> None:
     place = Place(source, instance.line)
     if instance.model in models:
         return
     if _REGISTER_CELL.search(instance.model) and "buff" not in instance.model.lower():
-        raise sequential_error(f"register, {instance.model}", place)
+        hint = "Give it as a .latch. In Yosys, run async2sync and dffunmap before write_blif."
+        raise CircuitError(f"the register cell '{instance.model}' is not supported", place, hint)
     otherwise = "Define it with .model in this file. For library cells, run unmap in ABC before write_blif."
     raise CircuitError(
         f"unknown model '{instance.model}'", place, did_you_mean(instance.model, models, otherwise)
     )
 
 
-def _circuit(model: _Model, built: Mapping[str, Circuit], source: str | None) -> Circuit:
+def _part(model: ModelLines, built: Mapping[str, _Part], source: str | None) -> _Part:
     builder = CircuitBuilder(source)
     builder.reserve(signal for cover in model.covers for signal in cover.signals)
     builder.reserve(signal for instance in model.instances for signal in instance.connections.values())
+    builder.reserve(signal for latch in model.latches for signal in (latch.name, latch.next))
     for name, line in model.inputs:
         builder.add_input(name, line)
+    for latch in model.latches:
+        builder.add_state(latch.name, latch.next, latch.start, latch.line)
     for name, line in model.outputs:
         builder.add_output(name, line)
     for line, signals, rows in model.covers:
@@ -209,11 +116,32 @@ def _circuit(model: _Model, built: Mapping[str, Circuit], source: str | None) ->
     for instance in model.instances:
         label = f"{instance.model}_{len(instances) + 1}"
         instances[label] = instance.model
-        _add_instance(builder, instance, built[instance.model], label)
-    return replace(builder.build(model.name), instances=instances)
+        _add_instance(builder, instance, built[instance.model].circuit, label)
+    edge = common_edge(_edges(model, built, source))
+    # A clock that only `.clock` declares is no port, but buffers may read it.
+    if edge and edge.signal and edge.signal not in dict(model.inputs):
+        builder.add_input(edge.signal, model.line)
+    return _Part(replace(builder.build(model.name), instances=instances), edge)
 
 
-def _add_instance(builder: CircuitBuilder, instance: _Instance, part: Circuit, label: str) -> None:
+def _edges(model: ModelLines, built: Mapping[str, _Part], source: str | None) -> list[ClockEdge]:
+    """What clocks each latch and instance, as an edge of one of the model's inputs."""
+    edges = [latch.edge for latch in model.latches]
+    for line, name, connections in model.instances:
+        if edge := built[name].edge:
+            edges.append(
+                ClockEdge(edge.signal and connections[edge.signal], edge.is_rising, Place(source, line))
+            )
+    buffers = {
+        signals[1]: (signals[0], rows[0][0] != rows[0][1])
+        for _, signals, rows in (model.covers if edges else ())
+        if len(signals) == 2 and len(rows) == 1 and "-" not in rows[0]
+    }
+    inputs = {*model.clocks, *(name for name, _ in model.inputs)}
+    return [input_edge(edge, inputs, buffers) for edge in edges]
+
+
+def _add_instance(builder: CircuitBuilder, instance: SubcktLine, part: Circuit, label: str) -> None:
     line, model, connections = instance
     place = Place(builder.source, line)
     for port in connections:
@@ -227,15 +155,25 @@ def _add_instance(builder: CircuitBuilder, instance: _Instance, part: Circuit, l
         if port not in connections:
             raise CircuitError(f"input '{port}' of '{model}' is not connected", place, f"Add {port}=signal.")
         signals[port] = connections[port]
+    nexts = []
+    for bit, start in zip(part.state.names, part.initial, strict=True):
+        signals[bit] = builder.fresh_name(f"{label}.{bit}")
+        nexts.append(builder.fresh_name(f"{label}.next_{bit}"))
+        builder.reserve(nexts[-1:])
+        builder.add_state(signals[bit], nexts[-1], start, line)
     for name, inputs, perceptron in part.gates:
         signals[name] = builder.add_helper(f"{label}.{name}", [signals[s] for s in inputs], perceptron, line)
+    for wire, driver in zip(nexts, part.next, strict=True):
+        builder.add_wire(wire, signals[driver], line)
     for port, driver in zip(part.outputs.names, part.drivers, strict=True):
         if port in connections and port not in part.inputs.position:
             builder.add_wire(connections[port], signals[driver], line)
 
 
-def _dont_care_circuit(model: _Model, circuit: Circuit, source: str | None) -> Circuit:
+def _dont_care_circuit(model: ModelLines, circuit: Circuit, source: str | None) -> Circuit:
     """`.exdc` may list only some of the ports, or none. An output that it leaves out has no don't-cares."""
+    if circuit.is_clocked or model.latches:
+        raise CircuitError(".exdc is not supported with latches", Place(source, model.line), "Remove it.")
     for declared, ports, role in (
         (model.inputs, circuit.inputs, "input"),
         (model.outputs, circuit.outputs, "output"),
@@ -252,42 +190,11 @@ def _dont_care_circuit(model: _Model, circuit: Circuit, source: str | None) -> C
     inputs = circuit.inputs.position
     # An output that is an input cannot be defined here, so a constant under another name stands for it.
     outputs = [f"{name} (output)" if name in inputs else name for name in circuit.outputs.names]
-    model.covers += [_Cover(model.line, [name], []) for name in outputs if name not in defined]
+    model.covers += [CoverLines(model.line, [name], []) for name in outputs if name not in defined]
     model.inputs = [(name, model.line) for name in inputs]
     model.outputs = [(name, model.line) for name in outputs]
-    return _circuit(model, {}, source)
+    return _part(model, {}, source).circuit
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
-    if circuit.dont_care:
-        circuit = replace(circuit, dont_care=_exdc_network(circuit, circuit.dont_care))
-    circuit, notices = escaped(circuit, r"[\s#]|\\$")
-    write_lines(stream, [*notices, f".model {model_name(circuit, context.stem)}"])
-    write_lines(stream, _network_lines(circuit))
-    if circuit.dont_care:
-        write_lines(stream, [".exdc", *_network_lines(circuit.dont_care)])
-    write_lines(stream, [".end"])
-
-
-def _exdc_network(circuit: Circuit, dont_care: Circuit) -> Circuit:
-    """An output that is an input has no name of its own here, and so can have no don't-cares."""
-    pairs = zip(dont_care.outputs.names, dont_care.drivers, strict=True)
-    kept = {name: driver for name, driver in pairs if name in circuit.outputs.position}
-    network = replace(dont_care, outputs=Ports(kept), drivers=tuple(kept.values()))
-    return replace(network, gates=tuple(network.cone()))
-
-
-def _network_lines(circuit: Circuit) -> Iterator[str]:
-    yield " ".join([".inputs", *circuit.inputs.names])
-    yield " ".join([".outputs", *circuit.outputs.names])
-    for name, kind, inputs, inverted, negated, _ in equations(circuit, FreshNames(circuit)):
-        yield " ".join([".names", *inputs, name])
-        pattern = "".join(["10"[flip] for flip in inverted])
-        if kind == AND and inputs:
-            yield f"{pattern} {1 - negated}"
-        elif kind == MAJ:
-            yield from (f"{pattern[:index]}-{pattern[index + 1 :]} {1 - negated}" for index in range(3))
-        elif inputs:
-            yield "00 1\n11 1" if negated else "01 1\n10 1"
-        elif not negated:
-            yield "1"
+    write_lines(stream, model_lines(circuit, context.stem))

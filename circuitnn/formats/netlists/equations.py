@@ -41,7 +41,9 @@ class FreshNames:
 
     def __init__(self, circuit: Circuit) -> None:
         self._namer = CircuitBuilder()
-        self._namer.reserve([*signal_names(circuit), *circuit.inputs.by_name, *circuit.outputs.by_name])
+        self._namer.reserve(signal_names(circuit))
+        for ports in (circuit.inputs, circuit.outputs, circuit.state):
+            self._namer.reserve(ports.by_name)
 
     def __call__(self, stem: str) -> str:
         name = self._namer.fresh_name(stem.replace("[", "_").replace("]", ""))
@@ -50,7 +52,7 @@ class FreshNames:
 
 
 def equations(circuit: Circuit, fresh: FreshNames) -> Iterator[Equation]:
-    """In dependency order. Every output is an input or an equation of that name."""
+    """In dependency order. Every output is an input, a state bit or an equation of that name."""
     xors, absorbed = _xors(circuit)
     gates = {gate.name: gate for gate in circuit.gates}
     for gate in circuit.gates:
@@ -87,7 +89,8 @@ def _xors(circuit: Circuit) -> tuple[dict[str, tuple[tuple[str, ...], int]], set
             halves[name] = inputs, shape
     if not xors:
         return {}, set()
-    readers = Counter([*circuit.drivers, *[signal for gate in circuit.gates for signal in gate.inputs]])
+    readers = Counter(signal for gate in circuit.gates for signal in gate.inputs)
+    readers.update(circuit.core.drivers)
     return xors, {name for name, count in Counter(inner).items() if readers[name] == count}
 
 

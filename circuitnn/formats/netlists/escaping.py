@@ -64,10 +64,14 @@ def escaped(
     return circuit, [comment + NOTICE]
 
 
+def has_notice(data: bytes, notice: str) -> bool:
+    # UTF-16 has a NUL beside each of these characters.
+    return notice.encode() in (data.replace(b"\0", b"") if b"\0" in data[:4] else data)
+
+
 def unescaped(circuit: Circuit, data: bytes) -> Circuit:
     """The circuit that was read from these bytes, under the names that its writer was given."""
-    # UTF-16 has a NUL beside each of these characters.
-    if NOTICE.encode() not in (data.replace(b"\0", b"") if b"\0" in data[:4] else data):
+    if not has_notice(data, NOTICE):
         return circuit
     restored = _renamed(circuit, decoded)
     signals = {*restored.core.inputs.names, *[gate.name for gate in restored.gates]}

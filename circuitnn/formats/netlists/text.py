@@ -55,15 +55,6 @@ def excerpt(text: str) -> str:
     return f"'{shown}...'" if len(text.strip()) > 60 else f"'{shown}'"
 
 
-def sequential_error(register: str, place: Place) -> CircuitError:
-    return CircuitError(
-        f"this circuit is sequential: it has a {register}",
-        place,
-        "Only combinational circuits are supported. Make each register's output an input of the circuit,"
-        " and its input an output.",
-    )
-
-
 def no_outputs_error(source: str | None, example: str) -> CircuitError:
     return CircuitError("the file declares no outputs", Place(source), f"Add a line such as: {example}")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pyslang import ast
 
-from circuitnn.formats.netlists.text import sequential_error
+from circuitnn.formats.verilog.clocked_blocks import ClockedBlock, ClockedRunner
 from circuitnn.formats.verilog.four_state import ONE, ZERO, FourStateLogic
 from circuitnn.formats.verilog.nets import WIRED, Driver, Nets
 from circuitnn.formats.verilog.statements import StatementRunner
@@ -49,10 +49,16 @@ def port_symbol(nets: Nets, port: Any) -> Any:
     return port.internalSymbol
 
 
+def _has_delay(member: Any) -> bool:
+    return getattr(member, "delay", None) is not None
+
+
 class Hierarchy:
     def __init__(self, nets: Nets) -> None:
         self.nets, self.source = nets, nets.source
         self.runner = StatementRunner(nets)
+        self.clocked_blocks: list[ClockedBlock] = []
+        self._clocked_runner = ClockedRunner(nets)
         # For the lines of gates: how many nodes there were once each member had run.
         self.progress: list[tuple[int, Any]] = []
         # Bits that something reads without waking when they change, and where.
@@ -168,7 +174,11 @@ class Hierarchy:
             return
         if body.kind != ast.StatementKind.Timed:
             raise self.source.unsupported("a block that does not begin with @", block)
-        listed = self._sensitivity(body.timing, block)
+        events = self._events(body.timing, block)
+        if any(event.edge != ast.EdgeKind.None_ for event in events):
+            self._clocked_block(block, events)
+            return
+        listed = self._sensitivity(events, block) if events else None
         runner.run(body.stmt)
         # A block whose signals are all x from the start has not run yet, and one with no signals never does.
         triggers = runner.direct_reads if listed is None else listed
@@ -179,16 +189,25 @@ class Hierarchy:
         error = CircuitError(f"this block {cause}", self.source.place(block), "Use assign or always_comb.")
         self._finish(block, listed, asleep and self.nets.hazard(asleep, error))
 
-    def _sensitivity(self, timing: Any, block: Any) -> set[int] | None:
-        """The bits that wake a block. None stands for @*."""
+    def _clocked_block(self, block: Any, events: list[Any]) -> None:
+        self.clocked_blocks.append(clocked := self._clocked_runner.clocked_block(block, events))
+        for address in clocked.writes:
+            self.nets.add_register(address, block)
+        self.progress.append((len(self.nets.logic.nodes), block))
+
+    def _events(self, timing: Any, block: Any) -> list[Any]:
+        """The entries of a sensitivity list. @* has none."""
         if timing.kind == Timing.ImplicitEvent:
-            return None
+            return []
+        events = list(timing.events) if timing.kind == Timing.EventList else [timing]
+        if any(event.kind != Timing.SignalEvent or event.iffCondition for event in events):
+            raise self.source.unsupported("this kind of wait", block)
+        return events
+
+    def _sensitivity(self, events: list[Any], block: Any) -> set[int]:
+        """The bits that wake a block."""
         listed: set[int] = set()
-        for event in timing.events if timing.kind == Timing.EventList else [timing]:
-            if event.kind != Timing.SignalEvent or event.iffCondition:
-                raise self.source.unsupported("this kind of wait", block)
-            if event.edge.name != "None_":
-                raise sequential_error("flip-flop", self.source.place(block))
+        for event in events:
             addresses = self.runner.locate(event.expr)
             if addresses is None and not event.expr.eval(ast.EvalContext(block)):
                 cause = "this sensitivity list holds an expression"
@@ -214,5 +233,10 @@ class Hierarchy:
                 cause = f"'{nets.name(address)}' is assigned with both = and <=, which is a race"
                 raise CircuitError(cause, self.source.place(origin), "Use = throughout.")
             bit = runner.settled(address, bit, where, origin)
+            if nets.is_leaf(bit[0]) and (key < 0 or _has_delay(origin) or _has_delay(nets.symbol(address))):
+                # Its condition is never met, but a clock may depend on no hazard at all.
+                cause = f"the clock is delayed on its way through '{nets.name(address)}'"
+                error = CircuitError(cause, self.source.place(origin), "Pass it on by assign, with no delay.")
+                bit = nets.marked(bit, nets.hazard(FALSE, error))
             nets.drive(address, Driver(nets.marked(bit, hazard) if hazard else bit, origin), runner.initial)
         self.progress.append((len(nets.logic.nodes), origin))

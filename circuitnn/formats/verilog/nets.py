@@ -5,7 +5,7 @@ replaces. So the order of the source does not matter, and a bus may feed its own
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pyslang import ast
@@ -13,7 +13,7 @@ from pyslang import ast
 from circuitnn.formats.verilog.four_state import ZERO, Bit, FourStateLogic, X
 from circuitnn.formats.verilog.source import VerilogSource, spelling
 from circuitnn.logic.graph import LEAF, Logic
-from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of, nodes_of
+from circuitnn.logic.literals import FALSE, copy_of, is_constant, literal_of, node_of, nodes_of
 from circuitnn.model import limits
 from circuitnn.model.builder import cycle_error
 from circuitnn.model.deadline import in_time
@@ -42,6 +42,8 @@ class Joined(NamedTuple):
     # For each node that was needed, its literal in `logic`.
     copies: dict[int, int]
     hazards: list[Hazard]
+    # The addresses of the registers that were needed. In `logic` they are inputs, after the ports.
+    states: list[int]
 
 
 class Nets:
@@ -51,6 +53,10 @@ class Nets:
         self.drivers: dict[int, Driver] = {}
         # From initial blocks and declarations. They hold for the bits that nothing else drives.
         self.initial: dict[int, Driver] = {}
+        # For each register, the literal of what it holds.
+        self.stored: dict[int, int] = {}
+        # For the node of each such literal, the register's address.
+        self._registers: dict[int, int] = {}
         self._rivals: dict[int, list[Driver]] = {}
         self._addresses: dict[Any, range] = {}
         self._symbols: list[Any] = []
@@ -117,13 +123,25 @@ class Nets:
     def read(self, address: int) -> Bit:
         bit = self._values.get(address)
         if bit is None:
-            if address in self.drivers and address not in self._wired:
+            if address in self.drivers and address not in self._wired and address not in self.stored:
                 bit = self.drivers[address].bit
             else:
                 bit = self._leaf(), self._leaf()
                 self._placeholders.update({node_of(bit[0]): (address, 0), node_of(bit[1]): (address, 1)})
             self._values[address] = bit
         return bit
+
+    def is_read(self, address: int) -> bool:
+        return address in self._values
+
+    def add_register(self, address: int, origin: Any) -> None:
+        """It is read through placeholders, so its driver may be replaced later."""
+        self.stored[address] = leaf = self._leaf()
+        self._registers[node_of(leaf)] = address
+        self.drive(address, Driver((leaf, FALSE), origin))
+
+    def is_leaf(self, literal: int) -> bool:
+        return not is_constant(literal) and self.logic.nodes[node_of(literal)][0] == LEAF
 
     def drive(self, address: int, driver: Driver, initial: bool = False) -> None:
         drivers = self.initial if initial else self.drivers
@@ -144,17 +162,21 @@ class Nets:
         self.logic.nodes.append((LEAF, 0, 0, 0))
         return literal_of(len(self.logic.nodes) - 1)
 
-    def join(self, literals: Iterable[int]) -> Joined:
-        """A graph of the inputs alone, for these literals and for the hazards that they depend on."""
+    def join(self, literals: Iterable[int], nexts: Mapping[int, Bit] | None = None) -> Joined:
+        """A graph of the inputs and registers alone, for these literals and the hazards that they depend on.
+
+        Given each register's next value, it also holds those of the registers that it needs.
+        """
         self._resolve_rivals()
-        logic = Logic(self.logic.input_count)
-        copies = dict(enumerate([FALSE, *logic.inputs]))
+        copies = dict(enumerate([FALSE, *self.logic.inputs]))
         operands: dict[int, tuple[int, ...]] = {}
 
         def fanins(node: int) -> list[int]:
             if node in self._hazards:
                 copies[node] = FALSE
                 return [node_of(self._hazards[node].condition)]
+            if node in self._registers:
+                return nodes_of(nexts[self._registers[node]]) if nexts else []
             if node in self._placeholders:
                 address, half = self._placeholders[node]
                 operands[node] = (self._final(address)[half],)
@@ -163,11 +185,15 @@ class Nets:
             return nodes_of(operands.get(node, ()))
 
         cone = reachable(nodes_of(literals), fanins)
+        held = sorted(cone.intersection(self._registers), key=self._registers.__getitem__)
+        logic = Logic(self.logic.input_count + len(held))
+        copies.update(zip(held, logic.inputs[self.logic.input_count :], strict=True))
         needs = {node: nodes_of(operands[node]) for node in sorted(operands)}
         for node in in_time(dependency_order(needs, self._cycle_error)):
             copies[node] = logic.and_(copy_of(copies, operands[node][0]), copy_of(copies, operands[node][-1]))
         hazards = [hazard for node, hazard in self._hazards.items() if node in cone]
-        return Joined(logic, copies, [Hazard(copy_of(copies, when), error) for when, error in hazards])
+        hazards = [Hazard(copy_of(copies, when), error) for when, error in hazards]
+        return Joined(logic, copies, hazards, [self._registers[node] for node in held])
 
     def labels(self, copies: dict[int, int]) -> Iterator[tuple[str, int]]:
         """The name and the joined literal of each driven bit that takes a gate."""

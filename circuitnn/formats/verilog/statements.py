@@ -39,6 +39,8 @@ class StatementRunner(ExpressionEvaluator):
     def begin(self, initial: bool = False) -> None:
         self.variables = Variables(self.logic)
         self.initial = initial
+        # Whether it has made an assignment with `=`.
+        self.has_blocked = False
         # The bits that the run took from outside, with the expression that first read each.
         self.reads: dict[int, Any] = {}
         # Those that were read outside any function or task, which is as far as @* looks.
@@ -57,6 +59,10 @@ class StatementRunner(ExpressionEvaluator):
             self.direct_reads.add(address)
         return self.nets.read(address)
 
+    def is_local(self, address: int) -> bool:
+        """Whether it belongs to a function or task that is running."""
+        return any(address in self._locals[call] for call in self._calls)
+
     def settled(self, address: int, bit: Bit, assigned: int, origin: Any) -> Bit:
         """On a path that has not assigned it, a variable keeps its value from an earlier run."""
         stale = self.logic.and_(self.variables.path, negate(assigned))
@@ -66,7 +72,7 @@ class StatementRunner(ExpressionEvaluator):
 
     def latch_error(self, address: int, origin: Any) -> CircuitError:
         name = self.nets.name(address)
-        cause = f"this circuit is sequential: it has a latch, as '{name}' can keep an old value"
+        cause = f"this is a level-sensitive latch, as '{name}' can keep an old value"
         return CircuitError(cause, self.source.place(origin), LATCH_HINT)
 
     def assign(self, target: Any, bits: Vector, nonblocking: bool = False) -> None:
@@ -80,6 +86,7 @@ class StatementRunner(ExpressionEvaluator):
             width = self.nets.width(part.type, part)
             taken, bits = self.held_by(part.type, bits[:width]), bits[width:]
             writes += [(condition, addresses, taken) for condition, addresses in self.targets(part)]
+        self.has_blocked |= not nonblocking
         function = next((call for call in reversed(self._calls) if not call.returnType.isVoid), None)
         for condition, addresses, taken in writes:
             for address, bit in zip(addresses, taken, strict=True):

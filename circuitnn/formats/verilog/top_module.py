@@ -7,23 +7,23 @@ from typing import Any, NamedTuple
 
 from pyslang import ast
 
-from circuitnn.formats.netlists.and_graph import Terminal, and_graph_circuit
+from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
+from circuitnn.formats.netlists.registers import ClockEdge, clock_as_data_error
 from circuitnn.formats.netlists.text import no_outputs_error
+from circuitnn.formats.verilog.flip_flops import FlipFlops
+from circuitnn.formats.verilog.hazards import example, first_error
 from circuitnn.formats.verilog.hierarchy import TRISTATE_HINT, Hierarchy, port_symbol
 from circuitnn.formats.verilog.nets import Driver, Hazard, Nets
 from circuitnn.formats.verilog.source import VerilogSource, spelling
-from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, copy_of, literal_of, node_of
+from circuitnn.logic.graph import Copies, Logic
+from circuitnn.logic.literals import FALSE, copy_of, input_literal, literal_of, node_of
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.deadline import seconds_left
-from circuitnn.model.errors import CircuitError, Undecided
-from circuitnn.model.ports import Ports, bit_names, describe_values
+from circuitnn.model.errors import CircuitError
+from circuitnn.model.ports import Ports, bit_names
 
-# For showing that no input brings about a latch, a z or an x.
-_PROOF_SECONDS = 60.0
 _X_HINT = (
-    "An x comes from an x in the source, an index out of range or a division by zero. Give the output a value"
-    " there. Only in a key (--against, reference) is x a don't-care."
+    "An x comes from an x in the source, an index out of range or a division by zero. Give a value there."
+    " Only in a key (--against, reference) with no registers is x a don't-care."
 )
 
 
@@ -42,6 +42,7 @@ class TopModule:
     def __init__(self, source: VerilogSource) -> None:
         self.source = source
         self.ports = [port for port in source.top.body.portList if not getattr(port, "isNullPort", False)]
+        self.place = source.place(source.top.body)
         self.nets = Nets(source)
         self.inputs = list(self._bits(ast.ArgumentDirection.In))
         self.outputs = list(self._bits(ast.ArgumentDirection.Out))
@@ -55,18 +56,25 @@ class TopModule:
         hierarchy = Hierarchy(nets)
         hierarchy.run()
         bits = [nets.read(address) for _, address, _ in self.outputs]
-        logic, copies, hazards = nets.join(literal for bit in bits for literal in bit)
+        flip_flops = FlipFlops(nets, hierarchy.clocked_blocks, [bit.name for bit in self.inputs])
+        nexts = {address: each.next for address, each in flip_flops.by_address.items()}
+        logic, copies, hazards, states = nets.join((literal for bit in bits for literal in bit), nexts)
         values, unknowns = ([copy_of(copies, bit[half]) for bit in bits] for half in (0, 1))
-        hazards += self._output_hazards(logic, values, unknowns)
-        self._rule_out(logic, hazards)
+        latches = list(self._latches(flip_flops, states, copies, values))
+        has_dont_cares = source.context.is_key and not latches
+        hazards += self._output_hazards(logic, values, unknowns, has_dont_cares)
+        hazards += self._register_hazards(flip_flops, states, copies)
+        self._check_clock(flip_flops.clock, logic, [*values, *(latch.next for latch in latches)])
+        self._rule_out(logic, hazards, latches)
 
         ends = [end for end, _ in hierarchy.progress]
         origins = [self._line(origin) for _, origin in hierarchy.progress] + [0]
         lines = {node_of(copies[node]): origins[bisect_right(ends, node)] for node in reversed(copies)}
-        circuit = self._gates(logic, values, lines, list(nets.labels(copies)))
+        clock = flip_flops.clock and flip_flops.clock.signal
+        circuit = self._gates(logic, values, latches, clock, lines, list(nets.labels(copies)))
         dont_care = None
-        if source.context.is_key and self._example(logic, unknowns) is not None:
-            dont_care = self._gates(logic, unknowns, lines, [])
+        if has_dont_cares and example(logic, unknowns, self.place) is not None:
+            dont_care = self._gates(logic, unknowns, [], clock, lines, [])
         return replace(
             circuit.signed_like(_ports(self.inputs), _ports(self.outputs)),
             name=spelling(source.top.name),
@@ -98,7 +106,9 @@ class TopModule:
         place = self.source.place(thing)
         return (place.file == self.source.context.source and place.line) or 0
 
-    def _output_hazards(self, logic: Logic, values: list[int], unknowns: list[int]) -> Iterator[Hazard]:
+    def _output_hazards(
+        self, logic: Logic, values: list[int], unknowns: list[int], has_dont_cares: bool
+    ) -> Iterator[Hazard]:
         for (_, address, port), value, unknown in zip(self.outputs, values, unknowns, strict=True):
             if unknown != FALSE:
                 driver, name = self.nets.drivers.get(address), self.nets.name(address)
@@ -107,50 +117,64 @@ class TopModule:
                     logic.and_(unknown, value),
                     CircuitError(f"this drives '{name}' to z", place, TRISTATE_HINT),
                 )
-                if not self.source.context.is_key:
+                if not has_dont_cares:
                     yield Hazard(unknown, CircuitError(f"output '{name}' is x", place, _X_HINT))
 
-    def _rule_out(self, logic: Logic, hazards: list[Hazard]) -> None:
-        example = self._example(logic, [condition for condition, _ in hazards])
-        if example is None:
-            return
-        # With every input constant, each condition folds to its value.
-        happens = Logic(0).include(logic, example, [condition for condition, _ in hazards])
-        condition, error = next(hazard for hazard, hit in zip(hazards, happens, strict=True) if hit)
-        values = _ports(self.inputs).gather(example)
-        when = f" when {describe_values(values)}" if node_of(condition) else ""
-        raise CircuitError(error.cause + when, error.place, error.hint)
+    def _register_hazards(self, flip_flops: FlipFlops, states: list[int], copies: Copies) -> Iterator[Hazard]:
+        for address in states:
+            origin, (_, unknown), _, _ = flip_flops.by_address[address]
+            if (condition := copy_of(copies, unknown)) != FALSE:
+                cause = f"register '{self.nets.name(address)}' takes x or z"
+                yield Hazard(condition, CircuitError(cause, self.source.place(origin), _X_HINT))
 
-    def _example(self, logic: Logic, conditions: Sequence[int]) -> Sequence[int] | None:
-        """An input on which one of the conditions is 1, if there is any."""
-        open_conditions = sorted(set(conditions) - {FALSE})
-        if not open_conditions:
-            return None
-        from circuitnn.prove.prover import prove_zero
+    def _latches(
+        self, flip_flops: FlipFlops, states: list[int], copies: Copies, values: list[int]
+    ) -> Iterator[Latch]:
+        """A register that is an output takes its name. One that a reset overrides is not that signal."""
+        outputs = {value: bit.name for bit, value in zip(self.outputs[::-1], values[::-1], strict=True)}
+        for address in states:
+            origin, (following, _), start, reset = flip_flops.by_address[address]
+            literal = copy_of(copies, self.nets.stored[address])
+            name = outputs.get(literal) or ("" if reset is None else "held_") + self.nets.name(address)
+            yield Latch(Terminal(name, literal, self._line(origin)), copy_of(copies, following), start)
 
-        outcome = prove_zero(logic, open_conditions, timeout=min(_PROOF_SECONDS, seconds_left()))
-        if outcome.counterexample is None and len(outcome.proved) < len(open_conditions):
-            cause = "out of time, while showing that no latch or x reaches an output"
-            raise Undecided(
-                cause, self.source.place(self.source.top.body), "Give each case a default that is not x."
-            )
-        return outcome.counterexample
+    def _check_clock(self, clock: ClockEdge | None, logic: Logic, literals: list[int]) -> None:
+        if clock:
+            index = [bit.name for bit in self.inputs].index(clock.signal or "")
+            if node_of(input_literal(index)) in logic.cone(literals):
+                raise clock_as_data_error(clock)
+
+    def _rule_out(self, logic: Logic, hazards: list[Hazard], latches: list[Latch]) -> None:
+        bits = example(logic, [condition for condition, _ in hazards], self.place)
+        if bits is not None:
+            ports = _ports(self.inputs)
+            names = [*ports.names, *(latch.state.name for latch in latches)]
+            raise first_error(logic, hazards, Ports(names, signed=ports.signed), bits)
 
     def _gates(
-        self, logic: Logic, literals: list[int], lines: dict[int, int], labels: list[tuple[str, int]]
+        self,
+        logic: Logic,
+        literals: list[int],
+        latches: list[Latch],
+        clock: str | None,
+        lines: dict[int, int],
+        labels: list[tuple[str, int]],
     ) -> Circuit:
-        used = [node for node in logic.cone(literals) if node > logic.input_count]
+        cone = logic.cone([*literals, *(latch.next for latch in latches)])
+        used = [node for node in cone if node > logic.input_count]
         kept = set(used)
-        inputs, outputs = (
-            [
-                Terminal(bit.name, literal, self._line(bit.port))
-                for bit, literal in zip(bits, given, strict=True)
-            ]
-            for bits, given in ((self.inputs, logic.inputs), (self.outputs, literals))
-        )
+        inputs = [
+            Terminal(bit.name, input_literal(index), self._line(bit.port))
+            for index, bit in enumerate(self.inputs)
+            if bit.name != clock
+        ]
+        outputs = [
+            Terminal(bit.name, literal, self._line(bit.port))
+            for bit, literal in zip(self.outputs, literals, strict=True)
+        ]
         nodes = [
             (literal_of(node), logic.nodes[node][2], logic.nodes[node][1], lines.get(node, 0))
             for node in used
         ]
         labels = [(name, literal) for name, literal in labels if node_of(literal) in kept]
-        return and_graph_circuit(inputs, outputs, nodes, self.source.context.source, labels)
+        return and_graph_circuit(inputs, outputs, nodes, self.source.context.source, labels, latches)

@@ -1,8 +1,9 @@
-"""Verilog, read as a simulator runs it and written as plain continuous assignments."""
+"""Verilog, read as a simulator runs it and written as plain assignments and registers."""
 
 from typing import BinaryIO
 
 from circuitnn.formats.netlists.escaping import unescaped
+from circuitnn.formats.netlists.registers import with_default_start
 from circuitnn.formats.netlists.text import write_lines
 from circuitnn.formats.registry import Context
 from circuitnn.formats.verilog.writer import module_lines
@@ -15,7 +16,7 @@ def read(data: bytes, context: Context) -> Circuit:
     from circuitnn.formats.verilog.source import VerilogSource
     from circuitnn.formats.verilog.top_module import TopModule
 
-    return unescaped(TopModule(VerilogSource(data, context)).circuit(), data)
+    return with_default_start(unescaped(TopModule(VerilogSource(data, context)).circuit(), data), data)
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:

@@ -1,4 +1,4 @@
-"""A circuit as one Verilog module: a continuous assignment for each gate."""
+"""A circuit as one Verilog module: a continuous assignment for each gate, and one block for all state."""
 
 import re
 import textwrap
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from circuitnn.formats.netlists.equations import Equation, FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, model_name, signal_names
+from circuitnn.formats.netlists.registers import free_start_notices
 from circuitnn.logic.graph import AND, MAJ, XOR
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Gate
@@ -73,7 +74,12 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
         *_declarations("input", circuit.inputs, taken, spellings),
         *_declarations("output", circuit.outputs, taken, spellings),
     ]
-    yield from (*notices, *_LINT_WAIVERS)
+    fresh = FreshNames(circuit)
+    clock = fresh("clk")
+    if circuit.is_clocked:
+        ports.insert(0, ("input", clock))
+        taken.add(clock)
+    yield from (*notices, *free_start_notices(circuit, "// "), *_LINT_WAIVERS)
     names = [name for _, name in ports]
     rows = [", ".join(names[at : at + _LONGEST_CHAIN]) for at in range(0, len(names), _LONGEST_CHAIN)]
     # Verilator refuses a module that is named like one of its signals.
@@ -82,7 +88,13 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
         module += "_top"
     yield f"module {_identifier(module)} (" + ",\n    ".join(rows) + ");"
     yield from (f"  {kind} {name};" for kind, name in ports)
-    fresh = FreshNames(circuit)
+    # A bit of an output is a net, so a register of another name drives it.
+    outputs = circuit.outputs.position
+    registers = [_identifier(fresh(f"{bit}_reg") if bit in outputs else bit) for bit in circuit.state.names]
+    for bit, register in zip(circuit.state.names, registers, strict=True):
+        yield f"  reg {register};"
+        if bit in outputs:
+            yield f"  assign {spellings[bit]} = {register};"
     for whole in equations(circuit, fresh):
         if whole.lowers and whole.lowers.inputs:
             comment = f"perceptron {whole.lowers.name}: {_inequality(whole.lowers)}"
@@ -93,7 +105,22 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
             if equation.name not in circuit.outputs.position:
                 yield f"  wire {spellings[equation.name]};"
             yield f"  assign {spellings[equation.name]} = {_expression(equation, spellings)};"
+    yield from _register_blocks(circuit, clock, registers, spellings)
     yield "endmodule"
+
+
+def _register_blocks(
+    circuit: Circuit, clock: str, registers: list[str], spellings: _Spellings
+) -> Iterator[str]:
+    if registers:
+        yield f"  always @(posedge {clock}) begin"
+        yield from (f"    {q} <= {spellings[d]};" for q, d in zip(registers, circuit.next, strict=True))
+        yield "  end"
+    starts = [(q, start) for q, start in zip(registers, circuit.initial, strict=True) if start is not None]
+    if starts:
+        yield "  initial begin"
+        yield from (f"    {q} = 1'b{start};" for q, start in starts)
+        yield "  end"
 
 
 def _declarations(

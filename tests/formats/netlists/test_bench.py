@@ -44,7 +44,7 @@ def test_the_gates_of_an_xor_take_no_name_from_the_file():
 @pytest.mark.parametrize(
     ("lines", "line", "words"),
     [
-        ("y = AND(a, q)\nq = LATCH(y)", 6, "sequential"),
+        ("y = AND(a, q)\nq = LATCH(y)", 6, "level-sensitive"),
         ("y = ANDD(a, b)", 5, "Did you mean 'AND'"),
         ("y = NOT(a, b)", 5, "NOT takes 1 input"),
         ("y = AND()", 5, "no inputs"),

@@ -62,8 +62,8 @@ def test_top_chooses_a_model():
 @pytest.mark.parametrize(
     ("body", "line", "words"),
     [
-        (".names q y\n1 1\n.latch a q 0\n.latch b r 0", 6, "sequential"),
-        (".subckt $_DFF_P_ C=a D=b Q=y", 4, "sequential"),
+        (".names q y\n1 1\n.latch a q ah b 0", 6, "level-sensitive"),
+        (".subckt $_DFF_P_ C=a D=b Q=y", 4, "dffunmap"),
         (".gate nand2 a=a b=b O=y", 4, "unmap"),
         (".names a b y\n11 1\n00 0", 6, "mixes"),
         (".names a b y\n1 1", 5, "not a row for 2 inputs"),

@@ -84,8 +84,8 @@ def test_names_are_never_commands(tmp_path):
         ("assign y = a +;", 2, "expected expression"),
         (
             "reg p, q;\nalways @(posedge a) q <= b;\nalways @(posedge b) p <= q;\nassign y = p;",
-            3,
-            "sequential",
+            4,
+            "several clocks",
         ),
         ("reg q;\nalways @* if (a) q = b;\nassign y = q;", 3, "latch"),
         ("wire w;\nassign y = a & w;\nassign w = y | b;", 3, "y -> w -> y"),
