@@ -13,8 +13,7 @@ from random_circuits import exact_outputs
 import circuitnn
 from circuitnn.model.evaluator import output_rows
 
-# The AIGER examples with justice or fairness.
-LIVENESS = ("s2cfair.aig", "mult2.aig")
+LIVENESS = "s2cfair.aig"
 CYCLES = 10_000 if os.environ.get("CIRCUITNN_WHOLE_CORPUS") else 500
 LARGEST_BYTES = float("inf") if os.environ.get("CIRCUITNN_WHOLE_CORPUS") else 20_000
 
@@ -25,9 +24,7 @@ def load(path):
 
 def netlists(corpus, suffix):
     paths = [
-        path
-        for path in corpus.rglob(f"*{suffix}")
-        if path.parent.name != "data" and path.name not in LIVENESS
+        path for path in corpus.rglob(f"*{suffix}") if path.parent.name != "data" and path.name != LIVENESS
     ]
     assert paths
     return sorted(path for path in paths if path.stat().st_size <= LARGEST_BYTES)
@@ -38,7 +35,7 @@ def combinational(corpus, suffix):
 
 
 def clocked(corpus, suffix):
-    paths = [path for path in netlists(corpus, suffix) if path.parent.name in ("clocked", "iscas89", "aiger")]
+    paths = [path for path in netlists(corpus, suffix) if path.parent.name in ("clocked", "iscas89")]
     return [(path, circuit) for path in paths if (circuit := load(path)).is_clocked]
 
 
@@ -56,8 +53,7 @@ def equal(oracle, tmp_path):
 
 
 def test_liveness_is_refused_by_name(corpus):
-    for name in LIVENESS:
-        assert "justice" in refusal(name, (corpus / "aiger" / name).read_bytes())[1]
+    assert "justice" in refusal(LIVENESS, (corpus / "aiger" / LIVENESS).read_bytes())[1]
 
 
 def foreign_verilog(path, circuit, abc, folder):

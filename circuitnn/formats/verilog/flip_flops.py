@@ -149,7 +149,7 @@ class FlipFlops:
 
     def _reset_value(self, block: ClockedBlock, address: int, controls: Joined) -> int | None:
         """None if the resets leave this bit alone."""
-        outcomes = []
+        outcomes: list[int | None] = []
         for _, writes in block.resets:
             bit, where = writes.get(address, (ZERO, FALSE))
             value, unknown, where = copied(controls.copies, [*bit, where])

@@ -175,7 +175,7 @@ class Hierarchy:
         if body.kind != ast.StatementKind.Timed:
             raise self.source.unsupported("a block that does not begin with @", block)
         events = self._events(body.timing, block)
-        if any(event.edge != ast.EdgeKind.None_ for event in events):
+        if any(event.edge.name != "None_" for event in events):
             self._clocked_block(block, events)
             return
         listed = self._sensitivity(events, block) if events else None

@@ -91,8 +91,8 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
     # A bit of an output is a net, so a register of another name drives it.
     outputs = circuit.outputs.position
     registers = [_identifier(fresh(f"{bit}_reg") if bit in outputs else bit) for bit in circuit.state.names]
+    yield from (f"  reg {register};" for register in registers)
     for bit, register in zip(circuit.state.names, registers, strict=True):
-        yield f"  reg {register};"
         if bit in outputs:
             yield f"  assign {spellings[bit]} = {register};"
     for whole in equations(circuit, fresh):
