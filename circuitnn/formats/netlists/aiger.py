@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from circuitnn.formats.netlists.aiger_properties import under_constraints
 from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
 from circuitnn.formats.netlists.escaping import escaped, unescaped
 from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, write_lines
@@ -21,7 +22,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place, counted
 
-_SYMBOL = re.compile(r"([ilob])([0-9]{1,18})[ \t]+(.+)")
+_SYMBOL = re.compile(r"([ilobc])([0-9]{1,18})[ \t]+(.+)")
 _LITERAL = r"([0-9]{1,18})"
 _DAMAGED = "The file is damaged or incomplete. Export it again."
 # A binary number holds 7 bits a byte, and five bytes hold any literal within the limits.
@@ -89,28 +90,34 @@ def read(data: bytes, context: Context) -> Circuit:
     lines = _Lines(data.removeprefix(codecs.BOM_UTF8), context.source)
     header = _header(lines, binary)
     largest = 2 * header.variables + 1
+    inputs: list[tuple[int, ...]]
     if binary:
         inputs = [(input_literal(index), 0) for index in range(header.inputs)]
     else:
-        inputs = [(row[0], row[1]) for row in lines.literals(header.inputs, 1, "an input", largest)]
-    latches = _latches(lines, header, binary)
-    # Without latches, a bad state is just another output.
-    outputs = lines.literals(header.outputs + header.bad_states, 1, "an output", largest)
+        inputs = lines.literals(header.inputs, 1, "an input", largest)
+    latch_rows = _latches(lines, header, binary)
+    rows = {
+        "i": inputs,
+        "o": lines.literals(header.outputs, 1, "an output", largest),
+        "b": lines.literals(header.bad_states, 1, "a bad state", largest),
+        "c": lines.literals(header.constraints, 1, "a constraint", largest),
+    }
     if binary:
         nodes = _binary_ands(lines, header)
     else:
         nodes = [(a, b, c, line) for a, b, c, line in lines.literals(header.ands, 3, "an AND", largest)]
     names = _symbols(lines, header)
-    circuit = and_graph_circuit(
-        [Terminal(name, *row) for name, row in zip(names["i"], inputs, strict=True)],
-        [Terminal(name, *row) for name, row in zip(names["o"] + names["b"], outputs, strict=True)],
-        nodes,
-        context.source,
-        latches=[
-            Latch(Terminal(name, literal, line), next_literal, None if reset == literal else reset)
-            for name, (literal, next_literal, reset, line) in zip(names["l"], latches, strict=True)
-        ],
-    )
+    ports = {
+        kind: [Terminal(name, *row) for name, row in zip(names[kind], rows[kind], strict=True)]
+        for kind in rows
+    }
+    latches = [
+        Latch(Terminal(name, literal, line), next_literal, None if reset == literal else reset)
+        for name, (literal, next_literal, reset, line) in zip(names["l"], latch_rows, strict=True)
+    ]
+    if ports["c"]:
+        ports["b"] = under_constraints(ports["b"], ports["c"], nodes, latches, header.variables)
+    circuit = and_graph_circuit(ports["i"], ports["o"] + ports["b"], nodes, context.source, latches=latches)
     return unescaped(replace(circuit, name=context.stem), data)
 
 
@@ -120,14 +127,15 @@ def _header(lines: _Lines, binary: bool) -> _Header:
         hint = "An AIGER file begins with aag or aig and five counts, such as: aag 3 2 0 1 1"
         raise CircuitError(f"{excerpt(line)} is not an AIGER header", lines.place, hint)
     header = _Header(*map(int, line.split()[1:]))
-    limits.check_gate_count(max(header.ands, header.inputs, header.outputs + header.bad_states), lines.place)
+    ends = header.outputs + header.bad_states + header.constraints
+    limits.check_gate_count(max(header.ands, header.inputs, ends), lines.place)
     for what, count in (("justice properties", header.justice), ("fairness constraints", header.fairness)):
         if count:
             hint = "Only safety properties are checked. Remove them, or turn liveness into safety first."
             raise CircuitError(f"the header declares {what}, which are not supported", lines.place, hint)
-    if header.constraints or (header.latches and header.bad_states):
-        cause = "the header declares bad states or constraints, which are not supported"
-        raise CircuitError(cause, lines.place, "Export them as outputs.")
+    if header.constraints and not header.bad_states:
+        cause = "the header declares constraints, but no bad state for them to bear on"
+        raise CircuitError(cause, lines.place, "Remove them, or declare the outputs as bad states.")
     defined = header.inputs + header.latches + header.ands
     if header.variables < defined or (binary and header.variables > defined):
         cause = f"the header claims {counted(header.variables, 'variable')}, but defines {defined:,}"
@@ -135,7 +143,7 @@ def _header(lines: _Lines, binary: bool) -> _Header:
     limits.check_gate_count(header.variables - header.inputs, lines.place)
     # A binary file does not list its inputs, but beyond a bus of them it must take some bytes to read them.
     listed = (
-        header.outputs
+        ends
         + header.latches
         + header.ands
         + (max(0, header.inputs - limits.BUS_BITS) // 2 if binary else header.inputs)
@@ -180,12 +188,13 @@ def _binary_ands(lines: _Lines, header: _Header) -> list[tuple[int, int, int, in
 
 
 def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
-    """The names of the inputs, latches, outputs and bad states."""
+    """The names of the inputs, latches, outputs, bad states and constraints."""
     names = {
         "i": numbered_names("pi", header.inputs),
         "l": numbered_names("lo", header.latches),
         "o": numbered_names("po", header.outputs),
         "b": numbered_names("bad", header.bad_states),
+        "c": numbered_names("constraint", header.constraints),
     }
     for line in in_time(lines):
         # ABC puts its own data straight after the c.
