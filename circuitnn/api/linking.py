@@ -12,6 +12,7 @@ from circuitnn.api.reading import circuit_of, no_gates, read_file
 from circuitnn.formats.access import announce_read, file_id, observing_reads, protect, real_path
 from circuitnn.formats.files import read_bytes
 from circuitnn.formats.registry import PLA, Context, format_of
+from circuitnn.language.advice.unpacking import check_one_name_each
 from circuitnn.language.design import Design, Link
 from circuitnn.language.elaboration import elaborate
 from circuitnn.language.entries import Entry, check_primitive, parse_entries
@@ -200,7 +201,9 @@ class Linker:
             entries = parse_entries(design)
             if self._primitive:
                 check_primitive(design, entries)
-            self._parsed[design] = _Parsed(entries, *own_size(design, entries, self._part_outputs(design)))
+            outputs = self._part_outputs(design)
+            check_one_name_each(design, entries, outputs)
+            self._parsed[design] = _Parsed(entries, *own_size(design, entries, outputs))
         return self._parsed[design]
 
     def _check_outermost_size(self) -> None:
@@ -212,12 +215,12 @@ class Linker:
         """Refuses a design past the limits before it is expanded."""
         if design not in known:
             if design.repetitions and design not in self._parsed:
-                self._with_parts(design, *loops_size(design, self._part_outputs(design)), known)
+                self._with_copies(design, *loops_size(design, self._part_outputs(design)), known)
             _, size, copies = self._parse(design)
-            known[design] = self._with_parts(design, size, copies, known)
+            known[design] = self._with_copies(design, size, copies, known)
         return known[design]
 
-    def _with_parts(
+    def _with_copies(
         self, design: Design, size: Size, copies: Counter[str], known: dict[Design, Size]
     ) -> Size:
         with self._visiting(design):

@@ -13,11 +13,17 @@ QUOTED_NAME = r"`(?:[^`]|``)+`"
 
 _PLAIN = re.compile(rf"{NAME}(?:\[(?:0|[1-9][0-9]{{0,8}})\])?")
 _QUOTED = re.compile(QUOTED_NAME)
+_WORD = re.compile(rf"{QUOTED_NAME}|(?<![\w.])({IDENTIFIER})")
 _KEYWORDS = {"not", "and", "or", "xor", "if", "else"}
 
 
 def quote_name(name: str) -> str:
     return name if _PLAIN.fullmatch(name) and name.lower() not in _KEYWORDS else backticked(name)
+
+
+def words(text: str) -> list[str]:
+    """The plain names in an expression, found without parsing it. A dotted name gives its first part."""
+    return _WORD.findall(text)
 
 
 def backticked(name: str) -> str:

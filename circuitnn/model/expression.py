@@ -44,6 +44,9 @@ class Node:
         self.text, self.value, self.span, self.keywords = text, value, span, keywords
         self.bracketed, self.nesting, self.port = bracketed, nesting, port
 
+    def with_operands(self, operands: list["Node"]) -> "Node":
+        return Node(self.op, operands, *_NODE_FIELDS(self)[1:])
+
     def walk(self) -> Iterator["Node"]:
         """Every node, operands before what uses them, left to right."""
         pending, found = [self], []

@@ -96,9 +96,10 @@ class Section(Sequence[Item]):
             if isinstance(entry, _Loop):
                 self._count(entry, 1)
 
-    @property
-    def has_loops(self) -> bool:
-        return bool(self._loops)
+    def written(self) -> Iterator[tuple[Written, bool]]:
+        """Each entry as it stands in the file, and whether it is in a loop."""
+        for body in (self._entries, *(loop.body for loop in self._loops)):
+            yield from ((each, body is not self._entries) for each in body if not isinstance(each, _Loop))
 
     def repeated(self) -> Iterator[tuple[Fields, Written, int]]:
         """Each entry of a loop's body, and how often it is repeated."""

@@ -9,19 +9,15 @@ from circuitnn.language.design import Formula
 from circuitnn.language.expansion.spelling import spell, spell_span
 from circuitnn.language.expansion.templates import Template
 from circuitnn.language.parser import parse_constant, parse_expression
-from circuitnn.language.printing import IDENTIFIER, QUOTED_NAME
+from circuitnn.language.printing import words
+from circuitnn.language.expansion.arrays import Array, with_rows_named
 from circuitnn.language.values import Rational
 from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.expression import Node
 from circuitnn.model.numbers import parse_number
 
-_WORD = re.compile(rf"{QUOTED_NAME}|(?<![\w.])({IDENTIFIER})")
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:[\d.]+(?:[eE][+-]?\d+)?|\.\w+|0[xXbB]\w*|\d+ ?/ ?[1-9]\d*)")
 _COMPUTED_INDEX = re.compile(r"[^`].*\[(?![\d :]*\]).*\]|`.*`\[.*\]", re.DOTALL)
-
-
-class NotConstant(CircuitError):
-    """A signal, or a name that nothing defines, stands where a number must."""
 
 
 class Bindings:
@@ -31,65 +27,72 @@ class Bindings:
         self, parameters: Constants, uses: Collection[str] = (), variables: tuple[str, ...] = ()
     ) -> None:
         self.parameters = parameters
-        self.variables = variables
-        # The loops share one dictionary, and each sets its own variable there.
-        self.values: dict[str, int] = {}
         self.uses = uses
+        self.variables = variables
+        # All loops of a file share these two. Each sets its own variable in the first.
+        self.values: dict[str, int] = {}
+        self.arrays: dict[str, Array] = {}
         self._names = {*parameters, *variables}
         self._templates: dict[str, Template | None] = {}
         self._constants: dict[str, Template] = {}
-        self._targets: dict[str, Template | None] = {}
+        self._with_arrays: set[str] = set()
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
     def within_loop(self, variable: str) -> "Bindings":
         inner = Bindings(self.parameters, self.uses, (*self.variables, variable))
-        inner.values = self.values
+        inner.values, inner.arrays = self.values, self.arrays
         return inner
 
     def template(self, text: str) -> Template | None:
-        """None for text that names no constant."""
-        if not self._names:
+        """None for text that there is nothing to fill in."""
+        if not (self._names or self.arrays):
             return None
         if text not in self._templates:
-            is_plain = not self.names_constant(text)
-            self._templates[text] = None if is_plain else self._compile(parse_expression(text).root)
+            names = words(text)
+            if not self.arrays.keys().isdisjoint(names):
+                self._with_arrays.add(text)
+            elif self._names.isdisjoint(names):
+                return None
+            self._templates[text] = self._compile(parse_expression(text).root)
         return self._templates[text]
 
-    def names_constant(self, text: str) -> bool:
-        return bool(self._names) and not self._names.isdisjoint(_WORD.findall(text))
+    def node(self, text: str) -> Node | None:
+        """An expression with all filled in, or None if it stands as it is."""
+        template = self.template(text)
+        if template is None:
+            return None
+        root = template.node(self.values)
+        return with_rows_named(root, self.arrays) if text in self._with_arrays else root
 
     def text(self, text: str) -> str:
         """An expression, as it would be written out."""
-        template = self.template(text)
-        return spell(template.node(self.values)) if template else text
+        root = self.node(text)
+        return spell(root) if root else text
 
     def formula(self, target: str, line: int, text: str) -> Formula:
         """A gate's formula. It is not spelt again, since only its tree is needed."""
-        template = self.template(text)
-        return Formula(target, line, text, template.node(self.values) if template else None)
+        return Formula(target, line, text, self.node(text))
 
     def target(self, text: str) -> str:
         """The left side of a definition, with its indices worked out."""
-        if not self._names:
+        if text in self._names:
+            hint = "Rename one of the two."
+            raise CircuitError(f"'{text}' is a parameter or a loop variable, so it cannot be defined", hint=hint)
+        if not text.endswith("]") or not (self._names or self.arrays):
             return text
-        if text not in self._targets:
-            if text in self._names:
-                raise CircuitError(
-                    f"'{text}' is a constant, so it cannot be defined", hint="Rename one of the two."
-                )
-            is_computed = _COMPUTED_INDEX.fullmatch(text)
-            self._targets[text] = self._compile(parse_expression(text).root) if is_computed else None
-        template = self._targets[text]
-        if template is None:
+        node, indices = self.node(text), ""
+        if node is None and not _COMPUTED_INDEX.fullmatch(text):
             return text
-        node, indices = template.node(self.values), ""
+        node = node or parse_expression(text).root
         while node.op == "slice":
             indices = spell_span(node) + indices
             if not node.operands:
                 return node.text + indices
             node = node.operands[0]
+        if node.op == "name":
+            return node.text
         if node.op == "index":
             raise self._not_constant(spell(node.operands[1]), node.operands[1:])
         raise CircuitError(f"'{text[:40]}' cannot be defined", hint="Write a name, a bit or a slice.")
@@ -111,14 +114,14 @@ class Bindings:
     def _compile(self, root: Node) -> Template:
         return Template(root, self.parameters, self.variables, self.uses)
 
-    def _not_constant(self, text: str, roots: list[Node]) -> NotConstant:
+    def _not_constant(self, text: str, roots: list[Node]) -> CircuitError:
         leaves = (node for root in roots for node in root.walk() if node.op in ("name", "slice"))
         name = next((node.text for node in leaves if node.text and node.text not in self), None)
         hint = "Write a number such as 2, -0.7 or 1e-2, or arithmetic on numbers and parameters."
         if name is None:
-            return NotConstant(f"'{text[:40]}' is not a finite number", hint=hint)
+            return CircuitError(f"'{text[:40]}' is not a finite number", hint=hint)
         advice = f"Write a number such as 2, or declare it, as in parameters: {{{name}: 4}}."
-        return NotConstant(
+        return CircuitError(
             f"'{name[:40]}' is not a finite number, a parameter or a loop variable",
             hint=did_you_mean(name, sorted(self._names), advice),
         )

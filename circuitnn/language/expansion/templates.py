@@ -170,7 +170,7 @@ def _choice(node: Node, then: _Part, condition: _Part, otherwise: _Part) -> _Par
 def _bracket(stack: list[Any], _: Constants) -> None:
     """The chosen side keeps the brackets that stood around the choice."""
     if (node := stack[-1]).operands:
-        stack[-1] = _copy(node, node.operands)
+        stack[-1] = node.with_operands(node.operands)
         stack[-1].bracketed = True
 
 
@@ -204,18 +204,12 @@ def _node_part(node: Node, operands: list[_Part]) -> _Part:
 
     def rebuild(stack: list[Any], _: Constants) -> None:
         stack[-count:] = [
-            member(stack[-1], node.text) if node.op == "member" else _copy(node, stack[-count:])
+            member(stack[-1], node.text) if node.op == "member" else node.with_operands(stack[-count:])
         ]
 
     steps = [step for operand in operands for step in _node_steps(operand)]
-    least = Node("name", []) if node.op == "member" else _copy(node, [operand.least for operand in operands])
+    least = Node("name", []) if node.op == "member" else node.with_operands([operand.least for operand in operands])
     return _Part([*steps, rebuild], least)
-
-
-def _copy(node: Node, operands: list[Node]) -> Node:
-    return Node(
-        node.op, operands, node.text, 0, node.span, node.keywords, node.bracketed, node.nesting, node.port
-    )
 
 
 def _node_steps(part: _Part) -> list[Step]:
