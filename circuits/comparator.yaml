@@ -1,10 +1,21 @@
-# With place values as its weights, one perceptron compares two numbers.
+# With place values as its weights, one perceptron compares two numbers of any width.
 name: comparator
-inputs: {a: 3, b: 3}
+parameters: {n: 3}
+inputs: {a: n, b: n}
 outputs: [less, equal, greater]
 gates:
-  less: {inputs: [a, b], weights: [-1, -2, -4, 1, 2, 4], bias: -0.5}
-  greater: {inputs: [a, b], weights: [1, 2, 4, -1, -2, -4], bias: -0.5}
+  less:
+    weights:
+      for i in range(n):
+        a[i]: -2**i
+        b[i]: 2**i
+    bias: -0.5
+  greater:
+    weights:
+      for i in range(n):
+        a[i]: 2**i
+        b[i]: -2**i
+    bias: -0.5
   equal: NOR(less, greater)
 spec:
   less: a < b

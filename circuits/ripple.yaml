@@ -1,4 +1,4 @@
-description: An adder of any width, as a chain of full adders.
+# A ripple-carry adder of any width. Prove many widths with: circuitnn verify ripple.yaml --set n=1..64
 parameters: {n: 4}
 uses: {fa: full_adder.yaml}
 inputs: {a: n, b: n}

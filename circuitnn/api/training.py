@@ -24,6 +24,7 @@ from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.perceptron import Gate
+from circuitnn.model.ports import describe_values
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.training import Training
 
@@ -108,6 +109,10 @@ def _write(result: TrainingResult, path: Path) -> list[str]:
         raise CircuitError(cause, Place(str(path)), "Write to another file.")
     else:
         save(circuit, path)
+        if format is YAML and circuit.parameters:
+            notes.append(
+                f"{path} has no parameters: it is written out for {describe_values(circuit.parameters)}."
+            )
     return notes
 
 

@@ -113,7 +113,9 @@ def member(whole: Node, port: str) -> Node:
         return Node("name", [], f"{whole.text}.{port}")
     if whole.op == "slice" and not whole.operands and whole.span[0] == whole.span[1]:
         return Node("name", [], f"{whole.text}[{whole.span[0]}].{port}")
-    if whole.op in ("index", "member") or (whole.op == "slice" and whole.operands and whole.operands[0].op in ("slice", "index")):
+    if whole.op in ("index", "member") or (
+        whole.op == "slice" and whole.operands and whole.operands[0].op in ("slice", "index")
+    ):
         return Node("member", [whole], port, nesting=whole.nesting)
     hint = "Only a copy of a sub-circuit has outputs, as in low.sum or ha(a, b).sum."
     raise CircuitError(f"this value has no '.{port}'", hint=hint)

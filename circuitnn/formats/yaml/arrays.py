@@ -21,7 +21,9 @@ def read_arrays(
     constants = set(fields.bindings.parameters)
     for key in layouts.keys() & sections.keys():
         section = Section(fields, sections[key], layouts[key], lambda *_: None, ())
-        definitions += [Unexpanded(name, _value(tree), in_loop) for (name, _, tree), in_loop in section.written()]
+        definitions += [
+            Unexpanded(name, _value(tree), in_loop) for (name, _, tree), in_loop in section.written()
+        ]
     texts = {text for key in _WITH_EXPRESSIONS if key in sections for text in _texts(sections[key])}
     constants.update(text.split()[1] for text in texts if LOOP_HEADER.match(text))
     widths = {port.name: port.width for side in ports for port in side}

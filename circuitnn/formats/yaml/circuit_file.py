@@ -8,21 +8,29 @@ from typing import BinaryIO
 
 from circuitnn.formats.files import decode
 from circuitnn.formats.registry import Context
+from circuitnn.formats.yaml.arrays import read_arrays
 from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training, repetition
 from circuitnn.formats.yaml.loops import Layout, Section, is_body, named_entries
 from circuitnn.formats.yaml.parameters import read_link, read_parameters, use_entries
 from circuitnn.formats.yaml.rules import read_rules
-from circuitnn.formats.yaml.textbook import assertion_entries, gate_entries, is_gate, mapped_row, named_port
+from circuitnn.formats.yaml.textbook import (
+    assertion_entries,
+    gate_entries,
+    is_gate,
+    mapped_row,
+    named_port,
+    weights_of,
+)
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
 from circuitnn.language.design import Definition, Design, Formula, Link, Repetition
 from circuitnn.language.expansion.bindings import Bindings
-from circuitnn.language.printing import unquote_name
+from circuitnn.language.printing import NAME, unquote_name
 from circuitnn.language.targets import SLICE
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.table import Table
 from circuitnn.model.training import Training
@@ -34,7 +42,8 @@ SECTIONS = (
 _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
 _NOTHING = Scalar("", 0)
-_GATES = Layout(gate_entries, lambda tree: is_body(tree) and not is_gate(tree))
+_GATES = Layout(gate_entries, lambda tree: is_body(tree) and not is_gate(tree), weights_of)
+_DEFINING = {"gates": _GATES, "let": named_entries("'let'", "total: a + b")}
 _ASSERTIONS = Layout(assertion_entries, lambda _: True)
 
 
@@ -68,6 +77,7 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     outputs, output_lines = _ports(fields, sections["outputs"], "outputs")
     context = replace(context, inputs=inputs, outputs=outputs)
     ports = {*inputs.by_name, *outputs.by_name}
+    fields.bindings.arrays.update(read_arrays(fields, given, _DEFINING, [inputs, outputs]))
 
     def formulas(key: str, what: str, layout: Layout) -> tuple[Formula, ...]:
         """A section of expressions, with its loops expanded."""
@@ -86,7 +96,7 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
         uses={name: read_link(fields, value, name) for name, value in uses.items()},
         table=_table(fields, given["truth_table"], context) if "truth_table" in given else None,
         spec=formulas("spec", "the spec of '{}'", named_entries("'spec'", "y: a ^ b")),
-        let=formulas("let", "'{}'", named_entries("'let'", "total: a + b")),
+        let=formulas("let", "'{}'", _DEFINING["let"]),
         assertions=formulas("assert", "an assertion", _ASSERTIONS),
         parameters=parameters,
         reference=read_link(fields, given["reference"], "reference") if "reference" in given else None,
@@ -166,6 +176,15 @@ def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
         tree = Scalar(signed[1].strip(), tree.line)
     if is_empty(tree):
         raise fields.error(tree.line, f"port '{name}' has no width", "Write {a: 4, b: 1}, or [a: 4, b].")
+    word = isinstance(tree, Scalar) and re.fullmatch(NAME, tree.text)
+    if word and not signed and word[0] not in fields.bindings:
+        hint = did_you_mean(word[0], fields.bindings.parameters, cutoff=0.6) or (
+            f"For a width, add parameters: {{{word[0]}: 4}}. If it is a signal, write {name}: 1 here, "
+            f"and {name}: {word[0]} under 'gates'."
+        )
+        raise fields.error(
+            tree.line, f"'{word[0]}' stands as the width of '{name}', but is no parameter", hint
+        )
     width = fields.integer(tree, f"the width of '{name}'", 1)
     limits.check_bus_width(width, fields.place(tree.line))
     return width, bool(signed)

@@ -11,7 +11,7 @@ from circuitnn.model.errors import CircuitError, Place
 # `h[0]` or `INH(a, b)`, perhaps within a longer expression, as an item between brackets or braces.
 _NEEDS_QUOTES = re.compile(
     r"""(?<=[\[{,:])(\s*)([^\s\[\]{},:"'][^\[\](){},:"']*?
-        (?:(?:\[[\d: ]+\]|\((?:[^()"']|\([^()"']*\))*\))[^\[\](){},:"']*?)+)(?=\s*[,\]}:])""",
+        (?:(?:\[[\w:+*/% -]+\]|\((?:[^()"']|\([^()"']*\))*\))[^\[\](){},:"']*?)+)(?=\s*[,\]}:])""",
     re.VERBOSE,
 )
 _LONGEST_QUOTED_LINE = 400
@@ -43,6 +43,8 @@ def syntax_error(error: Exception, text: str, source: str | None) -> CircuitErro
         # Newer versions of libyaml look ahead, and reach a limit of their own first.
         return nesting_error(found)
     in_brackets = opener in ("[", "{") and isinstance(error, yaml.parser.ParserError)
+    if joined := _respelt_braces(line):
+        return _braces_error(joined, found)
     if in_brackets and (quoted := _quoted(line)):
         return _quotes_error(quoted, found)
     if "\t" in line[: len(line) - len(line.lstrip())]:
@@ -75,6 +77,25 @@ def _respelt_value(line: str) -> str:
         r" *(?:- +|[^?]*?: +)([^#]*(?:\?[^#]*|\+):[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE]
     )
     return respelling(value[1].strip()) if value else ""
+
+
+def check_not_joined(text: str, place: Place) -> None:
+    """YAML reads Verilog's `{a, b}` as a mapping whose keys have no values."""
+    if joined := _respelt_braces(text.split("\n")[(place.line or 1) - 1]):
+        raise _braces_error(joined, place)
+
+
+def _respelt_braces(line: str) -> str:
+    from circuitnn.language.grammar import respelling
+
+    value = re.fullmatch(
+        r" *(?:- +|(?!(?:in|out)puts|uses)[^{]*?: +)(\{[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE]
+    )
+    return respelling(value[1].strip()) if value else ""
+
+
+def _braces_error(joined: str, place: Place) -> CircuitError:
+    return CircuitError("braces make a mapping in YAML, and do not join bits", place, f"Write: {joined}")
 
 
 def with_pasting_hint(error: CircuitError, text: str) -> CircuitError:

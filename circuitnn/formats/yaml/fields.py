@@ -98,8 +98,12 @@ class Fields:
 def _key_hint(key: str, known: Collection[str]) -> str:
     if ":" in key:
         return "Put a space after the colon."
+    if "parameters" in known and key.startswith(("param", "const", "generic", "var")):
+        return "Did you mean 'parameters'?"
     if "spec" in known and key.startswith(_CHECK_WORDS):
-        return "A check goes under 'spec', as an expression for each output, or under 'truth_table'."
+        return (
+            "Rename it 'truth_table' for rows, 'spec' for outputs' expressions, or 'assert' for conditions."
+        )
     # Renaming a check to one of these keys would switch it off, so only a slip of the hand leads there.
     slips = [each for each in known if each in _NOT_CHECKS]
     others = did_you_mean(

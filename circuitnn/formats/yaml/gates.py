@@ -6,7 +6,7 @@ from typing import Any
 
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.gate_types import check_type, firing_on_ties
-from circuitnn.formats.yaml.textbook import plain_keys
+from circuitnn.formats.yaml.textbook import plain_keys, weights_of
 from circuitnn.formats.yaml.tree import Pairs, Scalar, Tree
 from circuitnn.language.design import Definition, Repetition, TypedGate, WeightedGate
 from circuitnn.language.parser import parse_expression
@@ -83,10 +83,10 @@ def repetition(fields: Fields, line: int, tree: Tree, passes: int) -> Repetition
     try:
         if not isinstance(tree, Pairs):
             return Repetition(least(fields.text(tree, "a gate", line)), line, passes)
-        keys = plain_keys(fields, fields.keys(tree, "a gate", GATE_KEYS, _EXAMPLE))
+        keys = fields.keys(tree, "a gate", GATE_KEYS, _EXAMPLE)
         if "expression" in keys:
             return Repetition(least(fields.text(keys["expression"], "a gate", line)), line, passes)
-        items = fields.items(keys["inputs"], "'inputs'") if "inputs" in keys else []
+        items = fields.items(keys["inputs"], "'inputs'") if "inputs" in keys and not weights_of(tree) else []
         kind = fields.text(keys["type"], "'type'") if "type" in keys and "weights" not in keys else ""
         return Repetition(
             Node("call", [least(fields.text(item, "an input")) for item in items], kind), line, passes

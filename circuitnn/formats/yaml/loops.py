@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from circuitnn.formats.yaml.fields import Fields, is_empty
-from circuitnn.formats.yaml.tree import LOOP_HEADER, Scalar, Tree
+from circuitnn.formats.yaml.tree import LOOP_HEADER, Pairs, Scalar, Tree
 from circuitnn.language.expansion.bindings import whole_number
 from circuitnn.language.expansion.spelling import spell
 from circuitnn.language.expansion.templates import Template
@@ -32,6 +32,8 @@ class Layout(NamedTuple):
     entries: Callable[[Fields, Tree], list[Written]]
     # Whether a value under a loop's header is its body. A gate may be named like a header.
     is_body: Callable[[Tree], bool] = is_body
+    # The mapping of weights within an entry, if it has one. That may hold loops too.
+    weights: Callable[[Tree], Pairs | None] = lambda _: None
 
 
 def named_entries(what: str, example: str) -> Layout:
@@ -41,6 +43,9 @@ def named_entries(what: str, example: str) -> Layout:
         return [(name, *entry) for name, entry in fields.entries(tree, what, example).items()]
 
     return Layout(entries)
+
+
+WEIGHTS = named_entries("'weights'", "{a: 1, b: -1}")
 
 
 @dataclass
@@ -54,11 +59,10 @@ class _Loop:
     # The fields of its body.
     fields: Fields
     body: list["Written | _Loop"]
+    # The loops in its body, and those in the weights of its gates.
+    inner: list["_Loop"]
+    is_in_weights: bool
     passes: int = 0
-
-    @cached_property
-    def inner(self) -> list["_Loop"]:
-        return [each for each in self.body if isinstance(each, _Loop)]
 
     def range(self) -> range:
         values = self.fields.bindings.values
@@ -89,9 +93,9 @@ class Section(Sequence[Item]):
     ) -> None:
         self._fields, self._layout, self._read = fields, layout, read
         self._loops: list[_Loop] = []
-        self._entries = self._with_loops(fields, tree)
+        self._entries = self._with_loops(fields, tree, layout)
         self._check_variables(ports)
-        self._size = self._starts = 0
+        self._size = self._weights = self._starts = 0
         for entry in self._entries if self._loops else ():
             if isinstance(entry, _Loop):
                 self._count(entry, 1)
@@ -128,40 +132,52 @@ class Section(Sequence[Item]):
             if loop.variable in signals:
                 raise _variable_taken(loop.variable, "a signal").at(self._fields.place(loop.line))
 
-    # These three call themselves for each inner loop, and YAML's own nesting is limited.
-    def _with_loops(self, fields: Fields, tree: Tree) -> list[Written | _Loop]:
-        entries: list[Written | _Loop] = list(self._layout.entries(fields, tree))
-        for index, entry in enumerate(entries):
-            assert not isinstance(entry, _Loop)
-            if (
-                entry[0][:3].lower() == "for"
-                and LOOP_HEADER.match(entry[0])
-                and self._layout.is_body(entry[2])
-            ):
-                try:
-                    variable, arguments = _header(fields, entry[0].partition(" #")[0].strip())
-                    bounds = list(map(fields.bindings.constant, arguments))
-                except CircuitError as error:
-                    raise error.at(fields.place(entry[1])) from None
-                inner = fields.within_loop(variable)
-                reads = {node.text for bound in bounds for node in bound.root.walk()}
-                loop = _Loop(
-                    entry[1], variable, bounds, reads, set(), inner, self._with_loops(inner, entry[2])
-                )
-                loop.inner_reads.update(*(each.reads | each.inner_reads for each in loop.inner))
-                self._loops.append(loop)
-                entries[index] = loop
-        return entries
+    # These call themselves for each inner loop, and YAML's own nesting is limited.
+    def _with_loops(self, fields: Fields, tree: Tree, layout: Layout) -> list[Written | _Loop]:
+        return [
+            self._loop(fields, entry, layout)
+            if LOOP_HEADER.match(entry[0]) and layout.is_body(entry[2])
+            else entry
+            for entry in layout.entries(fields, tree)
+        ]
+
+    def _loop(self, outer: Fields, written: Written, layout: Layout) -> _Loop:
+        header, line, tree = written
+        try:
+            variable, arguments = _header(outer, header.partition(" #")[0].strip())
+            bounds = list(map(outer.bindings.constant, arguments))
+        except CircuitError as error:
+            raise error.at(outer.place(line)) from None
+        fields = outer.within_loop(variable)
+        body = self._with_loops(fields, tree, layout)
+        weights = [layout.weights(each[2]) for each in body if not isinstance(each, _Loop)]
+        in_weights = [entry for each in weights if each for entry in self._with_loops(fields, each, WEIGHTS)]
+        inner = [each for each in (*body, *in_weights) if isinstance(each, _Loop)]
+        reads = {node.text for bound in bounds for node in bound.root.walk()}
+        inner_reads = {name for each in inner for name in each.reads | each.inner_reads}
+        loop = _Loop(line, variable, bounds, reads, inner_reads, fields, body, inner, layout is WEIGHTS)
+        if layout is self._layout:
+            self._loops.append(loop)
+        return loop
 
     def _count(self, loop: _Loop, times: int) -> None:
         """Add `times` runs of a loop to the section's size. A pass that makes nothing counts as one."""
         numbers = loop.range()
         passes = times * max(0, -((numbers.start - numbers.stop) // numbers.step))
-        entries = len(loop.body) - len(loop.inner)
+        entries = sum(not isinstance(each, _Loop) for each in loop.body)
+        size = passes * entries if passes and loop.body else max(passes, times)
         loop.passes += passes
-        self._size += passes * entries if passes and loop.body else max(passes, times)
         self._starts += 1
-        if self._size > limits.GATES or self._starts > limits.LOOP_RANGES:
+        if loop.is_in_weights and self._layout is not WEIGHTS:
+            self._weights += size
+        else:
+            self._size += size
+        if (
+            self._size > limits.GATES
+            or self._weights > limits.CONNECTIONS
+            or self._starts > limits.LOOP_RANGES
+        ):
+            limits.check_connection_count(self._weights, loop.fields.place(loop.line))
             limits.check_loops(self._size, self._starts, loop.fields.place(loop.line))
         for inner in loop.inner if passes else ():
             if loop.variable not in inner.reads | inner.inner_reads:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from circuitnn.formats.yaml.fields import Fields, is_empty
+from circuitnn.formats.yaml.loops import WEIGHTS, Section
 from circuitnn.formats.yaml.tree import LOOP_HEADER, Items, Pairs, Scalar, Tree
 from circuitnn.language.printing import NAME
 from circuitnn.model.errors import did_you_mean, listing
+from circuitnn.model.numbers import format_number
 from circuitnn.model.ports import Ports
 
 NAME_KEYS = ("name", "id")
@@ -51,13 +53,16 @@ def plain_keys(fields: Fields, keys: dict[str, Tree]) -> dict[str, Tree]:
     if isinstance(keys.get("inputs"), Pairs) and "weights" not in keys:
         keys["weights"] = keys.pop("inputs")
     if isinstance(weights := keys.get("weights"), Pairs):
-        names = [Scalar(name, line, '"') for name, (line, _) in weights.pairs.items()]
-        inputs = keys.setdefault("inputs", Items(weights.line, list(names)))
-        listed = [fields.text(item, "an input") for item in fields.items(inputs, "'inputs'")]
-        if sorted(listed) != sorted(weights.pairs):
-            cause = f"the weights are for {listing(weights.pairs)}, but the inputs are {listing(listed)}"
+        by_input = dict(Section(fields, weights, WEIGHTS, _weight, ()))
+        names = list(by_input)
+        if "inputs" in keys:
+            items = fields.items(keys["inputs"], "'inputs'")
+            names = [fields.bindings.text(fields.text(item, "an input")) for item in items]
+        if sorted(names) != sorted(by_input):
+            cause = f"the weights are for {listing(by_input)}, but the inputs are {listing(names)}"
             raise fields.error(weights.line, cause, "Give one weight for each input, or leave out 'inputs'.")
-        keys["weights"] = Items(weights.line, [weights.pairs[name][1] for name in listed])
+        keys["inputs"] = Items(weights.line, [Scalar(name, weights.line, '"') for name in names])
+        keys["weights"] = Items(weights.line, [by_input[name] for name in names])
     kind = keys.get("type")
     if (
         isinstance(kind, Scalar)
@@ -66,6 +71,18 @@ def plain_keys(fields: Fields, keys: dict[str, Tree]) -> dict[str, Tree]:
     ):
         del keys["type"]
     return keys
+
+
+def weights_of(gate: Tree) -> Pairs | None:
+    """Its mapping from input to weight, if it is written with one."""
+    pairs = gate.pairs.items() if isinstance(gate, Pairs) else ()
+    values = (value for key, (_, value) in pairs if key.lower() in ("weights", "inputs"))
+    return next((value for value in values if isinstance(value, Pairs)), None)
+
+
+def _weight(fields: Fields, name: str, line: int, tree: Tree) -> tuple[str, Tree]:
+    """It is worked out at once, while the variables of its loops have their values."""
+    return name, Scalar(format_number(fields.number(tree, f"the weight of '{name}'")), line)
 
 
 def _listed_gates(fields: Fields, item: Tree) -> Iterator[tuple[str, int, Tree]]:

@@ -7,7 +7,13 @@ from typing import Any, TypeAlias
 
 import yaml
 
-from circuitnn.formats.yaml.errors import check_brackets, nesting_error, syntax_error, tag_error
+from circuitnn.formats.yaml.errors import (
+    check_brackets,
+    check_not_joined,
+    nesting_error,
+    syntax_error,
+    tag_error,
+)
 from circuitnn.model import limits
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
@@ -102,6 +108,8 @@ def _compose(text: str, source: str | None) -> Tree | None:
             continue
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             done = stack.pop()
+            if done.in_flow and done.is_mapping and _has_no_values(done):
+                check_not_joined(text, Place(source, done.line))
             tree = _pairs(done, source) if done.is_mapping else Items(done.line, done.children)
             anchor, start = done.anchor, done.size_before
         elif kind is yaml.AliasEvent:
@@ -125,12 +133,18 @@ def _compose(text: str, source: str | None) -> Tree | None:
     return documents[0] if documents else None
 
 
+def _has_no_values(mapping: _Open) -> bool:
+    values = mapping.children[1::2]
+    return bool(values) and all(isinstance(each, Scalar) and not each.text for each in values)
+
+
 def _pairs(mapping: _Open, source: str | None) -> Pairs:
     pairs: dict[str, tuple[int, Tree]] = {}
     merged: list[Tree] = []
     for key, value in zip(mapping.children[::2], mapping.children[1::2], strict=True):
         if not isinstance(key, Scalar):
-            raise CircuitError("a key must be a name", Place(source, key.line), "Put it in quotes.")
+            hint = "Define one name, bit or slice on each line. An unusual name goes in quotes."
+            raise CircuitError("a key must be a name", Place(source, key.line), hint)
         if key.text == "<<" and not key.style:
             merged += value.items if isinstance(value, Items) else [value]
         elif key.text in pairs and LOOP_HEADER.match(key.text):

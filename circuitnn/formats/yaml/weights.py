@@ -8,6 +8,7 @@ from pathlib import Path
 
 from circuitnn.formats.files import decode
 from circuitnn.formats.yaml.spans import Document, Edit, Span, scalar
+from circuitnn.formats.yaml.textbook import NAME_KEYS
 from circuitnn.formats.yaml.tree import standard_text
 from circuitnn.language.design import Design, Link
 from circuitnn.language.printing import quote_name, unquote_name
@@ -30,6 +31,15 @@ def fill_weights(data: bytes, design: Design, layers: Mapping[str, Sequence[Gate
     definitions = {each.target: each for each in design.definitions or () if isinstance(each, TrainedGate)}
     edits = list(_moved_paths(sections, design, folder))
     gates = sections.get("gates", document.root)
+    for item in gates.children if gates.kind == "list" else ():
+        names = [value.text for key, value in item.pairs if key.text.lower() in NAME_KEYS]
+        for key, value in [(item, item)] if names else item.pairs:
+            name = names[0] if names else key.text
+            # A layer becomes several gates, which one item of a list cannot hold.
+            if name in definitions and len(layers.get(name, ())) == 1 and value.kind == "mapping":
+                edits += _Entry(document, key, value, item.is_flow, definitions[name]).in_place(
+                    layers[name][0]
+                )
     for key, value in gates.pairs:
         if key.text in definitions and key.text in layers:
             edits += _Entry(document, key, value, gates.is_flow, definitions[key.text]).filled(
@@ -49,12 +59,20 @@ def _moved_paths(sections: Mapping[str, Span], design: Design, folder: Path) -> 
         return
     links = {"reference": design.reference, "truth_table": design.table}
     spans = [span for key, span in sections.items() if isinstance(links.get(key), Link)]
-    spans += [value for _, value in sections["uses"].pairs] if design.uses and "uses" in sections else []
-    for span in spans:
+    if design.uses and "uses" in sections:
+        uses = sections["uses"]
+        for item in uses.children if uses.kind == "list" else [uses]:
+            is_link = item.kind != "mapping" or (item is not uses and _path_span(item) is not item)
+            spans += [item] if is_link else [value for _, value in item.pairs]
+    for span in map(_path_span, spans):
         path = Path(span.text.strip().replace("\\", "/"))
         if not path.is_absolute():
             moved = os.path.relpath((home / path).parent.resolve() / path.name, folder.resolve())
             yield Edit(span.start, span.end, scalar(Path(moved).as_posix(), in_flow=True))
+
+
+def _path_span(link: Span) -> Span:
+    return next((value for key, value in link.pairs if key.text.lower() == "file"), link)
 
 
 class _Entry:
@@ -78,7 +96,7 @@ class _Entry:
         if value.kind == "alias":
             yield Edit(value.start, value.end, f"{{{self._inputs}, {self._weights(gates[0])}}}")
         else:
-            yield from self._in_place(gates[0])
+            yield from self.in_place(gates[0])
         end = value.end if self._in_flow else self._document.end_of_line(value.end)
         lead = ", " if self._in_flow else "\n" + " " * key.column
         for gate in gates[1:]:
@@ -93,7 +111,7 @@ class _Entry:
         weights = ", ".join(map(format_number, gate.perceptron.written_weights))
         return f"weights: [{weights}]{self._separator}bias: {format_number(gate.perceptron.written_bias)}"
 
-    def _in_place(self, gate: Gate) -> Iterator[Edit]:
+    def in_place(self, gate: Gate) -> Iterator[Edit]:
         """Replace `train` with the weights, and delete the other training keys."""
         pairs = self._value.pairs
         names = [key.text.lower() for key, _ in pairs]

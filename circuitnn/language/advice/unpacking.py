@@ -31,6 +31,8 @@ def check_one_name_each(design: Design, entries: Sequence[Entry], uses: Mapping[
                 hint += "; ".join([f"{whole}: {spell(root)}", *parts])
             else:
                 part = f"{whole}.{ports[0]}" if ports else f"{whole}[0]"
-                hint = f"Write {whole}: {spell(root)}, and then a line for each part, as in {names[0]}: {part}."
+                hint = (
+                    f"Write {whole}: {spell(root)}, and then a line for each part, as in {names[0]}: {part}."
+                )
             cause = f"'{target.name}' is several names, but a definition has one"
             raise CircuitError(cause, design.place(definition.line), hint)

@@ -1,4 +1,4 @@
-"""Arrays of buses. If a loop defines `row[i][j]`, or gives `row[i]` a wide value, `row[2]` is the bus `row_2`.
+"""Arrays of buses. If a loop defines `row[i][j]`, or makes `row[i]` wide, then `row[2]` is the bus `row_2`.
 
 Which names are arrays is decided once, on the text as it is written, before any loop is expanded.
 """
@@ -47,7 +47,9 @@ def find_arrays(
     for each in definitions:
         by_stem.setdefault(_stem(each.target), []).append(each)
     depths = {name: _depth(each) for name, each in by_stem.items()}
-    buses, indexed_further = _how_read(depths, (text for text in texts if not names.isdisjoint(words(text))), constants)
+    buses, indexed_further = _how_read(
+        depths, (text for text in texts if not names.isdisjoint(words(text))), constants
+    )
     buses.update(name for name in names if any(":" in each.target for each in by_stem[name]))
     wide = _Widths(by_stem, depths, ports, constants, uses, names - buses).wide(indexed_further)
     ranks = {name: depths[name] - (name in buses or name not in wide) for name in names}
@@ -118,7 +120,7 @@ def _reads(root: Node) -> Iterator[tuple[str, list[Node]]]:
 def _how_read(
     depths: Mapping[str, int], texts: Iterable[str], constants: Collection[str]
 ) -> tuple[set[str], set[str]]:
-    """The names whose entries are read together as a bus, and those whose entries have their own bits read."""
+    """The names whose entries are read together as a bus, and those whose entries are indexed in turn."""
     buses, indexed_further = set(), set()
     for name, chain in (read for text in texts for read in _reads(_parsed(text))):
         if depth := depths.get(name):
@@ -170,7 +172,9 @@ class _Widths(NamedTuple):
         if node.op in ("&", "|", "^", "~", "if"):
             return [each for operand in (operands[::2] if node.op == "if" else operands) for each in operand]
         is_gate = node.op == "call" and (node.text in self.uses or node.text.upper() in GATE_FUNCTIONS)
-        is_bit = node.value in (0, 1) if node.op == "number" else node.op == "%" and node.operands[1].value == 2
+        is_bit = (
+            node.value in (0, 1) if node.op == "number" else node.op == "%" and node.operands[1].value == 2
+        )
         return [] if is_gate or is_bit or node.op in _ONE_BIT else [""]
 
 
@@ -181,5 +185,7 @@ def _depth(definitions: Iterable[Unexpanded]) -> int:
 
 def _separator(name: str, taken: Iterable[str]) -> str:
     """Enough underscores that no row takes one of the file's own names."""
-    clashes = (re.fullmatch(rf"{re.escape(name)}(_+)[0-9].*", each) for each in taken if each.startswith(name))
+    clashes = (
+        re.fullmatch(rf"{re.escape(name)}(_+)[0-9].*", each) for each in taken if each.startswith(name)
+    )
     return "_" * (1 + max((len(clash[1]) for clash in clashes if clash), default=0))

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from circuitnn.language.constants import Constants
 from circuitnn.language.design import Formula
+from circuitnn.language.expansion.arrays import Array, with_rows_named
 from circuitnn.language.expansion.spelling import spell, spell_span
 from circuitnn.language.expansion.templates import Template
 from circuitnn.language.parser import parse_constant, parse_expression
 from circuitnn.language.printing import words
-from circuitnn.language.expansion.arrays import Array, with_rows_named
 from circuitnn.language.values import Rational
 from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.expression import Node
@@ -79,7 +79,9 @@ class Bindings:
         """The left side of a definition, with its indices worked out."""
         if text in self._names:
             hint = "Rename one of the two."
-            raise CircuitError(f"'{text}' is a parameter or a loop variable, so it cannot be defined", hint=hint)
+            raise CircuitError(
+                f"'{text}' is a parameter or a loop variable, so it cannot be defined", hint=hint
+            )
         if not text.endswith("]") or not (self._names or self.arrays):
             return text
         node, indices = self.node(text), ""

@@ -208,7 +208,11 @@ def _node_part(node: Node, operands: list[_Part]) -> _Part:
         ]
 
     steps = [step for operand in operands for step in _node_steps(operand)]
-    least = Node("name", []) if node.op == "member" else node.with_operands([operand.least for operand in operands])
+    least = (
+        Node("name", [])
+        if node.op == "member"
+        else node.with_operands([operand.least for operand in operands])
+    )
     return _Part([*steps, rebuild], least)
 
 
