@@ -88,9 +88,7 @@ def check_not_joined(text: str, place: Place) -> None:
 def _respelt_braces(line: str) -> str:
     from circuitnn.language.grammar import respelling
 
-    value = re.fullmatch(
-        r" *(?:- +|(?!(?:in|out)puts|uses)[^{]*?: +)(\{[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE]
-    )
+    value = re.fullmatch(r"(?: *- +|(?: |assume)[^{]*?: +)(\{[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE])
     return respelling(value[1].strip()) if value else ""
 
 

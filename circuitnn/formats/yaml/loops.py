@@ -148,6 +148,8 @@ class Section(Sequence[Item]):
             bounds = list(map(outer.bindings.constant, arguments))
         except CircuitError as error:
             raise error.at(outer.place(line)) from None
+        if is_empty(tree):
+            raise outer.error(line, "this loop has no body", "Indent the lines that it repeats under it.")
         fields = outer.within_loop(variable)
         body = self._with_loops(fields, tree, layout)
         weights = [layout.weights(each[2]) for each in body if not isinstance(each, _Loop)]

@@ -74,7 +74,8 @@ def test_the_examples_are_right_at_many_sizes(name, function):
             lambda a, b: a >> 2 | b & 1,
         ),
         (
-            "for k in range(n):;  r[k]:;    weights:;      for i in range(n):;        a[i]: 1;    at_least: k + 1;y: r",
+            "y: r;for k in range(n):;  r[k]:;    at_least: k + 1;"
+            "    weights:;      for i in range(n):;        a[i]: 1",
             lambda a, b: 2 ** a.bit_count() - 1,
         ),
         (
@@ -125,7 +126,7 @@ def test_constants_agree_with_python(seed):
             "line 8: with i = 0: '//' divides by zero",
         ),
         ("y: 0;for i in range(m):;  r[i]: 0", "'m' is not a finite number, a parameter or a loop variable"),
-        ("y: 0;for i in range(n / 2):;  r[i]: 0", "must be a whole number"),
+        ("y: 0;for i in range(n * 0.5):;  r[i]: 0", "must be a whole number"),
         ("y: 0;for i in range(0, n, 0):;  r[i]: 0", "step is 0"),
         ("y: 0;for i in 0..n:;  r[i]: 0", "for i in range(0, n + 1)"),
         ("y: 0;for a in range(n):;  r[a]: 0", "'a' is already a signal"),

@@ -31,12 +31,15 @@ def refusal(text):
 @pytest.mark.parametrize(
     "gates",
     [
-        "- {name: g, type: AND, inputs: [a, b]}\n- {id: y, inputs: [a, b, g], weights: [1, 1, -2], at_least: 1}",
-        "- {id: g1, type: AND, inputs: [a, b], output: g}\n- {output: y, weights: {a: 1, b: 1, g: -2}, bias: 0}",
+        "- {name: g, type: AND, inputs: [a, b]}\n"
+        "- {id: y, inputs: [a, b, g], weights: [1, 1, -2], at_least: 1}",
+        "- {id: g1, type: AND, inputs: [a, b], output: g}\n"
+        "- {output: y, weights: {a: 1, b: 1, g: -2}, bias: 0}",
         "- g: a & b\n- name: y\n  expression: a + b - 2*g > 0\n  description: odd",
         "- g = NAND(a, b)\n- y = AND(g, OR(a, b))",
         "- y:\n  type: XOR\n  inputs: [a, b]",
-        "  g: {type: Perceptron, inputs: [a, b], weights: [1, 1], threshold: 1, activation: step}\n  y: (a | b) & ~g",
+        "  g: {type: Perceptron, inputs: [a, b], weights: [1, 1], threshold: 1, activation: step}\n"
+        "  y: (a | b) & ~g",
         "  g: {type: nand, inputs: [a, b], weights: [-2, -3], bias: 4}\n  y: (a | b) & g",
         "  g: {inputs: [a, b], weights: {b: 2, a: 1}, at_least: 2}\n  y: g ^ a",
         "  g: {inputs: {a: 0.1, b: 0.2}, at_least: 0.3}\n  y: (a | b) & ~g",
