@@ -20,7 +20,7 @@ TRISTATE_HINT = "Signals are only 0 or 1. Use a multiplexer, and separate inputs
 _SCOPES = (Member.GenerateBlock, Member.GenerateBlockArray, Member.InstanceArray, Member.StatementBlock)
 # These drive nothing by themselves.
 _DECLARATIONS = {
-    *(Member.Port, Member.InterfacePort, Member.Modport, Member.Subroutine, Member.Genvar, Member.Iterator),
+    *(Member.InterfacePort, Member.Modport, Member.Subroutine, Member.Genvar, Member.Iterator),
     *(Member.Parameter, Member.TypeParameter, Member.Specparam, Member.DefParam, Member.TransparentMember),
     *(Member.TypeAlias, Member.ForwardingTypedef, Member.ExplicitImport, Member.WildcardImport),
     *(Member.EmptyMember, Member.SpecifyBlock, Member.ElabSystemTask, Member.LetDecl),
@@ -99,6 +99,10 @@ class Hierarchy:
             self._finish(member)
         elif kind in (Member.Net, Member.Variable):
             self._declaration(member)
+        elif kind == Member.Port:
+            # slang gives the value in `output reg q = 1` to the port, and not to its variable.
+            if member.direction == ast.ArgumentDirection.Out and member.initializer:
+                self._initialise(port_symbol(self.nets, member), member.initializer)
         elif kind == Member.PrimitiveInstance:
             self._gate(member)
         elif kind == Member.ProceduralBlock:
@@ -118,16 +122,19 @@ class Hierarchy:
             raise CircuitError("this drives a signal to z", self.source.place(member), TRISTATE_HINT)
 
     def _declaration(self, symbol: Any) -> None:
-        is_net, runner = symbol.kind == Member.Net, self.runner
+        is_net = symbol.kind == Member.Net
         if is_net and (kind := symbol.netType.netKind) not in _PLAIN_NETS:
             if kind not in _SUPPLIES:
                 raise self.source.unsupported(f"a net of the type {symbol.netType.name}", symbol)
             for address in self.nets.addresses(symbol):
                 self.nets.drive(address, Driver(_SUPPLIES[kind], symbol))
         if symbol.initializer and (is_net or symbol.lifetime == ast.VariableLifetime.Static):
-            runner.begin(initial=not is_net)
-            runner.store(symbol, runner.value(symbol.initializer))
-            self._finish(symbol)
+            self._initialise(symbol, symbol.initializer)
+
+    def _initialise(self, symbol: Any, value: Any) -> None:
+        self.runner.begin(initial=symbol.kind != Member.Net)
+        self.runner.store(symbol, self.runner.value(value))
+        self._finish(symbol)
 
     def _instance(self, instance: Any) -> Iterator[Any]:
         """Connects the inputs, yields the members, and connects the outputs."""

@@ -37,6 +37,30 @@ def test_registers(body, values):
     assert [low + 2 * high for low, high in output_rows(circuit, ROWS)] == values
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "module m(input c, output reg [1:0] q = 2); {} endmodule",
+        "module m(input c, output logic [1:0] q = 2'b10); {} endmodule",
+        "module m(c, q); input c; output reg [1:0] q = 2; {} endmodule",
+        "module m(c, q); input c; output [1:0] q; reg [1:0] q = 2; {} endmodule",
+        "module m(input c, output reg [1:0] q); initial q <= 2; {} endmodule",
+        "module s #(K = 0) (input c, output reg [1:0] q = K); {} endmodule"
+        " module m(input c, output [1:0] y); s #(2) u(c, y); endmodule",
+        "module m(input c, output reg [1:0] y = 2); always @(posedge c) begin : b"
+        " static reg [1:0] q = 2; q++; y <= q; end endmodule",
+    ],
+)
+def test_each_way_to_give_a_start_value(text):
+    circuit = read("t.v", text.format("always @(posedge c) q <= q + 1;"))
+    assert (output_rows(circuit, [[]] * 3), circuit.notes) == ([[0, 1], [1, 1], [0, 0]], ())
+
+
+@pytest.mark.parametrize("start", ["initial q = 1; initial q = 2;", "initial #5 q = 1;", "initial q = d;"])
+def test_a_start_value_that_is_not_settled_is_refused(start):
+    assert refusal("t.v", MODULE.format(f"{start}\nalways @(posedge clk) q <= q + d;"))[0] == 2
+
+
 def test_only_a_register_with_no_start_value_is_noted():
     body = "reg p = 1; bit b; always @(posedge clk) begin {b, p} <= {p, d}; q <= {b, q[1]}; end"
     circuit = read("t.v", MODULE.format(body))
