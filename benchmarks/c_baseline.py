@@ -2,12 +2,12 @@
 
 import ctypes
 import hashlib
-import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.measure import CACHE
 from circuitnn.logic.graph import AND, XOR, Logic
 from circuitnn.simulate.packing import Words
 
@@ -56,11 +56,10 @@ def _source(logic: Logic, outputs: Sequence[int]) -> str:
 def _compiled(source: str) -> Path:
     """Large circuits take minutes, so libraries are kept in the user's cache, by source and processor."""
     target = subprocess.run([*_COMPILER, "-Q", "--help=target"], capture_output=True, check=True).stdout
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "circuitnn-benchmarks"
-    library = cache / f"{hashlib.sha256(target + repr(_COMPILER).encode() + source.encode()).hexdigest()}.so"
+    library = CACHE / f"{hashlib.sha256(target + repr(_COMPILER).encode() + source.encode()).hexdigest()}.so"
     if not library.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as folder:
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
             built = Path(folder) / library.name
             command = [*_COMPILER, "-shared", "-fPIC", "-x", "c", "-", "-o", str(built)]
             subprocess.run(command, input=source, text=True, check=True)

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 CIRCUITNN = str(Path(sys.executable).with_name("circuitnn"))
+# Peers that are slow to compile are kept here.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "circuitnn-benchmarks"
 
 
 class Usage(NamedTuple):

@@ -1,0 +1,86 @@
+"""Clocked circuits, beside Verilator."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+import circuitnn
+from benchmarks.measure import best_seconds, print_table
+from benchmarks.verilator import ROW_STEP, Verilator
+from circuitnn.model.ports import Bits
+from circuitnn.simulate.packing import pack
+from circuitnn.simulate.simulator import Simulator
+
+CIRCUITS = ["s1423", "s5378", "s15850", "s38417"]
+CYCLES = 1 << 16
+STREAMS = 4096
+STREAM_CYCLES = 256
+REPEATS = 7
+
+
+def run(corpus: Path) -> None:
+    one, many = zip(*(_rows(corpus / "clocked" / f"{name}.bench") for name in CIRCUITS), strict=True)
+    print_table(
+        f"One stream of {CYCLES:,} random cycles: millions of cycles a second, and CPU seconds to set up",
+        ["circuit", "Verilator", "circuitnn", "× Verilator", "its build s", "our set-up s", "share"],
+        one,
+    )
+    print_table(
+        f"{STREAMS:,} streams of {STREAM_CYCLES} cycles on one core, in millions of cycles a second",
+        ["circuit", "packed", "× Verilator", "bytes", "× Verilator", "× the time to move the bytes"],
+        many,
+    )
+
+
+def _rows(path: Path) -> tuple[Sequence[object], Sequence[object]]:
+    start = time.process_time()
+    simulator = Simulator(circuitnn.load(path), threads=1)
+    simulator.prepare(1 << 40)
+    simulator.run_cycles(_random_bits(simulator, 1))
+    set_up = time.process_time() - start
+
+    peer, bits = Verilator(path), _random_bits(simulator, CYCLES)
+    rows, expected = _packed_rows(bits), _packed_rows(simulator.run_cycles(bits))
+    results = np.zeros_like(expected)
+    theirs, ours = (
+        _rate(CYCLES, lambda: peer.run(rows, results)),
+        _rate(CYCLES, lambda: simulator.run_cycles(bits)),
+    )
+    assert np.array_equal(results, expected)
+    one = path.stem, theirs, ours, ours / theirs, peer.build_seconds, set_up, set_up / peer.build_seconds
+    packed, unpacked, moving = _many_streams(simulator)
+    return one, (path.stem, packed, packed / theirs, unpacked, unpacked / theirs, moving / unpacked)
+
+
+def _many_streams(simulator: Simulator) -> tuple[float, float, float]:
+    """The rates on packed words, on bytes, and of only reading those bytes and filling a result."""
+    simulator.prepare(1 << 40, streams=STREAMS)
+    bits = _random_bits(simulator, STREAMS, STREAM_CYCLES)
+    words, results = _packed_streams(bits), simulator.run_cycles(bits)
+    assert np.array_equal(results[-1], simulator.run_cycles(bits[-1]))
+    assert np.array_equal(simulator.run_cycles_packed(words), _packed_streams(results))
+    cycles = STREAMS * STREAM_CYCLES
+    return (
+        _rate(cycles, lambda: simulator.run_cycles_packed(words)),
+        _rate(cycles, lambda: simulator.run_cycles(bits)),
+        _rate(cycles, lambda: (bits.max(), np.ones_like(results))),
+    )
+
+
+def _rate(cycles: int, job: Callable[[], object]) -> float:
+    return cycles / best_seconds(job, REPEATS) / 1e6
+
+
+def _random_bits(simulator: Simulator, *shape: int) -> Bits:
+    return np.random.default_rng(0).integers(0, 2, (*shape, simulator.circuit.inputs.width), np.uint8)
+
+
+def _packed_rows(bits: Bits) -> Bits:
+    rows = np.packbits(bits, axis=1, bitorder="little")
+    return np.pad(rows, [(0, 0), (0, -rows.shape[1] % ROW_STEP)])
+
+
+def _packed_streams(bits: Bits) -> np.ndarray:
+    return pack(bits.reshape(STREAMS, -1)).reshape(*bits.shape[1:], -1)
