@@ -20,8 +20,8 @@ GROUP_STREAMS = 512
 
 # Straight-line code has paid for itself after about this many cycles of one stream or one group.
 _UNROLL_AFTER = 1 << 14
-# A group's inputs and outputs stay in the cache while it runs so many of them.
-_SLICE_PORTS = 1 << 13
+# Bytes are converted a slice of cycles at a time. With this many for a group, they stay in the cache.
+_SLICE_BYTES = 1 << 22
 # Ctrl-C is noticed after at most about this many operations.
 _SLICE_OPERATIONS = 1 << 22
 
@@ -64,7 +64,8 @@ class ClockedEngine:
         def run_part(group: slice, words: slice, times: slice) -> bool:
             return backend.run_bits(_as_streams(given[group, times]), results[group, times], state[:, words])
 
-        if not self._run_slices(run_part, streams, cycles):
+        cycle_bytes = 1 + (self.input_count + self.output_count) * (1 if streams == 1 else GROUP_STREAMS)
+        if not self._run_slices(run_part, streams, cycles, _SLICE_BYTES // cycle_bytes):
             check_bits("bits", bits)
         return results if bits.ndim == 3 else results[0]
 
@@ -82,7 +83,9 @@ class ClockedEngine:
             backend.run_words(part, results[times, :, columns], state[:, columns])
             return True
 
-        self._run_slices(run_part, 64 * n, cycles)
+        self._run_slices(
+            run_part, 64 * n, cycles, _SLICE_BYTES // (1 + 64 * (self.input_count + self.output_count))
+        )
         return results
 
     def backend_for(self, streams: int, cycles: int) -> StreamBackend:
@@ -95,10 +98,10 @@ class ClockedEngine:
         runs = -(-streams // GROUP_STREAMS) * cycles
         return self._grouped.backend_for(runs, calls=runs)
 
-    def _run_slices(self, run_part: Callable[[slice, slice, slice], bool], streams: int, cycles: int) -> bool:
+    def _run_slices(
+        self, run_part: Callable[[slice, slice, slice], bool], streams: int, cycles: int, most: int
+    ) -> bool:
         """Give `run_part` each group's streams, its words and a slice of the cycles, until it fails."""
-        ports = 1 + self.input_count + self.output_count
-        most = _SLICE_PORTS * (GROUP_STREAMS if streams == 1 else 1) // ports
         step = max(1, min(most, _SLICE_OPERATIONS // self.cone.size))
         threads = thread_count(self._threads) if self._grouped.is_native else 1
 
@@ -121,8 +124,9 @@ def _as_streams(bits: NDArray[Any]) -> Bits:
 
 def _one_stream(cone: Cone, unrolled: bool) -> StreamBackend:
     from circuitnn.simulate.clocked.one_stream import OneStream
+    from circuitnn.simulate.clocked.wide_stream import wide_stream
 
-    return OneStream(cone, unrolled)
+    return (wide_stream(cone) if unrolled else None) or OneStream(cone, unrolled)
 
 
 def _group(cone: Cone, unrolled: bool) -> GroupBackend:

@@ -14,6 +14,9 @@ from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bit
 from circuitnn.simulate.native.workspace import LINE_BYTES, Layout, state_rows
 from circuitnn.simulate.packing import Words, aligned_bytes
 
+# A group's lines lie too far apart for the processor to guess which comes next.
+_CYCLES_AHEAD = 2
+
 
 class Group:
     def __init__(self, cone: Cone, unrolled: bool) -> None:
@@ -75,12 +78,14 @@ def _cycle_loop(simd: Simd) -> Function:
     with code.loop(0, cycles) as cycle:
         given, wanted = code.at(source, cycle, source_cycle), code.at(target, cycle, target_cycle)
         with code.loop(0, code.sub(code.input_count, state_count)) as index:
-            line = code.read(LINE, code.at(given, index, source_row))
-            code.write(line, code.at(code.inputs, index, LINE_BYTES))
+            address = code.at(given, index, source_row)
+            code.prefetch(code.at(address, _CYCLES_AHEAD, source_cycle))
+            code.write(code.read(LINE, address), code.at(code.inputs, index, LINE_BYTES))
         code.run_kernel()
         with code.loop(0, code.sub(code.output_count, state_count)) as index:
-            line = code.read(LINE, code.at(code.outputs, index, LINE_BYTES))
-            code.write(line, code.at(wanted, index, target_row))
+            address = code.at(wanted, index, target_row)
+            code.prefetch(code.at(address, _CYCLES_AHEAD, target_cycle))
+            code.write(code.read(LINE, code.at(code.outputs, index, LINE_BYTES)), address)
     code.ret(WORD(0))
     return Function(code, simd)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import chain, filterfalse
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -60,6 +61,16 @@ def map_to_two_inputs(cone: Cone) -> Program:
         copies[node] = logic.instantiate(template, [copies[read] for read in (*reads, 0)[:3]], output)
     rebuilt = Cone.of(logic, copied(copies, cone.outputs))
     return min(map(_split, (cone, rebuilt)), key=lambda program: len(program.steps))
+
+
+@cache
+def rewired(table: int, order: tuple[int, int, int], inverted: tuple[int, int, int]) -> int:
+    """The table when its operands come in this order, and some of them inverted."""
+    result = 0
+    for row in range(8):
+        source = sum((row >> place & 1 ^ inverted[operand]) << operand for place, operand in enumerate(order))
+        result |= (table >> source & 1) << row
+    return result
 
 
 def _cuts(input_count: int, operands: Mapping[int, tuple[int, ...]]) -> dict[int, list[_Cut]]:

@@ -5,14 +5,12 @@ linear time, and LLVM only assembles. In the assembly, %rdi points at a column o
 result is the last operand.
 """
 
-from functools import cache
-
 import numpy as np
 from llvmlite import ir
 
 from circuitnn.model.deadline import in_time
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map_to_two_inputs
+from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map_to_two_inputs, rewired
 from circuitnn.simulate.kernels.registers import SPILL_BASES, Registers
 from circuitnn.simulate.kernels.scheduling import schedule
 from circuitnn.simulate.native import workspace
@@ -95,7 +93,7 @@ class _Assembly:
         """Only the second operand may be in memory."""
         registers, inverted = self.registers, self._inverted
         a, b = reads
-        mnemonic, swapped, inverted[node] = _BINARY[_rewired(table, (0, 1, 2), (inverted[a], inverted[b], 0))]
+        mnemonic, swapped, inverted[node] = _BINARY[rewired(table, (0, 1, 2), (inverted[a], inverted[b], 0))]
         if mnemonic != "vandnps" and a not in registers.held:
             swapped = b in registers.held or registers.use_after_next(b) < registers.use_after_next(a)
         if swapped:
@@ -118,9 +116,11 @@ class _Assembly:
         if places[first] != result:
             first, third = third, first
             self.lines.append(f"vmovaps {places[first]},{result}")
-        table = _rewired(table, (third, second, first), (inverted[a], inverted[b], inverted[c]))
+        # An output is computed in the polarity in which it is written.
+        inverted[node] = self._unwritten[node][0][1] if node in self._unwritten else 0
+        table = rewired(table, (third, second, first), (inverted[a], inverted[b], inverted[c]))
+        table ^= 0xFF * inverted[node]
         self.lines.append(f"vpternlogd $${table},{places[third]},{places[second]},{result}")
-        inverted[node] = 0
 
     def _write_outputs(self, first: int) -> None:
         """From then on the output's row holds the value, so it is never spilled.
@@ -146,13 +146,3 @@ class _Assembly:
     def _address(self, row: int) -> str:
         offset = row * self._row_bytes
         return f"{offset}(%rdi)" if self.origin else self.registers.address(offset)
-
-
-@cache
-def _rewired(table: int, order: tuple[int, int, int], inverted: tuple[int, int, int]) -> int:
-    """The table when its operands come in this order, and some of them inverted."""
-    result = 0
-    for row in range(8):
-        source = sum((row >> place & 1 ^ inverted[operand]) << operand for place, operand in enumerate(order))
-        result |= (table >> source & 1) << row
-    return result

@@ -7,7 +7,7 @@ from functools import cache
 
 from llvmlite import ir
 
-from circuitnn.simulate.native.jit import HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd
 from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bits, to_rows, unfold
 from circuitnn.simulate.native.workspace import (
     BLOCK_BYTES,
@@ -62,12 +62,8 @@ def word_loop(simd: Simd) -> Function:
 
 
 def _prefetch(code: Builder, block: ir.Value) -> None:
-    """Only a hint, so the address may lie outside the array."""
-    kind = ir.FunctionType(ir.VoidType(), [POINTER, HALF_WORD, HALF_WORD, HALF_WORD])
-    prefetch = code.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-    for_reading, second_cache, as_data = map(HALF_WORD, (0, 2, 1))
     for offset in range(0, BLOCK_BYTES + 1, LINE_BYTES):
-        code.call(prefetch, [code.at(block, offset), for_reading, second_cache, as_data])
+        code.prefetch(code.at(block, offset))
 
 
 def _copy(code: Builder, source: ir.Value, target: ir.Value, words: ir.Value) -> None:

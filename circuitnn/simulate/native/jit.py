@@ -61,6 +61,13 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
     def write(self, value: ir.Value, address: ir.Value) -> None:
         self.store(value, address, align=1)
 
+    def prefetch(self, address: ir.Value) -> None:
+        """Only a hint, so the address may lie outside any array."""
+        kind = ir.FunctionType(ir.VoidType(), [POINTER, HALF_WORD, HALF_WORD, HALF_WORD])
+        for_reading, second_cache, as_data = map(HALF_WORD, (0, 2, 1))
+        intrinsic = self.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        self.call(intrinsic, [address, for_reading, second_cache, as_data])
+
     def variable(self, initial: ir.Value) -> ir.Value:
         with self.goto_entry_block():
             address = self.alloca(initial.type)
