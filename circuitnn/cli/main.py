@@ -21,7 +21,7 @@ COMMANDS = ("run", "verify", "compile", "train", "explain", "synth", "convert", 
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 # The parameters, of any command, that name a file to write.
-_OUTPUT_PARAMETERS = ("output", "junit")
+_OUTPUT_PARAMETERS = ("output", "junit", "vcd")
 _ERROR_STATUS = {TrainingFailed: "failed", Undecided: "undecided", InternalError: "internal"}
 
 

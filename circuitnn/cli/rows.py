@@ -3,16 +3,17 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.cli.output import is_colourful, one_line, print_columns, say, styled
-from circuitnn.cli.traces import Tracer, steps_json
+from circuitnn.cli.traces import Tracer
 from circuitnn.formats.tables.class_labels import is_number, label_spellings
 from circuitnn.formats.tables.writing import BLOCK, csv_header, csv_rows
-from circuitnn.model.ports import Port, Ports
+from circuitnn.model.ports import Bits, Port, Ports
 
 # Gives the text that is printed for each of a port's labels.
 Speller = Callable[[Sequence[str]], list[str]]
@@ -23,6 +24,12 @@ class Batch(NamedTuple):
 
     inputs: NDArray[Any]
     outputs: NDArray[Any]
+    # That of a clocked circuit in each cycle. It has columns only if it is to be shown.
+    state: Bits | None = None
+
+    def seen(self, row: int) -> list[Any]:
+        """What the gates read in a row: the inputs, and then any state."""
+        return [*self.inputs[row].tolist(), *([] if self.state is None else self.state[row].tolist())]
 
 
 class Rows:
@@ -45,7 +52,8 @@ class Rows:
             header = b""
         sys.stdout.buffer.write(header)
 
-    def print_table(self, tracer: Tracer | None) -> None:
+    def print_table(self, tracer: Tracer | None, numbered: bool) -> None:
+        """Numbered rows are cycles, counted from 0."""
         names = [one_line(port.name) for ports in (self._inputs, self._outputs) for port in ports]
         split = len(self._inputs.by_name)
         digits = [max(len(str(end)) for end in port.bounds) for port in (*self._inputs, *self._outputs)]
@@ -57,23 +65,26 @@ class Rows:
         fields = [f"%{max(len(name), width)}s" for name, width in zip(names, digits, strict=True)]
         bar = "│" if is_colourful(sys.stdout) else "|"
         template = " ".join([*fields[:split], bar, *fields[split:]])
-        header = template % tuple(names)
+        template = f"%5s {template}" if numbered else template
+        header, cycles = template % ("cycle", *names)[not numbered :], count()
         for batch, lines in self._cells(".4f", _as_cells):
+            for cells in lines if numbered else ():
+                cells.insert(0, str(next(cycles)))
             if header:
                 say(styled(header, "bold"))
                 header = ""
             if tracer is None:
                 sys.stdout.write("".join([template % tuple(cells) + "\n" for cells in lines]))
                 continue
-            for row, cells in zip(batch.inputs, lines, strict=True):
+            for row, cells in enumerate(lines):
                 say(template % tuple(cells))
-                tracer.print(row.tolist(), "    ")
+                tracer.print(batch.seen(row), "    ")
 
     def print_values(self, tracer: Tracer | None) -> None:
         """The outputs of a single row, one to a line."""
         [(batch, [cells])] = self._cells(".4f", lambda labels: [*map(one_line, labels)])
         if tracer:
-            tracer.print(batch.inputs[0].tolist(), "")
+            tracer.print(batch.seen(0), "")
             say()
         values = zip(self._outputs, cells[len(self._inputs.by_name) :], strict=True)
         for port, text in values:
@@ -94,8 +105,8 @@ class Rows:
         template = f'    {{"inputs": {{{inputs}}}, "outputs": {{{outputs}}}%s}}'
         opening = '{\n  "rows": ['
         for batch, lines in self._cells(".17g", _as_json):
-            for row, cells in zip(batch.inputs, lines, strict=True):
-                trace = f', "trace": {json.dumps(steps_json(tracer.steps(row.tolist())))}' if tracer else ""
+            for row, cells in enumerate(lines):
+                trace = f", {json.dumps(tracer.json(batch.seen(row)))[1:-1]}" if tracer else ""
                 sys.stdout.write(f"{opening}\n{template % (*cells, trace)}")
                 opening = ","
         members = "".join(f",\n  {json.dumps(key)}: {json.dumps(value)}" for key, value in more.items())
@@ -122,7 +133,7 @@ class Rows:
         if not self._smooth:
             return csv_rows(self._inputs, outputs, batch.inputs, batch.outputs)
         line = ",".join(["%.15g"] * self._inputs.width + [f"%{real_format}"] * self._outputs.width) + "\n"
-        return (line * len(batch.inputs) % tuple(np.hstack(batch).ravel().tolist())).encode()
+        return (line * len(batch.inputs) % tuple(np.hstack(batch[:2]).ravel().tolist())).encode()
 
 
 def _as_cells(labels: Sequence[str]) -> list[str]:

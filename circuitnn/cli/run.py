@@ -1,6 +1,7 @@
 """`circuitnn run`"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from enum import StrEnum
 from functools import partial
 from math import inf
@@ -27,8 +28,10 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import time_limit
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network, Reading
+from circuitnn.model.ports import Ports
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout
+from circuitnn.simulate.clocked.batches import run_batches
 from circuitnn.simulate.simulator import Simulator
 
 _MOST_TABLE_INPUTS = 16
@@ -53,10 +56,19 @@ def command(
     file: options.File,
     assignments: options.Assignments = None,
     table: Annotated[
-        Path | None, typer.Option("--vectors", metavar="TABLE", help="Evaluate its rows.")
+        Path | None,
+        typer.Option("--vectors", metavar="TABLE", help="Evaluate its rows, or run them as cycles."),
     ] = None,
-    random: Annotated[int | None, typer.Option(metavar="N", min=0, help="Evaluate N random inputs.")] = None,
+    random: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Evaluate N random inputs or cycles.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The seed of random inputs.")] = 0,
+    cycles: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Hold the given inputs for N clock cycles.")
+    ] = None,
+    vcd: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the rows as waveforms.")
+    ] = None,
     every_row: Annotated[
         bool, typer.Option("--all", help="Print every row, even past 16 input bits.")
     ] = False,
@@ -76,10 +88,12 @@ def command(
     timeout: options.Timeout = DEFAULT_TIMEOUT,
 ) -> int:
     """Print a circuit's truth table, verdict and network, or evaluate the inputs that you give."""
-    choices = [bool(assignments), table is not None, random is not None, every_row]
+    is_held = bool(assignments) or cycles is not None
+    choices = [is_held, table is not None, random is not None, every_row]
     if sum(choices) > 1:
         raise CircuitError(
-            "inputs are given in two ways", hint="Use one of name=value, --vectors, --random, --all."
+            "inputs are given in two ways",
+            hint="Use one of name=value, --vectors, --random, --all. --cycles goes only with name=value.",
         )
     trace = trace or bool(opened)
     if trace and format is Style.csv:
@@ -96,11 +110,17 @@ def command(
         results = thing.outputs if smooth else reading.outputs(thing)
         note(reading.remark(thing))
 
-    is_sample = is_overview and not every_row and thing.inputs.width > _MOST_TABLE_INPUTS
-    batch = vectors.batch_rows(thing.inputs, thing.outputs)
+    clocked = thing if isinstance(thing, Circuit) and thing.is_clocked else None
+    _check_options(clocked, every_row, smooth, vcd)
+    shown = [thing.inputs, results, clocked.state if clocked and (trace or vcd) else Ports(())]
+
+    is_sample = is_overview and not every_row and bool(clocked or thing.inputs.width > _MOST_TABLE_INPUTS)
+    is_one_row = is_held and cycles is None
+    batch = vectors.batch_rows(*shown)
     inputs: Iterable[NDArray[Any]]
-    if assignments:
-        inputs = [vectors.assigned_row(thing.inputs, assignments, smooth)]
+    if is_held:
+        row = vectors.assigned_row(thing.inputs, assignments or [], smooth)
+        inputs = vectors.held_rows(row, batch, 1 if cycles is None else cycles)
     elif table:
         inputs = vectors.table_rows(thing.inputs, results, table)
     elif is_overview and not is_sample:
@@ -108,50 +128,76 @@ def command(
     else:
         inputs = vectors.random_rows(thing.inputs, batch, _SAMPLE_ROWS if random is None else random, seed)
     if is_sample:
-        label = (
-            f"A random sample of {_SAMPLE_ROWS} of the 2^{thing.inputs.width} rows; --all prints every row."
-        )
+        label = _sample_label(thing.inputs, bool(clocked))
         say(styled(label, "dim")) if format is Style.text else note(label)
 
-    evaluate = _evaluator(thing, reading, smooth, is_one_row=bool(assignments))
-    rows = Rows(thing.inputs, results, (Batch(each, evaluate(each)) for each in inputs), smooth)
-    tracer = _tracer(thing, reading, smooth, opened or []) if trace else None
-    if format is Style.csv:
-        rows.print_csv()
-        return 0
-    result = _checked(file, thing, timeout) if is_overview else None
-    if format is Style.json:
-        summary = (
-            {"sample": is_sample, "verdict": result and result_json(result), "network": _shape(thing)}
-            if is_overview
-            else {}
-        )
-        rows.print_json(tracer, summary)
-    elif assignments:
-        rows.print_values(tracer)
+    if clocked:
+        batches = (Batch(*each) for each in run_batches(clocked, inputs, with_state=bool(trace or vcd)))
     else:
-        rows.print_table(tracer)
-        if is_overview:
-            _print_summary(result, _shape(thing))
+        evaluate = _evaluator(thing, reading, smooth, is_held)
+        batches = (Batch(each, evaluate(each)) for each in inputs)
+    tracer = _tracer(thing, reading, smooth, opened or []) if trace else None
+    result = _checked(file, thing, timeout) if is_overview and format is not Style.csv else None
+    with closing(_recorded(batches, vcd, file.stem, shown) if vcd else batches) as batches:
+        rows = Rows(thing.inputs, results, batches, smooth)
+        if format is Style.csv:
+            rows.print_csv()
+        elif format is Style.json:
+            rows.print_json(tracer, _summary(thing, result, is_sample) if is_overview else {})
+        elif is_one_row:
+            rows.print_values(tracer)
+        else:
+            rows.print_table(tracer, numbered=bool(clocked))
+            if is_overview:
+                _print_summary(result, _shape(thing))
     if tracer and format is Style.text:
         tracer.offer_to_open()
     return EXIT_STATUS[result.status] if result else 0
 
 
+def _check_options(clocked: Circuit | None, every_row: bool, smooth: bool, vcd: Path | None) -> None:
+    if clocked and every_row:
+        clocked.require_combinational("--all", "Give its cycles with --vectors, --random or --cycles.")
+    if clocked and smooth:
+        clocked.require_combinational("--activation sigmoid", "Leave that option out.")
+    if vcd and smooth:
+        raise CircuitError("waveforms hold bits, not smooth values", hint="Leave out --activation sigmoid.")
+
+
+def _sample_label(inputs: Ports, is_clocked: bool) -> str:
+    if not is_clocked:
+        return f"A random sample of {_SAMPLE_ROWS} of the 2^{inputs.width} rows; --all prints every row."
+    if inputs.width:
+        return f"{_SAMPLE_ROWS} cycles of random inputs; for your own, use --vectors, or NAME=VALUE with --cycles."
+    return f"The first {_SAMPLE_ROWS} cycles; --cycles N runs more."
+
+
+def _recorded(
+    batches: Iterable[Batch], path: Path, name: str, shown: Sequence[Ports]
+) -> Generator[Batch, None, None]:
+    """The same batches. The file is put in place once the last has been taken."""
+    from circuitnn.formats.waveforms import waveform_file
+
+    with waveform_file(path, name, shown) as waveforms:
+        for batch in batches:
+            waveforms.add(np.hstack([bits for bits in batch if bits is not None]))
+            yield batch
+
+
 def _evaluator(
-    thing: Circuit | Network, reading: Reading, smooth: bool, is_one_row: bool
+    thing: Circuit | Network, reading: Reading, smooth: bool, is_held: bool
 ) -> Callable[[NDArray[Any]], NDArray[Any]]:
     if isinstance(thing, Network):
         from circuitnn.neural.enumeration import output_bits
 
         # Values on the command line reach the network as they are typed.
         if smooth:
-            return reading.completed(thing) if is_one_row else partial(reading.values, thing)
+            return reading.completed(thing) if is_held else partial(reading.values, thing)
         return partial(output_bits, thing, reading)
     if smooth:
         return partial(_smooth_outputs, thing)
-    if is_one_row:
-        return lambda bits: np.array([evaluator.output_bits(thing, bits[0].tolist())], np.uint8)
+    if is_held:
+        return lambda bits: np.array([evaluator.output_bits(thing, bits[0].tolist())] * len(bits), np.uint8)
     return Simulator(thing).run
 
 
@@ -182,7 +228,11 @@ def _checked(file: Path, thing: Circuit | Network, timeout: float) -> FileResult
 
 def _shape(thing: Circuit | Network) -> list[int]:
     """The width of the input, and then of each layer."""
-    return thing.sizes if isinstance(thing, Network) else layer_sizes(thing)
+    return thing.sizes if isinstance(thing, Network) else layer_sizes(thing.core)
+
+
+def _summary(thing: Circuit | Network, result: FileResult | None, is_sample: bool) -> dict[str, Any]:
+    return {"sample": is_sample, "verdict": result and result_json(result), "network": _shape(thing)}
 
 
 def _print_summary(result: FileResult | None, shape: list[int]) -> None:

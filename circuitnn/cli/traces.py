@@ -6,34 +6,44 @@ from fractions import Fraction
 from typing import Any
 
 from circuitnn.api.tracing import Line, Wiring, trace_lines
-from circuitnn.cli.output import note, print_columns, styled
+from circuitnn.cli.output import note, print_columns, say, styled
 from circuitnn.language.printing import signed_sum
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted, listing
 from circuitnn.model.evaluator import Step, trace, trace_sigmoid
 from circuitnn.model.numbers import format_number, format_value
+from circuitnn.model.ports import describe_values
 
 _MOST_TERMS = 8
 _MOST_BINARY_DIGITS = 32
 
 
 class Tracer:
-    """Smooth values are no bits of a bus, so there every gate is shown."""
+    """Smooth values are no bits of a bus, so there every gate is shown.
+
+    The values of a row are the inputs, and then any state.
+    """
 
     def __init__(self, circuit: Circuit, smooth: bool, opened: Sequence[str]) -> None:
         self._circuit, self._smooth = circuit, smooth
         self._lines = trace_lines(circuit, opened)
 
     def steps(self, values: Sequence[Any]) -> list[Step]:
-        return (trace_sigmoid if self._smooth else trace)(self._circuit, values)
+        return (trace_sigmoid if self._smooth else trace)(self._circuit.core, values)
+
+    def json(self, values: Sequence[Any]) -> dict[str, Any]:
+        state = {"state": self._state(values)} if self._circuit.is_clocked else {}
+        return {**state, "trace": steps_json(self.steps(values))}
 
     def print(self, values: Sequence[Any], indent: str) -> None:
         steps = self.steps(values)
         if self._smooth:
             print_steps(steps, indent)
             return
-        signals = dict(zip(self._circuit.inputs.names, values, strict=True))
+        signals = dict(zip(self._circuit.core.inputs.names, values, strict=True))
         signals.update((step.gate.name, step.output) for step in steps)
+        if self._circuit.is_clocked:
+            say(indent, styled("state", "dim"), " ", describe_values(self._state(values)))
         rows = []
         for line in self._lines:
             cells = _sum(steps[line.gates[0]]) if line.kind == "gate" else _values(line, signals, steps)
@@ -46,6 +56,9 @@ class Tracer:
         )
         if not self._smooth and (name := next(closed, None)):
             note(f"For the sums inside one, add --open {shlex.quote(name)}. For all, add --open '*'.")
+
+    def _state(self, values: Sequence[Any]) -> dict[str, int]:
+        return self._circuit.state.gather(values[self._circuit.inputs.width :])
 
 
 def print_steps(steps: Sequence[Step], indent: str = "  ") -> None:

@@ -15,12 +15,14 @@ from circuitnn.model.table import DONT_CARE
 from circuitnn.prove.pairing import pair
 
 _BATCH_CELLS = 1 << 22
+_BATCH_ROWS = 1 << 16
 _MOST_LISTED_INPUTS = 40
 
 
-def batch_rows(inputs: Ports, outputs: Ports) -> int:
+def batch_rows(*columns: Ports) -> int:
     """A power of two, so that it fills whole words."""
-    return 1 << max(6, (_BATCH_CELLS // (1 + inputs.width + outputs.width)).bit_length() - 1)
+    rows = min(_BATCH_ROWS, _BATCH_CELLS // (1 + sum(ports.width for ports in columns)))
+    return 1 << max(6, rows.bit_length() - 1)
 
 
 def all_rows(inputs: Ports, batch: int) -> Iterator[Bits]:
@@ -37,6 +39,10 @@ def random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bi
         rows = min(batch, count - start)
         packed = np.frombuffer(rng.bytes(-(-rows * inputs.width // 8)), np.uint8)
         yield np.unpackbits(packed, count=rows * inputs.width).reshape(rows, inputs.width)
+
+
+def held_rows(row: Bits | Reals, batch: int, count: int) -> Iterator[Bits | Reals]:
+    return (np.repeat(row, min(batch, count - start), axis=0) for start in range(0, count, batch))
 
 
 def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
