@@ -168,7 +168,7 @@ def _sample_label(inputs: Ports, is_clocked: bool) -> str:
     if not is_clocked:
         return f"A random sample of {_SAMPLE_ROWS} of the 2^{inputs.width} rows; --all prints every row."
     if inputs.width:
-        return f"{_SAMPLE_ROWS} cycles of random inputs; for your own, use --vectors, or NAME=VALUE with --cycles."
+        return f"{_SAMPLE_ROWS} cycles of random inputs; give your own with --vectors or --cycles."
     return f"The first {_SAMPLE_ROWS} cycles; --cycles N runs more."
 
 

@@ -25,7 +25,7 @@ class Waveforms:
         self._last: Bits | None = None
         self._variables = []
         self._columns: list[list[int]] = []
-        scope, start = [_spelt(name or "circuit")], 0
+        scope, start = [_spelt(name)], 0
         shown: dict[str, set[str]] = {}
         for ports in groups:
             for port in ports:
@@ -48,8 +48,9 @@ class Waveforms:
         for index, columns in enumerate(self._columns):
             changed[:, index] = differs[:, columns].any(axis=1)
             values.append(_numbers(rows[np.ix_(changed[:, index], columns)]))
-        for cycle, index in zip(*map(memoryview, map(np.copy, changed.nonzero())), strict=True):
-            self._writer.change(self._variables[index], self.cycles + cycle, next(values[index]))
+        for cycle, row in enumerate(changed, self.cycles):
+            for index in row.nonzero()[0].tolist():
+                self._writer.change(self._variables[index], cycle, next(values[index]))
         self.cycles += len(rows)
         self._last = rows[-1].copy()
 

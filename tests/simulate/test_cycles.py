@@ -13,12 +13,12 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.evaluator import output_rows
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.simulate import tiers
-from circuitnn.simulate.clocked import engine
-from circuitnn.simulate.native.jit import best_simd
+from circuitnn.simulate.clocked import engine, wide_stream
+from circuitnn.simulate.native.jit import best_simd, host_features
 from circuitnn.simulate.packing import pack
 from circuitnn.simulate.simulator import Simulator
 
-PATHS = ["integers", "tape-portable", "tape-avx512", "unrolled-avx2", "unrolled-avx512"]
+PATHS = ["integers", "tape-portable", "tape-avx512", "unrolled-avx2", "unrolled-avx512", "lookups-avx512"]
 
 
 @pytest.fixture(params=PATHS)
@@ -28,8 +28,11 @@ def simulator_of(request, monkeypatch):
     monkeypatch.setenv("CIRCUITNN_SIMD", simd)
     if simd and best_simd() != simd:
         pytest.skip(f"this processor has no {simd}")
+    if kind == "lookups" and "avx512vbmi" not in host_features():
+        pytest.skip("this processor has no AVX-512 VBMI")
+    monkeypatch.setattr(wide_stream, "_STEP_TIME", 1e9 if kind == "lookups" else 0)
     monkeypatch.setattr(tiers, "_LLVM_WORK", 1 << 60 if kind == "integers" else -1 << 60)
-    monkeypatch.setattr(engine, "_UNROLL_AFTER", 0 if kind == "unrolled" else 1 << 60)
+    monkeypatch.setattr(engine, "_UNROLL_AFTER", 1 << 60 if kind == "tape" else 0)
     monkeypatch.setattr(engine, "_SLICE_OPERATIONS", 5000)
     return lambda circuit: Simulator(circuit, threads=2)
 
@@ -87,6 +90,14 @@ def test_one_stream_agrees_with_the_plain_evaluator(simulator_of, seed):
     state = simulator.initial_state()
     assert simulator.run_cycles(bits, state=state).tolist() == output_rows(circuit, bits.tolist())
     assert np.array_equal(state, modelled(circuit, bits[None])[1][0])
+
+
+def test_one_stream_of_a_circuit_with_many_ports_and_much_state(simulator_of):
+    circuit, bits = random_machine(5, inputs=130, state=600, gates=700, outputs=70), random_bits(1, 12, 130)
+    simulator = simulator_of(circuit)
+    state, (expected, last) = simulator.initial_state(1), modelled(circuit, bits)
+    assert np.array_equal(simulator.run_cycles(bits, state=state), expected)
+    assert np.array_equal(state, last)
 
 
 def test_any_number_of_streams_and_cycles(simulator_of):
