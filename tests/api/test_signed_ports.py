@@ -137,3 +137,9 @@ def test_icarus_reads_the_verilog(file, tmp_path, oracle):
     (tmp_path / "bench.v").write_text(bench + " endmodule\n")
     subprocess.run([oracle("iverilog"), "bench.v", "sub.v"], cwd=tmp_path, check=True, capture_output=True)
     assert subprocess.check_output([oracle("vvp"), "a.out"], cwd=tmp_path, text=True).strip() == "-7"
+
+
+@pytest.mark.parametrize("width", ["signed", "signed 4", "unsigned(4)", "int(4)"])
+def test_other_spellings_of_a_sign_are_explained(width):
+    with pytest.raises(CircuitError, match=r"Write a: signed\(8\)"):
+        circuitnn.from_dict({"inputs": {"a": width}, "outputs": ["y"], "gates": {"y": "0"}})

@@ -40,6 +40,7 @@ SECTIONS = (
     *("truth_table", "let", "spec", "assert", "reference", "assume", "rules", "training"),
 )
 _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
+_SIGN_WORD = re.compile(r"((un)?signed|u?int)\b", re.IGNORECASE)
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
 _NOTHING = Scalar("", 0)
 _GATES = Layout(gate_entries, lambda tree: is_body(tree) and not is_gate(tree), weights_of)
@@ -174,6 +175,11 @@ def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
     signed = isinstance(tree, Scalar) and _SIGNED.fullmatch(tree.text.strip())
     if signed:
         tree = Scalar(signed[1].strip(), tree.line)
+    elif (
+        isinstance(tree, Scalar) and (word := _SIGN_WORD.match(tree.text)) and word[0] not in fields.bindings
+    ):
+        hint = f"Write {name}: signed(8) for two's complement, or {name}: 8 for no sign."
+        raise fields.error(tree.line, f"'{tree.text[:40]}' is not a width", hint)
     if is_empty(tree):
         raise fields.error(tree.line, f"port '{name}' has no width", "Write {a: 4, b: 1}, or [a: 4, b].")
     word = isinstance(tree, Scalar) and re.fullmatch(NAME, tree.text)
