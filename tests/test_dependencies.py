@@ -46,6 +46,11 @@ def test_synthesis_keeps_the_function(circuits, name, most_gates):
     assert len(small.gates) <= most_gates and circuitnn.verify(small, against=circuits / f"{name}.yaml")
 
 
+def test_waveforms_are_written(cli, circuits, tmp_path):
+    assert cli("run", circuits / "adder4.yaml", "a=9", "b=3", "--vcd", tmp_path / "run.vcd")[0] == 0
+    assert "b1100 " in (tmp_path / "run.vcd").read_text()
+
+
 def test_a_wide_gate_is_simulated():
     rng = np.random.default_rng(0)
     weights, bits = rng.integers(-9, 10, 300), rng.integers(0, 2, (200_000, 300), np.uint8)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from circuitnn.cli.options import port_value, real_number, split_assignments
 from circuitnn.cli.output import note
@@ -41,7 +43,7 @@ def random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bi
         yield np.unpackbits(packed, count=rows * inputs.width).reshape(rows, inputs.width)
 
 
-def held_rows(row: Bits | Reals, batch: int, count: int) -> Iterator[Bits | Reals]:
+def held_rows(row: NDArray[Any], batch: int, count: int) -> Iterator[NDArray[Any]]:
     return (np.repeat(row, min(batch, count - start), axis=0) for start in range(0, count, batch))
 
 

@@ -47,7 +47,7 @@ class Waveforms:
         values = []
         for index, columns in enumerate(self._columns):
             changed[:, index] = differs[:, columns].any(axis=1)
-            values.append(_numbers(rows[np.ix_(changed[:, index], columns)]))
+            values.append(_numbers(rows[:, columns][changed[:, index]]))
         for cycle, row in enumerate(changed, self.cycles):
             for index in row.nonzero()[0].tolist():
                 self._writer.change(self._variables[index], cycle, next(values[index]))

@@ -127,13 +127,14 @@ def test_what_does_not_fit_cycles_is_refused(cli, counter, arguments, words):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_cycles(cli, counter, tmp_path, monkeypatch):
-    monkeypatch.setattr(vectors, "_BATCH_ROWS", 1 << 14)
+def test_memory_does_not_grow_with_the_cycles(cli, counter, monkeypatch):
+    monkeypatch.setattr(vectors, "_BATCH_ROWS", 1 << 16)
     monkeypatch.setattr("circuitnn.cli.rows.Rows._csv", lambda *_: b"")
+    cli("run", counter, "--random", 1 << 16, "--format", "csv")
     peaks = []
-    for cycles in (1 << 16, 1 << 16, 1 << 23):
+    for cycles in (1 << 18, 1 << 23):
         tracemalloc.start()
         assert cli("run", counter, "--random", cycles, "--format", "csv")[0] == 0
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] < peaks[1] + (1 << 20)
+    assert peaks[1] < peaks[0] + (1 << 20)
