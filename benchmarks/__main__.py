@@ -5,7 +5,17 @@ import importlib
 import os
 from pathlib import Path
 
-SUITES = ["simulation", "clocked", "formats", "training", "proving", "synthesis", "networks", "commands"]
+SUITES = [
+    "simulation",
+    "clocked",
+    "formats",
+    "training",
+    "proving",
+    "multipliers",
+    "synthesis",
+    "networks",
+    "commands",
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -14,6 +14,7 @@ from circuitnn.model.circuit import Reference, Spec
 from circuitnn.model.deadline import in_time
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.algebra.words import ComparedBit, Word
 from circuitnn.prove.pairing import Pairing, pair
 
 
@@ -38,6 +39,14 @@ def constraints(logic: Logic, spec: Spec, inputs: Sequence[int]) -> list[Constra
         found += _reference_constraints(logic, spec, spec.reference, inputs)
     assumed = assumption(logic, spec, inputs)
     return [Constraint(position, value, logic.and_(care, assumed)) for position, value, care in found]
+
+
+def compared_words(spec: Spec, wanted: Sequence[Constraint], outputs: Sequence[int]) -> list[Word]:
+    """For each output port, the first constraint on each of its bits, beside the circuit's literal there."""
+    bits: dict[int, ComparedBit] = {}
+    for index, (position, value, _) in enumerate(wanted):
+        bits.setdefault(position, ComparedBit(index, outputs[position], value))
+    return [[bits[position] for position in port.positions if position in bits] for port in spec.outputs]
 
 
 def required(logic: Logic, spec: Spec, inputs: Sequence[int]) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.model.deadline import OutOfTime
 from circuitnn.model.progress import Progress, silent
+from circuitnn.prove.algebra.words import Word
 from circuitnn.simulate.engine import Engine
 
 # Up to this many nodes times assignments, simulating them all is quicker than starting any other method.
@@ -27,12 +28,14 @@ def prove_zero(
     logic: Logic,
     outputs: Sequence[int],
     *,
+    words: Sequence[Word] = (),
     timeout: float = inf,
     progress: Progress = silent,
     executor: Executor | None = None,
 ) -> Outcome:
     """The graph is not changed. `progress` is called on the calling thread.
 
+    `words` say which outputs compare the bits of two numbers.
     The search ends after `timeout` seconds, or at the deadline of the caller's job if that is sooner.
     """
     width, everything = logic.input_count, frozenset(range(len(outputs)))
@@ -51,7 +54,7 @@ def prove_zero(
 
     miter, timer = Miter(logic, outputs), TurnTimer(timeout)
     try:
-        timer.supervise(lambda: take_turns(miter, timer, executor), progress)
+        timer.supervise(lambda: take_turns(miter, timer, executor, words), progress)
     except Refuted as refuted:
         return Outcome(everything.difference(miter.open), refuted.bits, refuted.method)
     except OutOfTime:

@@ -17,7 +17,14 @@ from circuitnn.model.errors import CircuitError, Undecided, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
-from circuitnn.prove.constraints import assumption, constraints, split_off_vectors, table_pairing
+from circuitnn.prove.algebra.words import Word
+from circuitnn.prove.constraints import (
+    assumption,
+    compared_words,
+    constraints,
+    split_off_vectors,
+    table_pairing,
+)
 from circuitnn.prove.coverage import checked_outputs, proved_inputs, table_gaps
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
@@ -106,7 +113,8 @@ class _Verification:
         logic = self._logic
         wanted = constraints(logic, rest, self._inputs)
         wrong = [logic.and_(care, logic.xor(self._outputs[at], value)) for at, value, care in wanted]
-        outcome = self._prove_zero(logic, wrong) if wrong else Outcome(frozenset(), None, "table rows")
+        words = compared_words(rest, wanted, self._outputs)
+        outcome = self._prove_zero(logic, wrong, words) if wrong else Outcome(frozenset(), None, "table rows")
         if outcome.counterexample is not None:
             return self._refutation(outcome.counterexample, outcome.method)
         if len(outcome.proved) < len(wrong):
@@ -129,8 +137,8 @@ class _Verification:
                 return failure
         return self._success(outcome.method)
 
-    def _prove_zero(self, logic: Logic, outputs: Sequence[int]) -> Outcome:
-        return prove_zero(logic, outputs, progress=self._progress, executor=self._executor)
+    def _prove_zero(self, logic: Logic, outputs: Sequence[int], words: Sequence[Word] = ()) -> Outcome:
+        return prove_zero(logic, outputs, words=words, progress=self._progress, executor=self._executor)
 
     @stage("running the table's rows")
     def _simulate(self, vectors: Table) -> tuple[list[int] | None, bool]:

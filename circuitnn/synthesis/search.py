@@ -10,11 +10,11 @@ from math import inf
 from random import Random
 from typing import TypeAlias
 
+from circuitnn.logic.adders import with_adders
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.progress import Progress
 from circuitnn.synthesis.costs import Rules
-from circuitnn.synthesis.passes.adders import with_adders
 from circuitnn.synthesis.passes.collapsing import decomposed, with_collapsed_outputs
 from circuitnn.synthesis.passes.mapping import WIDEST_CUT, CutBudget, map_logic
 from circuitnn.synthesis.passes.merging import WIDEST_GATE, merge_into_readers, merge_latest

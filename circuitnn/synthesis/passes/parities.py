@@ -3,12 +3,12 @@
 from collections import Counter
 from functools import cache
 
+from circuitnn.logic.adders import with_adders
 from circuitnn.logic.graph import AND, LEAF, MAJ, XOR, Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, copied, copy_of, is_inverted, negate_if, node_of, nodes_of
 from circuitnn.logic.netlist import AddGate, Netlist
 from circuitnn.model.ordering import dependency_order
-from circuitnn.synthesis.passes.adders import with_adders
 from circuitnn.synthesis.weighted_sums import counting_network, flat_network
 
 # A wider gate is not taken apart, unless it is an AND or an OR.

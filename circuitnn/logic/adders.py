@@ -26,7 +26,7 @@ def with_adders(logic: Logic, outputs: Sequence[int], *, shallow: bool = False) 
     """
     ranks, kept = _FOR_DEPTH if shallow else _FOR_MAPPING
     if shallow:
-        logic, outputs = _with_plain_xors(logic, outputs)
+        logic, outputs = with_plain_xors(logic, outputs)
     cuts = [[trivial_cut(node)] for node in range(len(logic.nodes))]
     carries: defaultdict[tuple[int, ...], list[Cut]] = defaultdict(list)
     for node in range(logic.input_count + 1, len(logic.nodes)):
@@ -60,7 +60,7 @@ def _build_cut(new: Logic, cut: Cut, copies: Copies) -> int:
     return new.instantiate(template, [copies[leaf] for leaf in cut.leaves], output)
 
 
-def _with_plain_xors(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
+def with_plain_xors(logic: Logic, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
     """A quick look for an XOR's usual three ANDs, which leaves far fewer nodes to list the cuts of."""
 
     def build(new: Logic, node: int, copies: Copies) -> int | None:
