@@ -1,6 +1,6 @@
 """A SAT solver that loads the clauses of a graph only as questions come to need them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pysat import solvers
@@ -65,6 +65,13 @@ class ConeSolver:
 
     def possible(self, literals: Sequence[int], conflicts: float) -> bool | None:
         """Whether the literals can all be 1. None if that takes more conflicts, or the turn ends."""
+        answer = self.solve(literals, conflicts)
+        if answer is False:
+            self.require(map(negate, literals))
+        return answer
+
+    def solve(self, literals: Sequence[int], conflicts: float) -> bool | None:
+        """`possible`, without keeping a "no" as a clause."""
         assumptions = [self._literal(literal) for literal in literals]
         budget = _FIRST_CONFLICT_BUDGET
         answer: bool | None = None
@@ -75,18 +82,25 @@ class ConeSolver:
             conflicts -= budget
             if self._timer.elapsed - began < _QUICK_CALL_SECONDS:
                 budget *= 2
-        if answer is False:
-            self._solver.add_clause([-assumption for assumption in assumptions])
         return answer
+
+    def require(self, clause: Iterable[int]) -> None:
+        """From now on, one of these literals is 1."""
+        self._solver.add_clause([self._literal(literal) for literal in clause])
+
+    def core(self, literals: Iterable[int]) -> list[int]:
+        """Those of some assumed literals that the last "no" rests on."""
+        used = set(self._solver.get_core() or ())
+        return [literal for literal in literals if self._signed[literal] in used]
 
     def can_differ(self, first: int, second: int, conflicts: int) -> bool | None:
         answer = self.possible([first, negate(second)], conflicts)
         return self.possible([negate(first), second], conflicts) if answer is False else answer
 
-    def input_values(self) -> dict[int, int]:
-        """The last solution's value for each input node that it concerns."""
+    def input_values(self, inputs: Sequence[int] = ()) -> dict[int, int]:
+        """The last solution's value for each input node that it concerns, among these if any are given."""
         model = self._solver.get_model()
-        variables = {node_of(literal): self._signed.get(literal, 0) for literal in self._logic.inputs}
+        variables = {node_of(literal): self._signed.get(literal, 0) for literal in inputs or self._logic.inputs}
         return {node: int(model[at - 1] > 0) for node, at in variables.items() if 0 < at <= len(model)}
 
     def _literal(self, literal: int) -> int:

@@ -1,6 +1,6 @@
 """Binary decision diagrams. Sums, counts and comparisons have small ones, however they were built."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import accumulate
 from math import inf
@@ -9,6 +9,7 @@ from oxidd.bcdd import BCDDManager
 from oxidd.util import DDMemoryError
 
 from circuitnn.logic.diagrams import node_diagrams, threshold_levels
+from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_inverted
 from circuitnn.logic.threshold_view import ThresholdView
@@ -18,7 +19,7 @@ from circuitnn.prove.timer import TurnTimer
 
 METHOD = "decision diagrams"
 # The library recurses once for each variable.
-_MOST_VARIABLES = 8192
+MOST_VARIABLES = 8192
 # A turn's diagrams may hold this many nodes for each of its seconds, within the bounds below.
 _NODES_A_SECOND = 1 << 21
 _FIRST_NODES, _MOST_NODES = 1 << 18, 1 << 23
@@ -36,7 +37,7 @@ def build_diagrams(miter: Miter, timer: TurnTimer, seconds: float, attempt: int)
     Successive attempts allow more nodes, and vary the order of the variables.
     """
     timer.begin_turn(METHOD, seconds)
-    if sum(node <= miter.logic.input_count for node in miter.cone) > _MOST_VARIABLES:
+    if sum(node <= miter.logic.input_count for node in miter.cone) > MOST_VARIABLES:
         return
     capacity = int(min(_FIRST_NODES << 2 * attempt, seconds * _NODES_A_SECOND + _FIRST_NODES, _MOST_NODES))
     with suppress(DDMemoryError, _TurnOver):
@@ -46,7 +47,7 @@ def build_diagrams(miter: Miter, timer: TurnTimer, seconds: float, attempt: int)
 
 def build_diagrams_within(miter: Miter, timer: TurnTimer, attempt: int, nodes: int) -> None:
     """`build_diagrams`, until the sizes of the diagrams add up to so many nodes."""
-    if miter.logic.input_count <= _MOST_VARIABLES:
+    if miter.logic.input_count <= MOST_VARIABLES:
         with suppress(DDMemoryError, _TurnOver):
             _settle(miter, timer, attempt, BCDDManager(nodes, nodes // 8, 1), nodes)
 
@@ -56,15 +57,9 @@ def _settle(miter: Miter, timer: TurnTimer, attempt: int, manager: BCDDManager, 
         if not timer.running(finished):
             raise _TurnOver
 
-    def has_small_diagram(gate: Inequality) -> bool:
-        tick()
-        sizes = accumulate(map(len, threshold_levels(gate.weights, gate.threshold)))
-        return all(size <= _MOST_PARTIAL_SUMS for size in sizes)
-
-    # The adders inside a wide perceptron have far larger diagrams than the perceptron itself.
-    view = ThresholdView(miter.logic, miter.outputs, has_small_diagram)
+    view = diagram_view(miter.logic, miter.outputs, tick)
     outputs = miter.indices_by_node()
-    order = _depth_first(view, outputs, deepest_first=attempt % 4 < 2)
+    order = depth_first(view, outputs, deepest_first=attempt % 4 < 2)
     # With the inputs that are met last on top, each new gate adds little to the diagrams below it.
     inputs = [node for node in order if node <= miter.logic.input_count][:: 1 if attempt % 2 else -1]
     for node, diagram in node_diagrams(view, order, inputs, manager, tick):
@@ -77,7 +72,18 @@ def _settle(miter: Miter, timer: TurnTimer, attempt: int, manager: BCDDManager, 
             return
 
 
-def _depth_first(view: ThresholdView, roots: Iterable[int], deepest_first: bool) -> list[int]:
+def diagram_view(logic: Logic, outputs: Sequence[int], tick: Callable[[], object]) -> ThresholdView:
+    """The adders inside a wide perceptron have far larger diagrams than the perceptron itself."""
+
+    def has_small_diagram(gate: Inequality) -> bool:
+        tick()
+        sizes = accumulate(map(len, threshold_levels(gate.weights, gate.threshold)))
+        return all(size <= _MOST_PARTIAL_SUMS for size in sizes)
+
+    return ThresholdView(logic, outputs, has_small_diagram)
+
+
+def depth_first(view: ThresholdView, roots: Iterable[int], deepest_first: bool) -> list[int]:
     """A topological order, shallow outputs first, that keeps inputs together if they meet early."""
     depth = view.depths().__getitem__
 

@@ -42,8 +42,15 @@ def simulator(miter: Miter) -> Engine | MatrixEngine:
 
 def refute_any(inputs: Words, outputs: Words, method: str) -> None:
     """Raise the first vector on which an output is 1, if there is one."""
+    if hit := first_hit(outputs):
+        word, mask = hit
+        raise Refuted(inputs[:, word] & mask != 0, method)
+
+
+def first_hit(outputs: Words) -> tuple[int, np.uint64] | None:
+    """The first vector on which an output is 1: its word, and the mask of its bit."""
     hits = np.bitwise_or.reduce(outputs, axis=0)
-    if hits.any():
-        word = np.flatnonzero(hits)[0]
-        hit = int(hits[word])
-        raise Refuted(inputs[:, word] & np.uint64(hit & -hit) != 0, method)
+    if not hits.any():
+        return None
+    word = int(np.flatnonzero(hits)[0])
+    return word, np.uint64(int(hits[word]) & -int(hits[word]))

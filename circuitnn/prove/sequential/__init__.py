@@ -1,0 +1,1 @@
+"""Proofs about every input sequence of a clocked circuit."""

@@ -1,0 +1,103 @@
+"""Signal correspondence: proves by induction, all at once, that nodes are equal in every cycle.
+
+A bad literal is one more node that may equal the constant, so this includes plain k-induction.
+"""
+
+from itertools import count
+
+from circuitnn.logic.literals import copied
+from circuitnn.prove.prover import prove_zero
+from circuitnn.prove.sequential.certificates import check_equalities
+from circuitnn.prove.sequential.claims import ClaimSolver, obligation
+from circuitnn.prove.sequential.classes import SOLUTIONS_AT_ONCE, Classes
+from circuitnn.prove.sequential.search import Search, Steps
+from circuitnn.prove.sequential.system import TransitionSystem
+from circuitnn.prove.sequential.unrolling import Unrolling, merged
+from circuitnn.prove.timer import TurnTimer
+
+SIGNALS_METHOD, REGISTERS_METHOD = "induction", "register correspondence"
+# Retimed circuits often need two cycles, which cost little more than one.
+_DEPTHS = (2, 4, 8, 16, 32, 64)
+# A further depth is tried only if the unrolled graph has at most this many nodes.
+_MOST_NODES = 1 << 20
+# For each cycle of depth, a claim gets this many conflicts. Then its node is left unmerged.
+_CONFLICTS = 2000
+_FIRST_SECONDS = 0.5
+
+
+def match_signals(search: Search) -> Steps[None]:
+    """Merge what is proved equal, at greater and greater depths. Other methods gain from that too."""
+    for depth in _DEPTHS:
+        system = search.system
+        if depth > _DEPTHS[0] and depth * len(system.logic.nodes) > _MOST_NODES:
+            return
+        if leaders := (yield from _Refinement(system, depth, search.timer).fixed_point()):
+            yield from check_equalities(system, leaders, depth, search.timer)
+            search.reduce(merged(system, leaders), SIGNALS_METHOD)
+
+
+def match_registers(search: Search) -> Steps[None]:
+    """Pair off registers alone, and leave the logic between them to the combinational prover.
+
+    That has methods for arithmetic that SAT cannot do. It starts afresh each time, so it is its own recheck.
+    """
+    system = search.system
+    classes, unrolling = Classes(system, registers_only=True), Unrolling(system, 2)
+    yield from classes.run_from_start()
+    seconds = (_FIRST_SECONDS * 2**attempt for attempt in count())
+    timeout = next(seconds)
+    while True:
+        leaders = classes.leaders()
+        unrolling.restart(from_start=False)
+        bad = copied(unrolling.add_frame(leaders).copies, system.bad)
+        unequal = [unrolling.logic.xor(own, leader) for _, own, leader in unrolling.add_frame(leaders).claims]
+        outcome = prove_zero(unrolling.logic, bad + unequal, timeout=timeout)
+        if len(outcome.proved) == len(bad + unequal):
+            search.record_proof(f"{REGISTERS_METHOD}, {outcome.method}")
+            return
+        yield
+        if outcome.counterexample is None:
+            timeout = next(seconds)
+            continue
+        yield from classes.run_solutions(unrolling, [dict(enumerate(outcome.counterexample, 1))], leaders)
+        if classes.leaders() == leaders:
+            return
+
+
+class _Refinement:
+    def __init__(self, system: TransitionSystem, depth: int, timer: TurnTimer) -> None:
+        self._depth, self._timer = depth, timer
+        self._classes, self._unrolling = Classes(system, registers_only=False), Unrolling(system, depth + 1)
+        # For pairs of literals: whether they were shown equal with nothing assumed, which then lasts.
+        self._identities: dict[tuple[int, int], bool] = {}
+
+    def fixed_point(self) -> Steps[dict[int, int]]:
+        """The leaders that survive. Splitting a class cannot break the base case, so that goes first."""
+        yield from self._classes.run_from_start()
+        for from_start in True, False:
+            while not (yield from self._all_claims_hold(from_start)):
+                pass
+        return self._classes.leaders()
+
+    def _all_claims_hold(self, from_start: bool) -> Steps[bool]:
+        """One pass, which splits classes if the answer is no."""
+        classes, unrolling = self._classes, self._unrolling
+        leaders = classes.leaders()
+        assumed, claims = obligation(unrolling, leaders, self._depth, from_start)
+        solver = ClaimSolver(unrolling, assumed, self._timer)
+        solutions, all_hold = [], True
+        for claim in claims:
+            yield
+            if classes.follows(claim.node, leaders[claim.node]):
+                if claim[1:] not in self._identities:
+                    self._identities[claim[1:]] = solver.is_local_identity(claim)
+                fails = not self._identities[claim[1:]] and solver.can_fail(claim, _CONFLICTS * self._depth)
+                all_hold &= fails is False
+                if fails is None:
+                    classes.remove(claim.node)
+                elif fails:
+                    solutions.append(solver.whole.input_values())
+            if len(solutions) == SOLUTIONS_AT_ONCE or (solutions and claim is claims[-1]):
+                yield from classes.run_solutions(unrolling, solutions, None if from_start else leaders)
+                solutions = []
+        return all_hold

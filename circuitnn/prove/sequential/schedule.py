@@ -1,0 +1,59 @@
+"""How the methods share the time. Each resumes where it paused, so none wastes more than its share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf
+
+from circuitnn.prove.sequential import bounded, correspondence, ic3, random_runs, reachability
+from circuitnn.prove.sequential.search import Search, Steps
+
+_TURN_SECONDS = 0.01
+# A method starts over once induction has cut its system down to this part of its size.
+_RESTART_RATIO = 0.9
+
+
+@dataclass
+class _Task:
+    name: str
+    method: Callable[[Search], Steps[None]]
+    share: float
+    # Seconds used, over the share. The task with the least goes next, so a head start delays it.
+    used: float = 0
+    restarts: bool = True
+    steps: Steps[None] | None = field(default=None, init=False)
+    size: int = field(default=0, init=False)
+    ended: bool = field(default=False, init=False)
+
+
+def take_turns(search: Search, shortest: bool) -> None:
+    """Returns with a proof or a failure, which is a shortest one if that is asked. Raises OutOfTime."""
+    timer = search.timer
+    tasks = [
+        _Task(bounded.METHOD, bounded.search_bounded, 2),
+        _Task(correspondence.SIGNALS_METHOD, correspondence.match_signals, 8, restarts=False),
+        _Task(random_runs.METHOD, random_runs.run_randomly, 1),
+        _Task(ic3.METHOD, ic3.run_ic3, 2),
+        _Task(reachability.METHOD, reachability.explore_states, 2, used=0.005),
+        _Task(correspondence.REGISTERS_METHOD, correspondence.match_registers, 2, used=0.05, restarts=False),
+    ]
+
+    def is_settled() -> bool:
+        return search.is_proved or (search.has_shortest_failure if shortest else search.failure is not None)
+
+    while not is_settled():
+        size = len(search.system.logic.nodes)
+        for task in tasks:
+            if task.restarts and size < _RESTART_RATIO * task.size:
+                task.steps, task.size, task.ended = None, 0, False
+        task = min((task for task in tasks if not task.ended), key=lambda task: task.used)
+        if task.steps is None:
+            task.steps, task.size = task.method(search), size
+        timer.begin_turn(task.name, inf)
+        began = timer.elapsed
+        for _ in task.steps:
+            timer.check()
+            if is_settled() or timer.elapsed > began + _TURN_SECONDS:
+                break
+        else:
+            task.ended = True
+        task.used += (timer.elapsed - began) / task.share
