@@ -80,6 +80,14 @@ class Logic:
         inverted = ((a & 1) + (b & 1) + (c & 1)) >> 1
         return self._node((MAJ, a ^ inverted, b ^ inverted, c ^ inverted)) ^ inverted
 
+    def either(self, select: int, a: int, b: int) -> int:
+        """`a` where `select` is 1, and else `b`."""
+        if a == b:
+            return a
+        if TRUE in (a, b):
+            return self.or_(select, b) if a == TRUE else self.or_(negate(select), a)
+        return self.or_(self.and_(select, a), self.and_(negate(select), b))
+
     def full_adder(self, a: int, b: int, c: int) -> tuple[int, int]:
         return self.xor(a, b, c), self.maj(a, b, c)
 

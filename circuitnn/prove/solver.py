@@ -100,7 +100,9 @@ class ConeSolver:
     def input_values(self, inputs: Sequence[int] = ()) -> dict[int, int]:
         """The last solution's value for each input node that it concerns, among these if any are given."""
         model = self._solver.get_model()
-        variables = {node_of(literal): self._signed.get(literal, 0) for literal in inputs or self._logic.inputs}
+        variables = {
+            node_of(literal): self._signed.get(literal, 0) for literal in inputs or self._logic.inputs
+        }
         return {node: int(model[at - 1] > 0) for node, at in variables.items() if 0 < at <= len(model)}
 
     def _literal(self, literal: int) -> int:

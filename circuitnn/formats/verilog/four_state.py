@@ -41,14 +41,6 @@ def number_of(vector: Vector, signed: bool = False) -> int | None:
 class FourStateLogic(Logic):
     differ = xor_of_ands
 
-    def either(self, select: int, a: int, b: int) -> int:
-        """`a` where `select` is 1, and else `b`."""
-        if a == b:
-            return a
-        if TRUE in (a, b):
-            return self.or_(select, b) if a == TRUE else self.or_(negate(select), a)
-        return self.or_(self.and_(select, a), self.and_(negate(select), b))
-
     def is_one(self, a: Bit) -> int:
         return self.and_(a[0], negate(a[1])) if a[1] else a[0]
 

@@ -14,7 +14,9 @@ from circuitnn.prove.timer import TurnTimer
 _FAULT = "an invariant did not pass its recheck"
 
 
-def check_invariant(system: TransitionSystem, graph: Logic, parts: Sequence[int], timer: TurnTimer) -> Steps[None]:
+def check_invariant(
+    system: TransitionSystem, graph: Logic, parts: Sequence[int], timer: TurnTimer
+) -> Steps[None]:
     """`parts` are literals of a graph whose inputs are the registers.
 
     Together they must hold at the start, rule out every bad literal, and hold again in the next cycle.
@@ -35,7 +37,9 @@ def check_invariant(system: TransitionSystem, graph: Logic, parts: Sequence[int]
         yield
 
 
-def check_equalities(system: TransitionSystem, leaders: Mapping[int, int], depth: int, timer: TurnTimer) -> Steps[None]:
+def check_equalities(
+    system: TransitionSystem, leaders: Mapping[int, int], depth: int, timer: TurnTimer
+) -> Steps[None]:
     """Each node must equal its leader in the first `depth` cycles, and after any `depth` in which all did."""
     for from_start in True, False:
         unrolling = Unrolling(system, depth + 1)

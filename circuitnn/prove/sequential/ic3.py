@@ -49,7 +49,9 @@ class _Ic3:
         self._frames: list[set[_Cube]] = [set()]
         # How often each literal has been in a lemma. Rare ones are dropped first.
         self._activity: Counter[int] = Counter()
-        self._solver, self._lifter = (ConeSolver(self._system.logic, search.timer, "Minisat22") for _ in range(2))
+        self._solver, self._lifter = (
+            ConeSolver(self._system.logic, search.timer, "Minisat22") for _ in range(2)
+        )
         self._restart_solvers()
 
     def run(self) -> Steps[None]:

@@ -44,7 +44,12 @@ class SequenceOutcome(NamedTuple):
 
 
 def prove_never(
-    machine: Machine, bad: Sequence[int], *, shortest: bool = True, timeout: float = inf, progress: Progress = silent
+    machine: Machine,
+    bad: Sequence[int],
+    *,
+    shortest: bool = True,
+    timeout: float = inf,
+    progress: Progress = silent,
 ) -> SequenceOutcome:
     """The search ends after `timeout` seconds, or at the deadline of the caller's job if that is sooner."""
     timer = TurnTimer(timeout)
@@ -72,12 +77,12 @@ def _normalised(machine: Machine, bad: Sequence[int]) -> TransitionSystem:
     # If any start is free, one further register tells that the first cycle is over.
     starts, stored = iter(new.inputs[width : width + free]), new.inputs[width + free :]
     state = [
-        new.mux(stored[-1], register, next(starts)) if start is None else negate_if(register, start)
+        new.either(stored[-1], register, next(starts)) if start is None else negate_if(register, start)
         for register, start in zip(stored, initial, strict=False)
     ]
     assumed, *copies = new.include(logic, [*new.inputs[:width], *state], [assumed, *following, *bad])
     taken = [negate_if(literal, start or 0) for literal, start in zip(copies, initial, strict=False)]
-    held = [new.mux(assumed, *values) for values in zip([*taken, TRUE], stored, strict=False)]
+    held = [new.either(assumed, *values) for values in zip([*taken, TRUE], stored, strict=False)]
     return TransitionSystem(new, held, [new.and_(assumed, each) for each in copies[len(following) :]])
 
 

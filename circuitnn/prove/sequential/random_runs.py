@@ -29,7 +29,9 @@ def stimulus(seed: int, width: int, words: int) -> Iterator[Words]:
     steady[:, 1::4] |= other[:, 1::4]
     steady[:, 2::4] = ~np.uint64(0)
     while True:
-        noise = random_words(rng, 5 * _CYCLES_AT_ONCE * width, words).reshape(5, _CYCLES_AT_ONCE, width, words)
+        noise = random_words(rng, 5 * _CYCLES_AT_ONCE * width, words).reshape(
+            5, _CYCLES_AT_ONCE, width, words
+        )
         seldom = np.bitwise_and.reduce(noise[1:]) & ~fixed
         yield from usual ^ noise[0] & (seldom | ~steady)
 
@@ -50,4 +52,6 @@ def run_randomly(search: Search) -> Steps[None]:
             if hit := first_hit(results[len(state) :]):
                 word, mask = hit
                 rows = in_time(islice(stimulus(seed, system.input_count, _WORDS), cycle), len(inputs))
-                search.record_failure([(row[:, word] & mask != 0).astype(int).tolist() for row in rows], METHOD)
+                search.record_failure(
+                    [(row[:, word] & mask != 0).astype(int).tolist() for row in rows], METHOD
+                )

@@ -41,17 +41,21 @@ class _Reachability:
     def __init__(self, search: Search, attempt: int, capacity: int) -> None:
         self._search, self._capacity = search, capacity
         self._system = system = search.system
-        self._manager = manager = BCDDManager(capacity, capacity, 1)
+        self._manager = BCDDManager(capacity, capacity, 1)
         roots = [*system.bad, *system.next]
         self._view = diagram_view(system.logic, roots, check_deadline)
         self._order = depth_first(self._view, nodes_of(roots), deepest_first=attempt % 4 < 2)
-        # For each input or register node, its variable. A register's next value is the variable after it.
-        self._variables = {
-            node: manager.add_vars(1 + (node in system.next_by_node))[0]
+        # The node behind each variable. A register is followed by its next value, written as its negative.
+        self._leaves = [
+            leaf
             for node in self._order[:: -1 if attempt % 2 else 1]
             if node <= system.logic.input_count
-        }
-        self._registers = [variable for node, variable in self._variables.items() if node in system.next_by_node]
+            for leaf in ((node, -node) if node in system.next_by_node else (node,))
+        ]
+        self._variables = {node: variable for variable, node in enumerate(self._leaves) if node > 0}
+        self._registers = [
+            variable for node, variable in self._variables.items() if node in system.next_by_node
+        ]
         # Each part of the relation, and the variables that no later part reads.
         self._parts: list[tuple[BCDDFunction, BCDDFunction]] = []
 
@@ -83,11 +87,12 @@ class _Reachability:
     def _build(self) -> Steps[BCDDFunction]:
         """Make the parts of the relation. Gives the states and inputs that fail."""
         system, manager = self._system, self._manager
-        leaves = {0: manager.false()} | {node: manager.var(each) for node, each in self._variables.items()}
-        roots, diagrams = set(nodes_of([*system.bad, *system.next])), {0: leaves[0]}
+        roots, diagrams = set(nodes_of([*system.bad, *system.next])), {0: manager.false()}
         # For each node, a bit for each variable that it depends on.
         supports = {0: 0}
-        for node, diagram in node_diagrams(self._view, self._order, leaves, lambda _: check_deadline()):
+        for node, diagram in node_diagrams(
+            self._view, self._order, self._leaves, manager, lambda _: check_deadline()
+        ):
             own = 1 << self._variables[node] if node in self._variables else 0
             supports[node] = reduce(or_, map(supports.__getitem__, self._view.fanins(node)), own)
             if node in roots:
@@ -120,7 +125,9 @@ class _Reachability:
             check_deadline()
             bits = [int(bool(bit)) for bit in reduce(and_, conditions, ring).pick_cube() or ()]
             trace.append([0 if variable is None else bits[variable] for variable in inputs])
-            target = ((manager.var if bits[each] else manager.not_var)(each + 1) for each in self._registers[::-1])
+            target = (
+                (manager.var if bits[each] else manager.not_var)(each + 1) for each in self._registers[::-1]
+            )
             conditions = [self._product(target), *(part for part, _ in self._parts)]
         return trace[::-1]
 
@@ -132,7 +139,9 @@ class _Reachability:
         literals = {self._manager.false(): FALSE, self._manager.true(): TRUE}
         for diagram in in_time(post_order([states], lambda each: each.cofactors() or ())):
             if branches := diagram.cofactors():
-                literals[diagram] = graph.mux(selects[diagram.node_var()], *map(literals.__getitem__, branches))
+                literals[diagram] = graph.either(
+                    selects[diagram.node_var()], *map(literals.__getitem__, branches)
+                )
         return graph, literals[states]
 
     def _product(self, factors: Iterable[BCDDFunction]) -> BCDDFunction:

@@ -54,4 +54,6 @@ class TransitionSystem:
         copies = dict(zip([*range(self.input_count + 1), *kept], [FALSE, *logic.inputs], strict=True))
         logic.copy_nodes(self.logic, sorted(cone), copies)
         logic.copy_wide_gates(self.logic, copies)
-        return TransitionSystem(logic, copied(copies, (following[node] for node in kept)), copied(copies, bad))
+        return TransitionSystem(
+            logic, copied(copies, (following[node] for node in kept)), copied(copies, bad)
+        )

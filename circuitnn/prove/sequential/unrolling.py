@@ -56,7 +56,9 @@ class Unrolling:
         # The literals' arithmetic is spelt out, since this loop is most of the time that a pass takes.
         for node, (kind, a, b, c) in in_time(enumerate(source.nodes)):
             if kind != LEAF:
-                copies[node] = apply(kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1)
+                copies[node] = apply(
+                    kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1
+                )
             if node in leaders and (leader := copy_of(copies, leaders[node])) != copies[node]:
                 claims.append(Claim(node, copies[node], leader))
                 copies[node] = leader
