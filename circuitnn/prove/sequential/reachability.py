@@ -26,12 +26,22 @@ METHOD = "reachability"
 _CAPACITIES = (1 << 17, 1 << 19, 1 << 21, 1 << 22, 1 << 23)
 # The transition relation is kept as a product of parts, each closed once it has this many nodes.
 _PART_NODES = 1000
+# An operation cannot be interrupted, and runs for minutes once its work outgrows the cache of results. So
+# an attempt ends when a gate's diagram, or a set of states, takes up more than this part of its nodes.
+_GATE_SHARE, _STATES_SHARE = 1 / 128, 1 / 16
+# Larger machines are not tried.
+_MOST_REGISTERS = 400
+
+
+class _TooLarge(Exception):
+    """A diagram has outgrown its attempt."""
 
 
 def explore_states(search: Search) -> Steps[None]:
-    if search.system.logic.input_count + len(search.system.next) <= MOST_VARIABLES:
+    registers = len(search.system.next)
+    if registers <= _MOST_REGISTERS and search.system.logic.input_count + registers <= MOST_VARIABLES:
         for attempt, capacity in enumerate(_CAPACITIES):
-            with suppress(DDMemoryError):
+            with suppress(DDMemoryError, _TooLarge):
                 yield from _Reachability(search, attempt, capacity).run()
                 return
             yield
@@ -61,16 +71,17 @@ class _Reachability:
 
     def run(self) -> Steps[None]:
         search, manager = self._search, self._manager
-        bad = yield from self._build()
+        bads = yield from self._build()
         rename = BCDDFunction.make_substitution((each + 1, manager.var(each)) for each in self._registers)
         reached = self._product(map(manager.not_var, self._registers[::-1]))
         # The states that each cycle is the first to reach.
         rings, collect_at = [reached], self._capacity // 2
-        while not (rings[-1] & bad).satisfiable():
+        while not (met := [bad for bad in bads if (rings[-1] & bad).satisfiable()]):
             search.record_safe(len(rings))
             image = rings[-1]
             for part, finished in self._parts:
                 image = image.apply_exists(BooleanOperator.AND, part, finished)
+                self._limit(image, _STATES_SHARE)
                 yield
                 if manager.approx_num_inner_nodes() > collect_at:
                     manager.gc()
@@ -82,10 +93,11 @@ class _Reachability:
                 search.record_proof(METHOD)
                 return
             reached |= rings[-1]
-        search.record_failure(self._trace(rings, bad), METHOD)
+            self._limit(reached, _STATES_SHARE)
+        search.record_failure(self._trace(rings, met[0]), METHOD)
 
-    def _build(self) -> Steps[BCDDFunction]:
-        """Make the parts of the relation. Gives the states and inputs that fail."""
+    def _build(self) -> Steps[list[BCDDFunction]]:
+        """Make the parts of the relation. Gives the diagrams of the bad literals."""
         system, manager = self._system, self._manager
         roots, diagrams = set(nodes_of([*system.bad, *system.next])), {0: manager.false()}
         # For each node, a bit for each variable that it depends on.
@@ -93,6 +105,7 @@ class _Reachability:
         for node, diagram in node_diagrams(
             self._view, self._order, self._leaves, manager, lambda _: check_deadline()
         ):
+            self._limit(diagram, _GATE_SHARE)
             own = 1 << self._variables[node] if node in self._variables else 0
             supports[node] = reduce(or_, map(supports.__getitem__, self._view.fanins(node)), own)
             if node in roots:
@@ -113,8 +126,7 @@ class _Reachability:
         for at, (part, _) in enumerate(parts):
             finished = (manager.var(variable) for variable, last in last_reader.items() if last == at)
             self._parts.append((part, self._product(finished)))
-        bad: BCDDFunction = reduce(or_, (literal_diagram(diagrams, each) for each in system.bad))
-        return bad
+        return [literal_diagram(diagrams, each) for each in system.bad]
 
     def _trace(self, rings: Sequence[BCDDFunction], bad: BCDDFunction) -> Trace:
         """Walk back from a failure in the last ring."""
@@ -143,6 +155,10 @@ class _Reachability:
                     selects[diagram.node_var()], *map(literals.__getitem__, branches)
                 )
         return graph, literals[states]
+
+    def _limit(self, diagram: BCDDFunction, share: float) -> None:
+        if diagram.node_count() > share * self._capacity:
+            raise _TooLarge
 
     def _product(self, factors: Iterable[BCDDFunction]) -> BCDDFunction:
         return reduce(and_, factors, self._manager.true())
