@@ -88,5 +88,6 @@ def lacks_checks(path: Path) -> bool:
     with suppress(CircuitError):
         design = read_file(path, Context(path))
         assert isinstance(design, Design)
-        return design.definitions is None or not (design.table or design.spec or design.reference)
+        checks = (design.table, design.spec, design.assertions, design.reference)
+        return design.definitions is None or not any(checks)
     return False

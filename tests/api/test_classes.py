@@ -149,6 +149,13 @@ def test_keys_and_parts_are_listed_and_exclusions_are_not(cli):
     assert status == 0 and "3 files: 1 proved, 1 key, 1 part" in out and "ha.yaml: used by top.yaml" in out
 
 
+def test_a_part_with_checks_is_checked():
+    write(
+        {"top.yaml": using("ha.yaml") + "spec: {y: a ^ b}", "ha.yaml": HALF_ADDER + "spec: {c: a | b}"}, "lab"
+    )
+    assert [each.status for each in circuitnn.verify_files("lab")] == ["failed", "proved"]
+
+
 def test_the_key_and_its_parts_among_the_answers():
     write({"key.yaml": using("ha.yaml"), "ha.yaml": HALF_ADDER, "ann.yaml": RIGHT}, "class")
     assert grades(key="class/key.yaml") == {"ann": "proved", "ha": "part"}

@@ -87,7 +87,7 @@ def test_annotations_under_github_actions(cli, broken_xor, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     assert cli("verify", broken_xor)[1].splitlines()[-1].startswith("::error file=my xor.yaml,line=10,")
     _, out, err = cli("verify", broken_xor, "--format", "json")
-    assert json.loads(out) and err.startswith("::error")
+    assert json.loads(out) and err.splitlines()[-1].startswith("::error")
 
 
 def test_undecided_names_what_was_proved_and_is_outranked_by_failure(cli, broken_xor, tmp_path):
