@@ -22,6 +22,7 @@ def gradebook_row(result: FileResult) -> str:
     outcome, place = result.outcome, result.outcome.place
     is_placed = place.file and place.line and not isinstance(outcome, Verdict)
     where = f"{Path(place.file or '').name}:{place.line}: " if is_placed else ""
+    where = f"{result.setting}: {where}" if result.setting else where
     student, reason = (spreadsheet_text(_one_line(text)) for text in (result.student, where + result.reason))
     student = f"'{student}" if _NUMERIC.fullmatch(student) else student
     figures = _figures(outcome) if isinstance(outcome, Verdict) else ["", "", ""]

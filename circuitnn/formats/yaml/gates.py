@@ -32,6 +32,8 @@ _EXAMPLE = "{inputs: [a, b], weights: [1, 1], bias: -1.5}"
 
 
 def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definition:
+    if type(tree) is Scalar and not tree.style and tree.text and name.strip():
+        return fields.bindings.formula(name, line, tree.text)
     what = f"gate '{name}'"
     if not name.strip():
         raise fields.error(line, "a gate has no name", "Write name: AND(a, b).")

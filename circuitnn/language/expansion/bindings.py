@@ -60,7 +60,7 @@ class Bindings:
 
     def node(self, text: str) -> Node | None:
         """An expression with all filled in, or None if it stands as it is."""
-        template = self.template(text)
+        template = self._templates.get(text) or self.template(text)
         if template is None:
             return None
         root = template.node(self.values)

@@ -5,6 +5,7 @@ other side is never looked at, so `c[i - 1] if i > 0 else 0` is sound.
 """
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from circuitnn.language.constants import (
@@ -39,6 +40,17 @@ class _Linear(NamedTuple):
         return lambda values: sum([factor * values[name] for name, factor in terms], offset)
 
 
+class _Bit(NamedTuple):
+    bus: Node
+    index: Callable[[Constants], Rational]
+
+    def node(self, values: Constants) -> Node:
+        index = self.index(values)
+        if type(index) is int and 0 <= index < limits.GATES:
+            return Node("slice", [], self.bus.text, 0, (index, index))
+        return sliced(self.bus, index, index)
+
+
 class _Part(NamedTuple):
     steps: list[Step]
     # An expression that needs no more gates than this one does for any values.
@@ -48,6 +60,8 @@ class _Part(NamedTuple):
     # The part as it was written, if it holds no parameter and no loop variable.
     written: Node | None = None
     linear: _Linear | None = None
+    # For one bit of a name, as in `g[i - 1]`.
+    bit: _Bit | None = None
 
 
 class Template:
@@ -59,16 +73,17 @@ class Template:
         self.root = root
         self._parameters, self._variables, self._uses = parameters, variables, uses
         self._whole = root.fold(self._part)
-        self._node_steps = _node_steps(self._whole)
+        # Gives the expression for some values of the variables.
+        self.node: Callable[[Constants], Node] = partial(_run, _node_steps(self._whole))
+        if self._whole.bit:
+            self.node = self._whole.bit.node
+        elif root.op == "call" and not self._whole.is_constant and not root.port:
+            self.node = _plain_call(root, [each.fold(self._part) for each in root.operands]) or self.node
         self.is_constant, self.least = self._whole.is_constant, self._whole.least
 
     def value(self, values: Constants) -> Rational:
         """For a template that `is_constant`."""
         result: Rational = _run(self._whole.steps, values)
-        return result
-
-    def node(self, values: Constants) -> Node:
-        result: Node = _run(self._node_steps, values)
         return result
 
     def _part(self, node: Node, operands: list[_Part]) -> _Part:
@@ -180,16 +195,8 @@ def _slice_part(whole: _Part, bounds: list[_Part]) -> _Part:
     width = int(high.offset - low.offset) + 1 if is_even and high and low else 1
     least = Node("slice", [], span=(min(max(width, 1), limits.BUS_BITS) - 1, 0))
     if len(bounds) == 1 and high and whole.written and whole.written.op == "name":
-        named, position = whole.written, high.function()
-
-        def pick_bit(stack: list[Any], values: Constants) -> None:
-            index = position(values)
-            if type(index) is int and 0 <= index < limits.GATES:
-                stack.append(Node("slice", [], named.text, 0, (index, index)))
-            else:
-                stack.append(sliced(named, index, index))
-
-        return _Part([pick_bit], least)
+        bit = _Bit(whole.written, high.function())
+        return _Part([lambda stack, values: stack.append(bit.node(values))], least, bit=bit)
     count = len(bounds)
 
     def pick(stack: list[Any], _: Constants) -> None:
@@ -197,6 +204,19 @@ def _slice_part(whole: _Part, bounds: list[_Part]) -> _Part:
 
     least.operands = [whole.least]
     return _Part([*_node_steps(whole), *(step for bound in bounds for step in bound.steps), pick], least)
+
+
+def _plain_call(call: Node, operands: list[_Part]) -> Callable[[Constants], Node] | None:
+    """The fast path for `GATE(names and bits)`. Like the parser's, it gives a node with no nesting."""
+    sources: list[Any] = [each.bit or each.written for each in operands]
+    if not all(isinstance(each, _Bit) or (each and each.op == "name") for each in sources):
+        return None
+
+    def build(values: Constants) -> Node:
+        nodes = [each.node(values) if type(each) is _Bit else each for each in sources]
+        return Node("call", nodes, call.text, 0, (0, 0), call.keywords)
+
+    return build
 
 
 def _node_part(node: Node, operands: list[_Part]) -> _Part:
