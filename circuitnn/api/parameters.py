@@ -8,11 +8,10 @@ from math import prod
 from pathlib import Path
 from typing import TypeAlias
 
-from circuitnn.formats.files import decode, read_bytes
-from circuitnn.formats.registry import is_yaml
-from circuitnn.formats.yaml.parameters import parameter_names
+from circuitnn.formats.files import read_bytes
+from circuitnn.formats.registry import Context, format_of
+from circuitnn.formats.yaml.parameters import declared_names
 from circuitnn.formats.yaml.python_data import tree_of
-from circuitnn.formats.yaml.tree import parse_tree
 from circuitnn.language.design import Design
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
@@ -51,32 +50,36 @@ def check_sweep_size(count: int) -> None:
         raise CircuitError(cause, hint="Use shorter ranges.")
 
 
-def declared_parameters(source: object) -> list[str] | None:
+def declared_parameters(source: object, top: str | None = None) -> list[str] | None:
     """The parameters that a path or Python data has, without building it. None if it cannot be read."""
     try:
         if isinstance(source, Mapping):
-            return parameter_names(tree_of(source))
-        if not isinstance(source, str | os.PathLike) or not is_yaml(Path(source)):
+            return declared_names(tree_of(source))
+        if not isinstance(source, str | os.PathLike):
             return []
-        return parameter_names(parse_tree(decode(read_bytes(Path(source)), None), None))
+        path = Path(source)
+        names = getattr(format_of(path).module, "parameter_names", None)
+        return names(read_bytes(path), Context(path, top)) if names else []
     except CircuitError:
         return None
 
 
-def own_values(source: object, given: Mapping[str, int]) -> dict[str, int]:
+def own_values(source: object, given: Mapping[str, int], top: str | None = None) -> dict[str, int]:
     """Those of the given values that are for this source's parameters."""
-    return values_for(declared_parameters(source) if given else None, given)
+    return values_for(declared_parameters(source, top) if given else None, given)
 
 
 def values_for(declared: Collection[str] | None, given: Mapping[str, int]) -> dict[str, int]:
     return {name: value for name, value in given.items() if name in (declared or ())}
 
 
-def check_declared(given: Collection[str], declared: Collection[list[str] | None]) -> None:
-    """Each name must be a parameter of one of the files. One that cannot be read has its own error."""
-    if None not in declared:
-        known = dict.fromkeys(name for names in declared for name in names or ())
-        check_parameters(given, known, "this circuit" if len(declared) == 1 else "")
+def check_declared(
+    given: Collection[str], in_files: Collection[list[str] | None], in_key: list[str] | None
+) -> None:
+    """Each name must be a parameter of a file or of the key. What cannot be read has an error of its own."""
+    if in_key is not None and any(names is not None for names in in_files):
+        known = dict.fromkeys(name for names in (*in_files, in_key) for name in names or ())
+        check_parameters(given, known, "this circuit" if len(in_files) == 1 else "")
 
 
 def parameters_of(content: object) -> Mapping[str, int]:
@@ -89,7 +92,11 @@ def check_parameters(
     """A misspelt name must not leave the default in force."""
     for name in given:
         if name not in known:
-            advice = f"It has {listing(known)}." if known else f"Declare it, as in parameters: {{{name}: 4}}."
+            advice = (
+                f"It has {listing(known)}."
+                if known
+                else f"Leave it out, or in YAML add parameters: {{{name}: 4}}."
+            )
             raise CircuitError(
                 f"{owner} has no parameter '{name}'" if owner else f"no file has a parameter '{name}'",
                 place,

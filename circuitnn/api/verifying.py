@@ -54,7 +54,7 @@ def verify(
         raise self_check_error(Place(circuit.source))
     verification.check_timeout(timeout)
     if values := whole_values(parameters):
-        check_declared(values, [declared_parameters(each) for each in (circuit, against) if each is not None])
+        check_declared(values, [declared_parameters(circuit)], declared_parameters(against))
     with Deadline(timeout).enforced():
         try:
             checker = Checker.prepare(against, match, timeout, reading, parameters=values)
@@ -108,7 +108,7 @@ class Checker:
         if against is None:
             return replace(checker, match="name")
         with time_limit(timeout, "reading the key"):
-            values = own_values(against, checker.parameters)
+            values = own_values(against, checker.parameters, top)
             if isinstance(against, Thing | Mapping):
                 key = resolve(against, values)
             elif format_of(as_path(against)).holds == "table" and as_path(against).is_file():

@@ -112,9 +112,9 @@ def check_settings(
     if not settings[0]:
         yield from check_files(files, checker, progress, executor)
         return
-    declared = {str(each.file): declared_parameters(each.file) for each in files}
-    in_key = [] if against is None else declared_parameters(against)
-    check_declared(settings[0], [*declared.values()] if against is None else [*declared.values(), in_key])
+    declared = {str(each.file): declared_parameters(each.file, checker.top) for each in files}
+    in_key = declared_parameters(against, checker.top)
+    check_declared(settings[0], declared.values(), in_key)
     done: set[tuple[str, object]] = set()
     for setting in settings:
         for_key = values_for(in_key, setting)

@@ -1,7 +1,8 @@
 """Which module reads or writes each file extension.
 
 A format module has `read(data: bytes, context: Context)`, `write(thing, stream: BinaryIO,
-context: Context)`, or both. Modules are imported on first use.
+context: Context)`, or both. One whose files have parameters also has `parameter_names(data, context)`.
+Modules are imported on first use.
 """
 
 import importlib

@@ -79,6 +79,23 @@ def test_a_key_alone_may_have_the_parameter(tmp_path):
     assert circuitnn.verify(answer, "key.yaml", parameters={"n": 4}).status == "proved"
 
 
+def test_it_sets_the_parameters_that_a_verilog_module_offers(cli, circuits, tmp_path):
+    ports = "(input [n-1:0] a, b, output [n:0] s);"
+    body = "localparam extra = 0; assign s = n == 3 ? a | b : a + b + extra + k; endmodule"
+    (tmp_path / "add.v").write_text(f"module add #(parameter n = 2, parameter [0:0] k = 0){ports} {body}")
+    results = circuitnn.verify_files("add.v", circuits / "ripple.yaml", parameters={"n": range(1, 5)})
+    assert [each.status for each in results] == ["proved", "proved", "failed", "proved"]
+    assert circuitnn.load("add.v", parameters={"n": 8, "k": 1})(a=200, b=100) == {"s": 301}
+    assert "no parameter 'extra'" in cli("run", "add.v", "--set", "extra=1")[2]
+    assert "cannot hold 2" in cli("run", "add.v", "--set", "k=2")[2]
+
+
+def test_a_broken_file_does_not_hide_a_misspelt_name(cli, circuits, tmp_path):
+    (tmp_path / "broken.yaml").write_text("inputs: [")
+    assert "parameter 'N'" in cli("verify", "broken.yaml", circuits / "ripple.yaml", "--set", "N=3")[2]
+    assert "broken.yaml:1" in cli("verify", "broken.yaml", "--set", "n=3")[2]
+
+
 def test_training_keeps_what_the_user_wrote_or_says_that_it_did_not(cli, tmp_path):
     (tmp_path / "t.yaml").write_text(TRAINED)
     assert cli("train", "t.yaml", "--set", "n=3", "-o", "t.yaml")[0] == 2

@@ -40,6 +40,17 @@ def spelling(name: str) -> str:
     return _CODE_POINT.sub(lambda found: chr(int(found[1], 16)), name) if "<" in name else name
 
 
+def parameters_of(module: Any) -> dict[str, int]:
+    """The values of an instance's integer parameters that may be set from outside."""
+    offered = (each for each in module.body.parameters if isinstance(each, ast.ParameterSymbol))
+    values = {each.name: each.value.value for each in offered if not each.isLocalParam}
+    return {
+        name: int(value)
+        for name, value in values.items()
+        if isinstance(value, pyslang.SVInt) and not value.hasUnknown
+    }
+
+
 class VerilogSource:
     """`top` is slang's instance of the top module. It is valid for as long as this object lives."""
 
@@ -84,8 +95,20 @@ class VerilogSource:
                 raise max(error, other, key=lambda each: each.place.line or 0) from None
         # slang keeps only a view of the name, so it must outlive the compilation.
         self._top_name = self._choose_top()
+        top = self._compile({})
+        # slang would override a local parameter too, so it gets only those that the module offers.
+        given = {name: value for name, value in self.context.parameters.items() if name in parameters_of(top)}
+        top = self._compile(given) if given else top
+        for name, value in given.items():
+            if parameters_of(top).get(name) != value:
+                cause = f"parameter '{name}' cannot hold {value}"
+                raise CircuitError(cause, Place(self.context.source), "Give a value that fits its type.")
+        return top
+
+    def _compile(self, parameters: dict[str, int]) -> Any:
         options = ast.CompilationOptions()
         options.flags, options.topModules = _FLAGS, {self._top_name}
+        options.paramOverrides = [f"{name}={value}" for name, value in parameters.items()]
         self._compilation = ast.Compilation(pyslang.Bag([options]))
         self._compilation.addSyntaxTree(self._tree)
         self._raise_first(self._compilation.getAllDiagnostics())

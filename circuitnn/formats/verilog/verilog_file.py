@@ -1,5 +1,6 @@
 """Verilog, read as a simulator runs it and written as plain assignments and registers."""
 
+from dataclasses import replace
 from typing import BinaryIO
 
 from circuitnn.formats.netlists.escaping import unescaped
@@ -13,10 +14,20 @@ from circuitnn.model.errors import import_extra
 
 def read(data: bytes, context: Context) -> Circuit:
     import_extra("pyslang", "verilog")
-    from circuitnn.formats.verilog.source import VerilogSource
+    from circuitnn.formats.verilog.source import VerilogSource, parameters_of
     from circuitnn.formats.verilog.top_module import TopModule
 
-    return with_default_start(unescaped(TopModule(VerilogSource(data, context)).circuit(), data), data)
+    source = VerilogSource(data, context)
+    circuit = with_default_start(unescaped(TopModule(source).circuit(), data), data)
+    return replace(circuit, parameters=parameters_of(source.top))
+
+
+def parameter_names(data: bytes, context: Context) -> list[str]:
+    import_extra("pyslang", "verilog")
+    from circuitnn.formats.verilog.source import VerilogSource, parameters_of
+
+    source = VerilogSource(data, context)
+    return list(parameters_of(source.top))
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:

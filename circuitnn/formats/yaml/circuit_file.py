@@ -13,7 +13,7 @@ from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training, repetition
 from circuitnn.formats.yaml.loops import Layout, Section, is_body, named_entries
-from circuitnn.formats.yaml.parameters import read_link, read_parameters, use_entries
+from circuitnn.formats.yaml.parameters import declared_names, read_link, read_parameters, use_entries
 from circuitnn.formats.yaml.rules import read_rules
 from circuitnn.formats.yaml.textbook import (
     assertion_entries,
@@ -54,6 +54,10 @@ def read(data: bytes, context: Context) -> Design:
         return read_tree(parse_tree(text, context.source), context)
     except CircuitError as error:
         raise with_pasting_hint(error, standard_text(text)) from None
+
+
+def parameter_names(data: bytes, context: Context) -> list[str]:
+    return declared_names(parse_tree(decode(data, context.source), context.source))
 
 
 def write(thing: Circuit | Spec, stream: BinaryIO, context: Context) -> None:

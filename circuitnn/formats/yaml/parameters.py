@@ -26,7 +26,8 @@ def read_parameters(source: str | None, tree: Tree, given: Mapping[str, int]) ->
     return values
 
 
-def parameter_names(file: Tree | None) -> list[str]:
+def declared_names(file: Tree | None) -> list[str]:
+    """The parameters of a whole file, of which nothing else is read."""
     sections = Fields(None).entries(file, "a circuit", "") if file else {}
     found = [tree for key, (_, tree) in sections.items() if key.lower() == "parameters"]
     return [name for tree in found for name in Fields(None).entries(tree, "'parameters'", "")]
