@@ -122,7 +122,7 @@ def _gates(
     """Loops wait to be expanded until the sizes of the sub-circuits that they repeat are known."""
     gates = Section(fields, tree, _GATES, read_definition, ports)
     repeated = tuple(
-        repetition(inner, line, gate, passes) for inner, (_, line, gate), passes in gates.repeated() if passes
+        repetition(inner, *written, passes) for inner, written, passes in gates.repeated() if passes
     )
     return gates if repeated else tuple(gates), repeated
 

@@ -47,6 +47,11 @@ def syntax_error(error: Exception, text: str, source: str | None) -> CircuitErro
         return _braces_error(joined, found)
     if in_brackets and (quoted := _quoted(line)):
         return _quotes_error(quoted, found)
+    for number in (start.line, end.line - 1):
+        if re.fullmatch(r"[ -]*for +\w+ +in +[^:#]*(#.*)?", "".join(lines[number : number + 1])):
+            return CircuitError(
+                "this loop has no colon", Place(source, number + 1), "End its header with one."
+            )
     if "\t" in line[: len(line) - len(line.lstrip())]:
         cause = "this line is indented with a tab, and others with spaces"
         return CircuitError(cause, found, "Indent with spaces throughout.")

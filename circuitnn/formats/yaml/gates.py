@@ -6,7 +6,7 @@ from typing import Any
 
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.gate_types import check_type, firing_on_ties
-from circuitnn.formats.yaml.textbook import plain_keys, weights_of
+from circuitnn.formats.yaml.textbook import is_gate, plain_keys, weights_of
 from circuitnn.formats.yaml.tree import Pairs, Scalar, Tree
 from circuitnn.language.design import Definition, Repetition, TypedGate, WeightedGate
 from circuitnn.language.parser import parse_expression
@@ -39,7 +39,7 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
         raise fields.error(line, "a gate has no name", "Write name: AND(a, b).")
     if not isinstance(tree, Pairs):
         return fields.bindings.formula(name, line, fields.text(tree, what, line))
-    keys = plain_keys(fields, fields.keys(tree, what, GATE_KEYS, _EXAMPLE))
+    keys = plain_keys(fields, _gate_keys(fields, name, line, tree))
     if "expression" in keys:
         if len(keys) > 1:
             other = next(key for key in keys if key != "expression")
@@ -71,7 +71,14 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
     return TrainedGate(name, line, inputs, function, width, activation)
 
 
-def repetition(fields: Fields, line: int, tree: Tree, passes: int) -> Repetition:
+def _gate_keys(fields: Fields, name: str, line: int, tree: Pairs) -> dict[str, Tree]:
+    if name.startswith("if ") and not is_gate(tree):
+        hint = "Choose within a definition, as in y[i]: a[i - 1] if i > 0 else 0, or narrow the loop's range."
+        raise fields.error(line, "there is no 'if' block", hint)
+    return fields.keys(tree, f"gate '{name}'", GATE_KEYS, _EXAMPLE)
+
+
+def repetition(fields: Fields, name: str, line: int, tree: Tree, passes: int) -> Repetition:
     """For a definition in a loop, before the loop is expanded."""
 
     def least(text: str) -> Node:
@@ -85,7 +92,7 @@ def repetition(fields: Fields, line: int, tree: Tree, passes: int) -> Repetition
     try:
         if not isinstance(tree, Pairs):
             return Repetition(least(fields.text(tree, "a gate", line)), line, passes)
-        keys = fields.keys(tree, "a gate", GATE_KEYS, _EXAMPLE)
+        keys = _gate_keys(fields, name, line, tree)
         if "expression" in keys:
             return Repetition(least(fields.text(keys["expression"], "a gate", line)), line, passes)
         items = fields.items(keys["inputs"], "'inputs'") if "inputs" in keys and not weights_of(tree) else []

@@ -13,6 +13,7 @@ from circuitnn import CircuitError
 from circuitnn.formats.yaml.loops import Section
 
 CIRCUITS = Path(__file__).parents[3] / "circuits"
+pytestmark = pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 HEAD = f"""\
 parameters: {{n: 3}}
 uses: {{fa: {CIRCUITS / "full_adder.yaml"}, add: {CIRCUITS / "ripple.yaml"}}}
@@ -134,6 +135,9 @@ def test_constants_agree_with_python(seed):
         ("y: 0;for n in range(2):;  r[n]: 0", "'n' is already a parameter"),
         ("y: 0;for i in range(2):;  r[a]: 0", "'a' is not a finite number"),
         ("y: 0;for i in range(2):;r[i]: 0", "Indent"),
+        ("y: 0;for i in range(2);  r[i]: 0", "line 7: this loop has no colon"),
+        ("for i in range(2);  r[i]: 0", "line 6: this loop has no colon"),
+        ("y: 0;for i in range(2):;  if i > 0:;    r[i]: 0", "line 8: there is no 'if' block"),
         ("y: 0;n: a", "cannot be defined"),
     ],
 )
