@@ -44,7 +44,7 @@ class Report(StrEnum):
     csv = "csv"
 
 
-class Pairing(StrEnum):
+class MatchBy(StrEnum):
     by_name = "name"
     by_position = "position"
 
@@ -59,8 +59,8 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Check against its spec, or else its gates, instead.")
     ] = None,
     match: Annotated[
-        Pairing, typer.Option(case_sensitive=False, help="How ports pair with those of --against.")
-    ] = Pairing.by_name,
+        MatchBy, typer.Option(case_sensitive=False, help="How ports pair with those of --against.")
+    ] = MatchBy.by_name,
     primitive: Annotated[
         bool, typer.Option("--primitive", help="Admit only gates with explicit weights.")
     ] = False,

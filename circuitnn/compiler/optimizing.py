@@ -15,7 +15,7 @@ from circuitnn.prove.budgeted import prove_zero_within_budget
 from circuitnn.prove.verification import equivalent
 from circuitnn.synthesis.layered import Candidate, candidates
 
-# Readers of larger ReLU pairs would need a layer of buffers, which is the layer that merging saved.
+# Merged ReLU gates are kept small. A larger one needs a buffer after it, which undoes the layer saved.
 _MERGED_FITS: dict[Activation, Fits] = FITS | {Activation.RELU: lambda _, plus, minus: plus + minus < 1 << 11}
 # Placement seldom saves more than this factor, so netlists that far behind are not placed.
 _PLACEMENT_GAIN = 1.6

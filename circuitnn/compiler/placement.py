@@ -43,7 +43,7 @@ def best_layers(plan: Plan) -> Indices:
     """Improves on the plan's own layers."""
     netlist, layers, latest = plan.netlist, plan.spans.first, latest_layers(plan)
     count, wiring = len(netlist.names), Wiring.of(netlist)
-    # The variables are each signal's layer, then the layer of its last reader, then a fixed 0.
+    # The variables are each signal's layer, then the layer of its last reader, then the origin.
     zero = 2 * count
     values = np.r_[layers, layers, 0]
     np.maximum.at(values, count + wiring.sources, layers[wiring.readers])
@@ -56,7 +56,8 @@ def best_layers(plan: Plan) -> Indices:
         np.r_[wiring.readers, count + wiring.sources, signals, zeros],
         np.r_[np.ones_like(wiring.sources), np.zeros_like(wiring.sources), np.minimum(latest, 1), -latest],
     )
-    # Long strides first. The fixed 0 may move too, which is how the others move later.
+    # Gates move by many layers at first, then by fewer. A move only lowers variables, so to raise some
+    # it lowers all the rest, the origin included.
     stride = 1 << int(latest.max(initial=0) // 8).bit_length()
     for _ in range(max(8, _MOST_WORK // max(1, len(constraints.gaps)))):
         moved = _best_move(values, costs, constraints, stride)

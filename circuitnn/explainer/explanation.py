@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-from circuitnn.explainer.formulas import format_gate, format_table, formulas
+from circuitnn.explainer.formulas import format_gate, format_table, formulas, gate_template
 from circuitnn.explainer.naming import builtin_kind, gate_name, with_small_weights
 from circuitnn.explainer.simplification import simplify
 from circuitnn.language.printing import quote_name
+from circuitnn.logic.inequality import with_term_weights
 from circuitnn.logic.literals import is_inverted
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit
@@ -65,6 +67,14 @@ class Subject(NamedTuple):
     not_a_gate: str | None = None
 
 
+@lru_cache(maxsize=4096)
+def _described(term_weights: tuple[int, ...], threshold: int) -> tuple[str, str, int | None]:
+    """A report's `function`, the template of its `formula`, and its `at_least`."""
+    gate = with_term_weights(term_weights, threshold)
+    least = threshold if set(gate.weights) == {1} and not builtin_kind(gate) else None
+    return gate_name(gate, "at least "), gate_template(term_weights, threshold), least
+
+
 def explain_netlist(
     netlist: Netlist,
     outputs: Ports,
@@ -77,7 +87,8 @@ def explain_netlist(
     names, from_table = netlist.unique_names(outputs), tuple(from_table)
     operands = [quote_name(each) for each in names]
     inputs, drivers = operands[1 : netlist.input_count + 1], set(netlist.drivers)
-    alive = drivers.union(simple.netlist.cone())
+    cone = simple.netlist.cone()
+    alive = drivers.union(cone)
     listed = [Subject(names[signal], signal) for signal in netlist.gates] if subjects is None else [*subjects]
 
     def overall(table: int | None) -> str | None:
@@ -101,16 +112,16 @@ def explain_netlist(
             mark, twin = "duplicate", format_gate(gate, operands)
         elif subject.signal not in alive and subject.signal not in simple.originals and not from_table:
             mark = "dead"
-        function = gate_name(gate, "at least ")
+        function, template, least = _described(gate.term_weights, gate.threshold)
         whole = overall(simple.tables[subject.signal] if simple.tables else None)
-        name, formula = names[subject.signal], format_gate(gate, operands)
-        least = gate.threshold if set(gate.weights) == {1} and not builtin_kind(gate) else None
+        formula = template.format(*[operands[source] for source in sorted(gate.inputs)])
+        name = names[subject.signal]
         return NeuronReport(name, function, formula, whole, mark, twin, subject.not_a_gate, least)
 
     simple.netlist.names = names
     return Explanation(
         simple.netlist.circuit(outputs, name),
-        formulas(simple.netlist, outputs),
+        formulas(simple.netlist, cone, outputs),
         tuple(map(neuron, listed)),
         from_table=from_table,
     )

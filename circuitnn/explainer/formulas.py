@@ -11,9 +11,8 @@ from operator import xor
 
 from circuitnn.explainer.naming import builtin_kind
 from circuitnn.language.printing import QUOTED_NAME, quote_name, weighted_sum
-from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.inequality import Inequality, with_term_weights
 from circuitnn.logic.isop import sum_of_products
-from circuitnn.logic.literals import input_literals, is_inverted
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.table_arrays import fired, restricted
 from circuitnn.logic.truth_tables import all_ones, input_tables, support
@@ -31,7 +30,9 @@ _TOKEN = re.compile(rf"{QUOTED_NAME}|\[\d+\]|\w+")
 
 def format_gate(gate: Inequality, operands: Sequence[str]) -> str:
     """`operands` holds the text of every node."""
-    return _gate_template(gate).format(*[operands[source] for source in sorted(gate.inputs)])
+    return gate_template(gate.term_weights, gate.threshold).format(
+        *[operands[source] for source in sorted(gate.inputs)]
+    )
 
 
 def format_table(table: int, inputs: Sequence[str]) -> str | None:
@@ -43,18 +44,19 @@ def format_table(table: int, inputs: Sequence[str]) -> str | None:
     return template and template.format(*[inputs[index] for index in used])
 
 
-def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
-    """The outputs as expressions, each after any shared or long parts that it names."""
-    names, cone = netlist.unique_names(outputs), netlist.cone()
+def formulas(netlist: Netlist, cone: Sequence[int], outputs: Ports) -> dict[str, str]:
+    """The outputs as expressions, each after any shared or long parts that it names. `cone` is theirs."""
+    names = netlist.unique_names(outputs)
     operands = [quote_name(name) for name in names]
     uses = Counter(source for signal in cone for source in netlist.gates[signal].inputs)
     drivers, lines = set(netlist.drivers), {}
     for signal in cone:
         gate = netlist.gates[signal]
-        text = format_gate(gate, operands)
+        template = gate_template(gate.term_weights, gate.threshold)
+        text = template.format(*[operands[source] for source in sorted(gate.inputs)])
         is_cheap = uses[signal] == 1 or len(gate.inputs) < 2
         is_short = len(text) <= _LONGEST_INLINED
-        if is_cheap and is_short and signal not in drivers and ">=" not in _gate_template(gate):
+        if is_cheap and is_short and signal not in drivers and ">=" not in template:
             operands[signal] = text
         else:
             lines[names[signal]] = text
@@ -70,20 +72,17 @@ def formulas(netlist: Netlist, outputs: Ports) -> dict[str, str]:
     return {name: _TOKEN.sub(unambiguous, text) for name, text in lines.items()} if numbers else lines
 
 
-def _gate_template(gate: Inequality) -> str:
-    """Its operands are the gate's inputs in ascending order."""
-    terms = sorted(zip(gate.literals, gate.weights, strict=True))
-    return _template(tuple([-weight if is_inverted(x) else weight for x, weight in terms]), gate.threshold)
-
-
 @lru_cache(maxsize=4096)
-def _template(weights: tuple[int, ...], above_lowest: int) -> str:
-    """A built-in gate, a few products or an inequality. Each operand appears once, so it can be inlined."""
+def gate_template(weights: tuple[int, ...], above_lowest: int) -> str:
+    """A built-in gate, a few products or an inequality. Each operand appears once, so it can be inlined.
+
+    The arguments are a gate's `term_weights` and `threshold`. The operands are its inputs in ascending order.
+    """
     threshold = above_lowest + sum(weight for weight in weights if weight < 0)
     if not weights:
         return str(1 - threshold)
     width = len(weights)
-    if kind := builtin_kind(Inequality.at_least(weights, input_literals(width), threshold)):
+    if kind := builtin_kind(with_term_weights(weights, above_lowest)):
         return _call(kind, [weight < 0 for weight in weights])
     if width <= _GATE_INPUTS:
         table = fired(weights, threshold, input_tables(width), 1 << width)
@@ -128,5 +127,5 @@ def _table_template(table: int, width: int) -> str | None:
     if width > 1 and table in (parity, parity ^ all_ones(width)):
         return _call("XOR" if table == parity else "XNOR", [False] * width)
     if gate := identify(table, width):
-        return _gate_template(gate)
+        return gate_template(gate.term_weights, gate.threshold)
     return _products(table, width, _TABLE_LITERALS)

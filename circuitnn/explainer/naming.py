@@ -13,9 +13,9 @@ _SEARCHED_FANIN = 8
 
 def with_small_weights(gate: Inequality) -> Inequality:
     """The same function, over the inputs that it uses."""
-    width = len(gate.inputs)
-    if set(gate.weights) <= {1}:
+    if not gate.weights or gate.weights[0] == 1:
         return gate
+    width = len(gate.inputs)
     if gate.is_and or gate.is_or:
         return Inequality.at_least([1] * width, gate.literals, width if gate.is_and else 1)
     return least_weights(gate) if width <= _SEARCHED_FANIN else gate

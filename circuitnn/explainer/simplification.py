@@ -54,8 +54,10 @@ def simplify(netlist: Netlist) -> Simplified:
         elif firsts.setdefault(keys[signal], signal) != signal:
             originals[signal] = firsts[keys[signal]]
             gate = wire(literal_of(originals[signal]))
-        elif any(source in constants or source in originals for source in gate.inputs):
-            gate = gate.renamed({x: constants.get(x, literal_of(originals.get(x, x))) for x in gate.inputs})
+        elif not (constants.keys().isdisjoint(gate.inputs) and originals.keys().isdisjoint(gate.inputs)):
+            copies = {x: constants.get(x, literal_of(originals.get(x, x))) for x in gate.inputs}
+            are_distinct = len({*copies.values()} - {FALSE, TRUE}) == len(copies)
+            gate = gate.through(copies) if are_distinct and gate.weights[0] == 1 else gate.renamed(copies)
         simpler.append(with_small_weights(gate), netlist.names[signal])
     simpler.set_drivers(originals.get(driver, driver) for driver in netlist.drivers)
     return Simplified(simpler, constants, originals, tables)

@@ -17,13 +17,13 @@ from circuitnn.simulate.engine import Engine
 
 # Up to this many inputs, training sees every row.
 LISTED_INPUTS = 12
-# The random rows, and the most rows of a table, that a wider task starts with.
+# A wider task starts with this many random rows, and at most this many rows of its table.
 _FIRST_SAMPLE, _TABLE_SAMPLE = 2048, 4096
 # Up to this many inputs, counterexamples are found by trying every row.
 _SEARCH_INPUTS = 14
 _MISTAKES_AT_ONCE = 256
 _MOST_NEIGHBOURS = 1024
-# Signals times rows. A larger task is refused.
+# A task is refused if its signals times its rows are more than this, since each is a float in memory.
 _MOST_VALUES = 20_000_000
 
 

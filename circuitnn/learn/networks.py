@@ -18,7 +18,7 @@ from circuitnn.model.perceptron import Gate
 # A logit this far from zero gives a bit, as far as float32 can tell.
 _STEEP = 17.0
 _BIT_COPY = Affine((2 * _STEEP,), -_STEEP)
-# Near zero a sigmoid is straight, so a shallow neuron carries a real value with an error under 0.0001.
+# Near zero a sigmoid is almost linear, so with this small weight it copies a real value to within 0.0001.
 _SHALLOW = 1 / 16
 _REAL_COPY = Affine((_SHALLOW,), -_SHALLOW / 2)
 _MOST_TOTAL_WEIGHT = 1 << 18

@@ -36,7 +36,7 @@ _DEFAULT_BATCHES = 8
 _WIDE_TABLE_STEPS = 20_000
 # The decimal places that weights are rounded to, until they keep their accuracy.
 _PLACES = (2, 3, 5, 8, 12)
-# Most gates are right by this epoch, so they are spared the search for a proof of infeasibility.
+# The search for a proof that no weights exist begins at this epoch, by which most gates have been learned.
 _FIRST_DIAGNOSIS = 50
 
 

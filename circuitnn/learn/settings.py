@@ -6,7 +6,7 @@ from circuitnn.learn.tasks import Task
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.training import Training
 
-# For all rows at once, and for the noisier steps of smaller batches.
+# Each optimizer's learning rate for full batches, and for mini-batches, whose gradients are noisier.
 _RATES = {"perceptron": (1.0, 1.0), "sgd": (2.0, 0.5), "adam": (0.5, 0.04), "newton": (1.0, 1.0)}
 _EPOCHS = 20_000
 _NEWTON_EPOCHS = 2_000

@@ -5,10 +5,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import compress
 from math import gcd
+from operator import lt
 from typing import NamedTuple
 
 from circuitnn.logic.literals import (
+    FALSE,
     ByNode,
     copied,
     input_literals,
@@ -21,6 +24,8 @@ from circuitnn.logic.literals import (
 )
 from circuitnn.model.deadline import count_work
 from circuitnn.model.perceptron import Perceptron
+
+_CACHED_FANIN = 8
 
 
 class Inequality(NamedTuple):
@@ -51,27 +56,34 @@ class Inequality(NamedTuple):
     @classmethod
     def on_nodes(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "Inequality":
         """`at_least`, from (node, weight) pairs."""
-        pairs = list(terms)
-        return cls.at_least([weight for _, weight in pairs], [literal_of(x) for x, _ in pairs], threshold)
+        nodes, weights = tuple(zip(*terms, strict=True)) or ((), ())
+        if len(nodes) <= _CACHED_FANIN and all(map(lt, (0, *nodes), nodes)):
+            # Ascending nodes keep the order of the normal form, and most narrow gates share a few shapes.
+            return _on_inputs(weights, threshold).through([FALSE, *map(literal_of, nodes)])
+        return cls.at_least(weights, map(literal_of, nodes), threshold)
 
     @property
     def terms(self) -> list[tuple[int, int]]:
         """(node, weight) pairs in the order of the nodes. An inverted literal has a negative weight."""
-        pairs = sorted(zip(self.literals, self.weights, strict=True))
-        return [(node_of(literal), -weight if is_inverted(literal) else weight) for literal, weight in pairs]
+        return list(zip(sorted(self.inputs), self.term_weights, strict=True))
+
+    @property
+    def term_weights(self) -> tuple[int, ...]:
+        """The weights of `terms`. This runs for every gate, so it spells `is_inverted` out."""
+        weights, literals = self.weights, self.literals
+        if weights and weights[0] == 1:
+            return tuple([-1 if literal & 1 else 1 for literal in sorted(literals)])
+        return tuple([-w if literal & 1 else w for literal, w in sorted(zip(literals, weights, strict=True))])
 
     @property
     def signed_threshold(self) -> int:
         """What the sum of `terms` must reach."""
-        threshold = self.threshold
-        for weight, literal in zip(self.weights, self.literals, strict=True):
-            threshold -= weight * is_inverted(literal)
-        return threshold
+        return self.threshold - sum(compress(self.weights, map(is_inverted, self.literals)))
 
     @property
     def perceptron(self) -> Perceptron:
         """It reads `sorted(inputs)`."""
-        return Perceptron.at_least([weight for _, weight in self.terms], self.signed_threshold)
+        return _perceptron(self.term_weights, self.threshold)
 
     @property
     def is_and(self) -> bool:
@@ -87,8 +99,10 @@ class Inequality(NamedTuple):
 
     def through(self, copies: ByNode) -> "Inequality":
         """The same weights in the same order, with the literal `copies[node]` in place of each node."""
-        literals = copied(copies, self.literals)
-        return Inequality(self.weights, tuple(literals), self.threshold, tuple(nodes_of(literals)))
+        # Loading a netlist is mostly this, so it spells out the literals' arithmetic and the constructor.
+        literals = tuple([copies[literal >> 1] ^ literal & 1 for literal in self.literals])
+        nodes = tuple([literal >> 1 for literal in literals])
+        return tuple.__new__(Inequality, (self.weights, literals, self.threshold, nodes))
 
     def renamed(self, copies: ByNode) -> "Inequality":
         """`through`, in normal form again: the copies may repeat or be constant."""
@@ -99,10 +113,24 @@ ALWAYS = Inequality((), (), 0, ())
 NEVER = Inequality((), (), 1, ())
 
 
-@lru_cache(maxsize=4096)
 def on_inputs(perceptron: Perceptron) -> Inequality:
     """The perceptron as a gate that reads nodes 1 to n."""
-    return Inequality.of(perceptron, input_literals(len(perceptron.weights)))
+    return _on_inputs(perceptron.weights, 1 - perceptron.bias)
+
+
+@lru_cache(maxsize=4096)
+def _on_inputs(weights: tuple[int, ...], threshold: int) -> Inequality:
+    return Inequality.at_least(weights, input_literals(len(weights)), threshold)
+
+
+def with_term_weights(weights: tuple[int, ...], threshold: int) -> Inequality:
+    """The gate on nodes 1 to n that has this `term_weights` and this `threshold`."""
+    return _on_inputs(weights, threshold + sum(weight for weight in weights if weight < 0))
+
+
+@lru_cache(maxsize=4096)
+def _perceptron(weights: tuple[int, ...], threshold: int) -> Perceptron:
+    return Perceptron.at_least(weights, threshold + sum(weight for weight in weights if weight < 0))
 
 
 def wire(literal: int) -> Inequality:

@@ -100,7 +100,7 @@ class Netlist:
         return max(map(self.levels.__getitem__, self.drives), default=0)
 
     def level_of(self, gate: Inequality) -> int:
-        return 1 + max(map(self.levels.__getitem__, gate.inputs), default=0)
+        return 1 + max(map(self.levels.__getitem__, gate.inputs)) if gate.inputs else 1
 
     def cone(self, nodes: Iterable[int] | None = None) -> list[int]:
         """The gates that some nodes, by default the outputs, depend on, in ascending order."""

@@ -14,7 +14,7 @@ from circuitnn.model.network import Network
 if TYPE_CHECKING:
     from circuitnn.simulate.engine import Engine
 
-# Below these, in vectors and in multiplications, setting up the engine takes longer than it saves.
+# With fewer vectors or fewer multiplications than these, setting up the engine takes longer than it saves.
 _LEAST_VECTORS = 1 << 14
 _LEAST_WORK = 1 << 28
 _BLOCK_BYTES = 1 << 22

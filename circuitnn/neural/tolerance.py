@@ -15,10 +15,10 @@ from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.neural.extraction import decision_boundary
 
-# The most rows times neurons for which a network is run on every input, once for each halving.
+# Bisection runs the network on every input at each step, so it is skipped past this many rows times neurons.
 _MOST_VALUES = 1 << 21
 _HALVINGS = 22
-# The least tolerance that is told from 0 is 2 to this power, well above float64's own rounding.
+# A tolerance below 2 to this power is reported as 0. That is well above float64's own rounding.
 _LEAST_EXPONENT = -32.0
 
 

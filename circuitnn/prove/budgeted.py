@@ -18,7 +18,7 @@ _EVALUATIONS = 1 << 36
 # For each order of the variables, the sizes of all the diagrams that are built may add up to this.
 _DIAGRAM_NODES = 1 << 23
 _ORDERS = 2
-# SAT's conflicts times the nodes of the graph.
+# SAT gets this many conflicts for an output, divided by the graph's nodes. Then the output stays open.
 _SAT_WORK = 1 << 27
 
 

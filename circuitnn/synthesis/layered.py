@@ -20,8 +20,9 @@ from circuitnn.synthesis.pipeline import rules_of
 from circuitnn.synthesis.problem import Problem
 from circuitnn.synthesis.search import Search
 
-# In connections. Up to the first, the search runs. Past the second, only the usual winner is built.
+# The synthesis search runs on circuits of up to this many connections.
 _SEARCHED_SIZE = 1_000
+# Past this many, only the form with flat parities is built, since it usually has the fewest neurons.
 _COMPARED_SIZE = 200_000
 _SEARCH_EFFORT = 600
 _GOALS: tuple[Goal, ...] = ("depth", "size")

@@ -35,7 +35,8 @@ _PERTURBATIONS = 6
 _QUICKLY_MAPPED = 300
 # A restructured graph may have this many nodes for each gate of the source, and this many more.
 _MAPPED_A_GATE, _ALWAYS_MAPPED = 6, 4000
-# Resubstitution sees the whole netlist up to so many rows times gates, gates, and evaluations in all.
+# Resubstitution falls back to small windows past any of these: the rows times the gates, the gates, and the
+# connections that it has evaluated so far.
 _WHOLE_WINDOW_BITS = 1 << 22
 _WHOLE_WINDOW_GATES = 1500
 _WHOLE_WINDOW_EVALUATIONS = 1_500_000

@@ -19,7 +19,8 @@ from circuitnn.simulate.packing import as_integers, pack
 from circuitnn.synthesis.linear_programs import WeightProgram, balancing_rows
 
 _TOLERANCE = 1e-6
-# Past both of these, in inputs and in inputs times Σ|w|, an integer search would take many seconds.
+# The integer program runs for this few inputs, or while the inputs times Σ|w| are at most _EXACT_SIZE.
+# Past both it would take many seconds, so the real solution is scaled and rounded instead.
 ALWAYS_EXACT_INPUTS = 12
 _EXACT_SIZE = 4000
 

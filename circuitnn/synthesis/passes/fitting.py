@@ -15,7 +15,7 @@ from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.identification import decision_list
 from circuitnn.synthesis.separability import separate_narrowly
 
-# Two bits a signal must fit a float64 exactly.
+# The most signals to fit on. A row's key takes two bits for each, and is computed in a float64.
 MOST_COLUMNS = 20
 _SAMPLED_ROWS = 96
 _SPARE_GUARDS = 3

@@ -14,7 +14,7 @@ from circuitnn.synthesis.costs import Rules
 from circuitnn.synthesis.templates import Template, templates
 
 WIDEST_CUT, _NARROW_CUT = 8, 4
-# The new truth tables that a search may match: at the start, and for each node that it maps.
+# The budget for matching truth tables not met before: its size at first, and what each node adds to it.
 _FIRST_TABLES, _TABLES_A_NODE = 10_000, 6
 # New weights may take a linear program, which costs as much as this many tables.
 _TABLES_A_PROGRAM = 12

@@ -52,7 +52,7 @@ def add_merged(admit: Admit, netlist: Netlist, gate: Inequality, name: str) -> i
     while len(gate.inputs) > 1 and (latest := _latest(netlist, gate)):
         if len(gate.inputs) + sum(len(netlist.gates[x].inputs) - 1 for x in latest) > _WIDEST_EAGER_GATE:
             break
-        # Only one input can break ties, so ANDs and ORs go first.
+        # Only one gate of any other kind can be taken in, as the tie-breaker, so ANDs and ORs go first.
         latest.sort(key=lambda node: (not (netlist.gates[node].is_and or netlist.gates[node].is_or), node))
         merged = _absorbing(netlist, gate, latest, substituted)
         if merged is None or not admit(merged):

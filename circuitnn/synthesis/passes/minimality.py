@@ -8,9 +8,10 @@ from circuitnn.synthesis.partial_functions import PartialFunction
 from circuitnn.synthesis.passes.exact import network_of
 from circuitnn.synthesis.separability import separate
 
+# Exact synthesis runs on up to this many rows, and this many gates.
 _EXACT_ROWS = 32
 _EXACT_GATES = 7
-# Of a longer table, this many rows are searched. What they need, the whole table needs.
+# For a longer table it runs on the first rows only, which gives a lower bound.
 _BOUNDING_ROWS = 16
 _BOUNDING_GATES = 4
 _MOST_OUTPUTS = 256
