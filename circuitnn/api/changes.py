@@ -88,6 +88,5 @@ def lacks_checks(path: Path) -> bool:
     with suppress(CircuitError):
         design = read_file(path, Context(path))
         assert isinstance(design, Design)
-        checks = (design.table, design.spec, design.assertions, design.reference)
-        return design.definitions is None or not any(checks)
+        return design.definitions is None or not design.has_checks
     return False

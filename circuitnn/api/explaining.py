@@ -8,6 +8,7 @@ from circuitnn.api.reading import check_reading, circuit_of, collector_paused, f
 from circuitnn.explainer.explanation import Explanation, explain_netlist
 from circuitnn.explainer.network_explanation import explain_network
 from circuitnn.explainer.table_explanation import explain_rows, explain_table
+from circuitnn.language.checks.lets import on_ports
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.network import Network, Reading
@@ -60,6 +61,9 @@ def _explain_circuit(circuit: Circuit, progress: Progress) -> Explanation:
     else:
         found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
     kept = replace(
-        found.circuit, description=circuit.description, spec=circuit.spec, dont_care=circuit.dont_care
+        found.circuit,
+        description=circuit.description,
+        spec=circuit.spec and on_ports(circuit.spec),
+        dont_care=circuit.dont_care,
     )
     return replace(found, circuit=kept)

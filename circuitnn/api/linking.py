@@ -1,7 +1,7 @@
 """Follows the paths in a design: its sub-circuits, its table and its reference."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +13,16 @@ from circuitnn.formats.access import announce_read, file_id, observing_reads, pr
 from circuitnn.formats.files import read_bytes
 from circuitnn.formats.registry import PLA, Context, format_of
 from circuitnn.language.advice.unpacking import check_one_name_each
-from circuitnn.language.design import Design, Link
+from circuitnn.language.design import Design, Formula, Link
 from circuitnn.language.elaboration import elaborate
 from circuitnn.language.entries import Entry, check_primitive, parse_entries
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.sizes import Size, loops_size, own_size
-from circuitnn.language.specs import assumption_circuit, spec_circuit
+from circuitnn.language.specs import check_expressions
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit, Reference, Spec, Untrained
+from circuitnn.model.circuit import Circuit, Part, Probes, Reference, Spec, Untrained
 from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided, did_you_mean
+from circuitnn.model.expression import Expression
 from circuitnn.model.network import Network
 from circuitnn.model.ports import Ports
 from circuitnn.model.progress import Progress, silent
@@ -93,8 +94,8 @@ class Linker:
                 uses[name] = self._linked_circuit(design, link)
                 # The size of what was just built may show that the whole is past the limit.
                 self._check_outermost_size()
-            untrained = elaborate(design, self._parse(design).entries, uses)
-        spec = self.spec(design) if with_spec or untrained.learners else None
+            untrained = elaborate(design, self._parse(design).entries, uses, with_spec)
+        spec = self.spec(design, untrained.circuit.probes) if with_spec or untrained.learners else None
         spec = spec if spec and (spec.has_checks or spec.assume or spec.rules) else None
         return untrained._replace(
             circuit=replace(untrained.circuit, spec=spec, files=self.files, parameters=design.parameters)
@@ -113,28 +114,43 @@ class Linker:
             raise error(cause, result.place, hint.strip())
         return result.circuit
 
-    def spec(self, design: Design) -> Spec:
+    def spec(self, design: Design, probes: Probes | None = None) -> Spec:
         self._protect_links(design)
         with self._visiting(design):
             reference = design.reference and self._reference(design, design.reference)
+
+        def parsed(formula: Formula) -> Expression:
+            return parse_expression(formula.text, design.place(formula.line))
+
         spec = Spec(
             design.inputs,
             design.outputs,
-            self._table(design),
-            {each.target: parse_expression(each.text, design.place(each.line)) for each in design.spec},
+            _table(design, design.table),
+            {each.target: parsed(each) for each in design.spec},
             reference,
-            design.assume and parse_expression(design.assume.text, design.place(design.assume.line)),
+            design.assume and parsed(design.assume),
             design.name,
             design.description,
             design.source,
-            self.files,
             rules=design.rules,
+            assertions=tuple(map(parsed, design.assertions)),
+            let={each.target: parsed(each) for each in design.let},
+            sequence=_table(design, design.sequence, is_sequence=True),
         )
-        # Building the expressions finds their mistakes now.
-        spec_circuit(spec)
-        if spec.assume:
-            assumption_circuit(spec, spec.assume)
+        spec = replace(spec, uses=self._parts_called(design, spec), files=self.files)
+        check_expressions(spec, (probes or Probes()).ports)
         return spec
+
+    def _parts_called(self, design: Design, spec: Spec) -> dict[str, Part]:
+        expressions = [*spec.expressions.values(), *spec.let.values(), *spec.assertions, spec.assume]
+        nodes = (node for each in expressions if each and design.uses for node in each.root.walk())
+        called = {node.text for node in nodes if node.op == "call"}
+        with self._visiting(design):
+            return {name: self._part(design, link) for name, link in design.uses.items() if name in called}
+
+    def _part(self, design: Design, link: Link) -> Part:
+        path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
+        return Part(self._linked_circuit(design, link), path, link.parameters, design.place(link.line))
 
     def _protect_links(self, design: Design) -> None:
         """A check that is not needed this time is not read, but it must not be written over either."""
@@ -142,11 +158,6 @@ class Linker:
             paths = link.target.files if isinstance(link.target, Circuit) else [design.path_of(link)]
             self._files.update(dict.fromkeys(map(real_path, paths)))
             protect(paths)
-
-    def _table(self, design: Design) -> Table | None:
-        if not isinstance(design.table, Link):
-            return design.table() if design.table else None
-        return _linked_table(design, design.table)
 
     def _reference(self, design: Design, link: Link) -> Reference:
         path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
@@ -281,11 +292,19 @@ def _with_parts(design: Design, folder: Path) -> Design:
     return replace(design, uses=uses)
 
 
-def _linked_table(design: Design, link: Link) -> Table:
+def _table(
+    design: Design, table: Callable[[], Table] | Link | None, is_sequence: bool = False
+) -> Table | None:
+    if isinstance(table, Link):
+        return _linked_table(design, table, is_sequence)
+    return table() if table else None
+
+
+def _linked_table(design: Design, link: Link, is_sequence: bool = False) -> Table:
     """Its columns are read by the design's ports."""
     path = _linked_path(design, link)
-    context = Context(path, inputs=design.inputs, outputs=design.outputs)
-    if format_of(path) is PLA:
+    context = Context(path, inputs=design.inputs, outputs=design.outputs, is_sequence=is_sequence)
+    if format_of(path) is PLA and not is_sequence:
         from circuitnn.formats.netlists import pla
 
         return pla.read_table(read_bytes(path), context)

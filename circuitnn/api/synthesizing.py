@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of, collector_paused, files_of
+from circuitnn.language.checks.lets import on_ports
 from circuitnn.model.circuit import Circuit, Reference, Spec
-from circuitnn.model.errors import Undecided
+from circuitnn.model.errors import Undecided, counted
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 from circuitnn.prove.coverage import proved_inputs
@@ -71,8 +72,9 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
             f"its own checks are not settled: {checked.message}", circuit.place(), "Raise --timeout."
         )
     if own:
-        is_met = own.marks_dont_cares and checked is not None and checked.status == "proved"
-        spec = own if is_met else replace(spec, assume=own.assume)
+        # An assertion may rule out the other value of a don't-care.
+        is_free = own.marks_dont_cares and not own.assertions
+        spec = own if is_free and checked is not None and checked.status == "proved" else spec.assuming(own)
     result = synthesize_spec(spec, circuit, rules, timeout=timeout, progress=progress)
     verdict = result.verdict
     if spec is not own:
@@ -83,4 +85,9 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
         verdict = replace(
             verdict, notes=("whether it meets its own checks is not known: `verify` decides that",)
         )
+    if own and not result.circuit.probes.sources and (kept := on_ports(own)) is not own:
+        result = result._replace(circuit=replace(result.circuit, spec=kept))
+        if lost := len(own.assertions) - len(kept.assertions):
+            note = f"left out: {counted(lost, 'assertion')} on gates that the result does not have"
+            verdict = replace(verdict, notes=(*verdict.notes, note))
     return result._replace(verdict=verdict)

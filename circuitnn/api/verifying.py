@@ -1,7 +1,7 @@
 """`verify`: a circuit against its own checks, or against another file."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,10 +14,11 @@ from circuitnn.api.parameters import check_declared, declared_parameters, own_va
 from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, files_of, read_file
 from circuitnn.formats.access import observing_reads, real_path, same_file
 from circuitnn.formats.registry import Context, format_of, is_yaml
+from circuitnn.language.checks.lets import on_ports
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, seconds_left, stage, time_limit
-from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, listing
+from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, counted, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
@@ -31,7 +32,7 @@ from circuitnn.prove.verification import DEFAULT_TIMEOUT
 
 def verify(
     circuit: Source,
-    against: Source | None = None,
+    against: Source | Callable[..., Any] | None = None,
     *,
     parameters: Mapping[str, int] | None = None,
     match: Match = "name",
@@ -45,7 +46,8 @@ def verify(
     """Prove a circuit, or find an input where it is wrong.
 
     `against` replaces the circuit's own checks with that thing's spec, or else with its gates.
-    `parameters` go to whichever of the two have them.
+    It may also be a function, which takes a number for each input port and returns those of the outputs.
+    `parameters` go to whichever of the two files have them.
     `executor` is a `concurrent.futures.Executor` or a Dask client, for the parts of long exhaustive proofs.
     """
     reading = Reading.of(input_levels, read, activations)
@@ -53,6 +55,9 @@ def verify(
     if circuit is against and isinstance(circuit, Table | Network):
         raise self_check_error(Place(circuit.source))
     verification.check_timeout(timeout)
+    if callable(against) and not isinstance(against, Thing):
+        with Deadline(timeout).enforced():
+            return _against_function(circuit, against, parameters, reading, progress)
     if values := whole_values(parameters):
         check_declared(values, [declared_parameters(circuit)], declared_parameters(against))
     with Deadline(timeout).enforced():
@@ -121,7 +126,7 @@ class Checker:
         return replace(
             checker,
             key=spec,
-            key_notes=_reading_notes(key, reading),
+            key_notes=(*_reading_notes(key, reading), *_key_notes(key, spec)),
             key_files=tuple(path for file in files if file for path in _both_paths(Path(file))),
             match=match,
         )
@@ -223,7 +228,7 @@ class Checker:
             # An equal circuit from another file is a check like any other.
             own = source.files and source.source
             return source is reference or any(own and same_file(own, file) for file in checks)
-        if reference and is_wrapper(circuit, reference):
+        if any(is_wrapper(circuit, each) for each in (reference, _only_part(spec)) if each):
             return True
         table = spec.table if _table_file(spec) and len(circuit.instances) == 1 else None
         return table is not None and is_wrapper(circuit, circuit_of(table))
@@ -241,6 +246,26 @@ class Checker:
         return spec
 
 
+def _against_function(
+    source: Source,
+    function: Callable[..., Any],
+    parameters: Mapping[str, int] | None,
+    reading: Reading,
+    progress: Progress,
+) -> Verdict:
+    from circuitnn.prove.trials.functions import verify_against_function
+
+    try:
+        thing = resolve(source, parameters)
+        verdict = verify_against_function(circuit_of(thing, reading, progress), function, progress)
+    except OutOfTime as error:
+        return verification.out_of_time(error, "loading")
+    except Undecided as error:
+        return _undecided(error)
+    verdict = _on_rows(verdict, thing) if isinstance(thing, Table) else verdict
+    return replace(verdict, notes=(*_reading_notes(thing, reading), *verdict.notes))
+
+
 def _as_spec(key: Thing, reading: Reading) -> Spec:
     if isinstance(key, Spec):
         return key
@@ -248,9 +273,37 @@ def _as_spec(key: Thing, reading: Reading) -> Spec:
         return Spec.of_table(key)
     circuit = circuit_of(key, reading)
     spec = circuit.spec or Spec(circuit.inputs, circuit.outputs, source=circuit.source)
-    spec = replace(spec, files=files_of(key))
+    kept = replace(on_ports(spec), files=files_of(key))
+    # Assertions on the key's gates cannot be put to another circuit, and a sequence is only a sample.
+    if kept.gives_outputs or 0 < len(kept.assertions) == len(spec.assertions):
+        return kept
     own_file = real_path(key.source) if key.source and files_of(key) else None
-    return spec if spec.has_checks else replace(spec, reference=Reference(circuit, path=own_file))
+    return replace(kept, reference=Reference(circuit, path=own_file))
+
+
+def _only_part(spec: Spec) -> Circuit | None:
+    """The sub-circuit, if all that the spec does is to pass its inputs to it and its outputs back."""
+    calls = [expression.root for expression in spec.expressions.values()]
+    if len(spec.uses) != 1 or not calls or spec.assertions or spec.table is not None or spec.reference:
+        return None
+    [(name, part)] = spec.uses.items()
+    for target, call in zip(spec.expressions, calls, strict=True):
+        names = [operand.text for operand in call.operands if operand.op == "name"]
+        if (call.op, call.text, names) != ("call", name, [*spec.inputs.by_name]) or call.port not in (
+            "",
+            target,
+        ):
+            return None
+    return part.circuit
+
+
+def _key_notes(key: Thing, spec: Spec) -> Iterator[str]:
+    if not isinstance(key, Circuit) or not key.spec:
+        return
+    if inner := len(key.spec.assertions) - len(spec.assertions):
+        yield f"left out: {counted(inner, 'assertion')} on the key's own gates or state"
+    if not spec.gives_outputs:
+        yield "the key's checks are used, and its gates are not; to compare gates, name it under 'reference'"
 
 
 def _on_rows(verdict: Verdict, table: Table) -> Verdict:

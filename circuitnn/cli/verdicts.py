@@ -30,7 +30,19 @@ def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence
     )
     for text in verdict.notes:
         say("  ", one_line(text))
-    if verdict.counterexample is None or verdict.expected is None or verdict.actual is None:
+    if verdict.counterexample is None:
+        return
+    _print_wrong_outputs(verdict)
+    say(
+        "\n  ",
+        styled("Replay it:", "dim"),
+        " ",
+        one_line(replay_command(result, verdict, replay_options)),
+    )
+
+
+def _print_wrong_outputs(verdict: Verdict) -> None:
+    if verdict.expected is None or verdict.actual is None:
         return
     wrong = [
         [
@@ -50,12 +62,6 @@ def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence
         last = f"last {_MOST_STEPS} of the " if len(verdict.steps) > _MOST_STEPS else ""
         say("\n  ", styled(f"Sums of the {last}{counted(len(verdict.steps), 'gate')} behind this:", "dim"))
         print_steps(verdict.steps[-_MOST_STEPS:], "    ")
-    say(
-        "\n  ",
-        styled("Replay it:", "dim"),
-        " ",
-        one_line(replay_command(result, verdict, replay_options)),
-    )
 
 
 def replay_command(result: FileResult, verdict: Verdict, options: Sequence[str] = ()) -> str:
@@ -90,6 +96,8 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
         }
     if outcome.gates is not None:
         report |= {"share_right": outcome.share_right, "gates": outcome.gates, "depth": outcome.depth}
+    if outcome.assertion:
+        report["assertion"] = outcome.assertion
     if outcome.labels:
         report["labels"] = outcome.labels
     if outcome.status == "undecided":

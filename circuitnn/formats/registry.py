@@ -32,6 +32,8 @@ class Context:
     # Whether it is another's key. The circuit must then have every output that a table marks, and an x at a
     # Verilog output is a don't-care.
     is_key: bool = False
+    # Tables: whether each row is the next cycle, so that like inputs may give other outputs.
+    is_sequence: bool = False
     # Values for parameters. A file takes those that it has.
     parameters: Mapping[str, int] = field(default_factory=dict)
 

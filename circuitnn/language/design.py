@@ -74,6 +74,12 @@ class Design:
     let: tuple[Formula, ...] = ()
     assertions: tuple[Formula, ...] = ()
     reference: Link | None = None
+    # Like `table`, but each row is the next cycle.
+    sequence: Callable[[], Table] | Link | None = None
+    state: Ports = field(default=Ports(()))
+    # The start of each state bit that is not 0. None is either value.
+    initial: Mapping[str, int | None] = field(default_factory=dict)
+    next: Sequence[Formula] = ()
     assume: Formula | None = None
     rules: GradingRules | None = None
     training: Training = field(default_factory=Training)
@@ -84,11 +90,17 @@ class Design:
     source: str | None = None
     input_lines: Mapping[str, int] = field(default_factory=dict)
     output_lines: Mapping[str, int] = field(default_factory=dict)
+    state_lines: Mapping[str, int] = field(default_factory=dict)
     repetitions: tuple[Repetition, ...] = ()
 
     @property
     def links(self) -> list[Link]:
-        return [each for each in (*self.uses.values(), self.table, self.reference) if isinstance(each, Link)]
+        named = (*self.uses.values(), self.table, self.sequence, self.reference)
+        return [each for each in named if isinstance(each, Link)]
+
+    @property
+    def has_checks(self) -> bool:
+        return any((self.table, self.spec, self.reference, self.assertions, self.sequence))
 
     def path_of(self, link: Link) -> Path:
         # Files typed on Windows name their neighbours with backslashes.

@@ -1,49 +1,54 @@
 """A Design becomes a Circuit: every definition is expanded to perceptrons."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from circuitnn.language.advice.lint import Lint
+from circuitnn.language.checks.probes import find_probes
 from circuitnn.language.design import Design, WeightedGate
 from circuitnn.language.drafts import Bit, Drafts
-from circuitnn.language.entries import Entry
+from circuitnn.language.entries import Entry, parse_next
 from circuitnn.language.instances import Instances
 from circuitnn.language.learners import add_learners, check_learners
 from circuitnn.language.operators.arithmetic import bits_of
+from circuitnn.language.registers import Registers
 from circuitnn.language.scope import Scope
 from circuitnn.language.targets import SLICE, Target
 from circuitnn.language.translation import GATE_FUNCTIONS, Translator, fitted
 from circuitnn.language.values import Value, bits_needed
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder, cycle_error
-from circuitnn.model.circuit import Circuit, Learner, Untrained
+from circuitnn.model.circuit import Circuit, Learner, Probes, Untrained
 from circuitnn.model.deadline import in_time
-from circuitnn.model.errors import CircuitError, counted
+from circuitnn.model.errors import CircuitError, Place, counted
 from circuitnn.model.expression import Node
 from circuitnn.model.ordering import dependency_order
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.ports import bit_names
+from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.standard_gates import STANDARD_GATES, standard_gate
 from circuitnn.model.training import TrainedGate
 
 
-def elaborate(design: Design, entries: Sequence[Entry], uses: Mapping[str, Circuit]) -> Untrained:
-    """Expand a design that has gates, given its parsed entries and its sub-circuits."""
-    elaborator = _Elaborator(design, uses)
-    try:
-        return elaborator.run(entries)
-    except CircuitError as error:
-        raise error.at(design.place(elaborator.line)) from None
+def elaborate(
+    design: Design, entries: Sequence[Entry], uses: Mapping[str, Circuit], with_checks: bool = True
+) -> Untrained:
+    """Expand a design that has gates, given its parsed entries and its sub-circuits.
+
+    Without `with_checks` the circuit has no probes, unless it is to be trained.
+    """
+    hint = "Declare it under 'inputs', or define it under 'gates'."
+    return Elaborator(design, uses, hint).run(entries, with_checks)
 
 
-class _Elaborator:
-    def __init__(self, design: Design, uses: Mapping[str, Circuit]) -> None:
+class Elaborator:
+    def __init__(self, design: Design, uses: Mapping[str, Circuit], unknown_hint: str) -> None:
         self.line = 0
         self._design = design
         self._uses = uses
+        self._callees: Collection[str] = uses
         self._builder = CircuitBuilder(design.source)
-        self._scope = Scope("Declare it under 'inputs', or define it under 'gates'.")
+        self._scope = Scope(unknown_hint)
         self._offset_keys: dict[str, str] = {}
         self._instances = Instances(self._builder, uses, self._offset_keys)
         self._lint = Lint()
@@ -51,23 +56,48 @@ class _Elaborator:
         # Definitions whose width is only known once they are built, and where each stands.
         self._unsized: dict[str, int] = {}
 
-    def run(self, entries: Sequence[Entry]) -> Untrained:
+    def run(self, entries: Sequence[Entry], with_checks: bool = False) -> Untrained:
+        design, instances = self._design, self._instances
+        try:
+            self._build_all(entries)
+            self._finish()
+            self._scope.declare(instances.state, instances.signed_state)
+            probes = find_probes(design, self._scope) if with_checks or self._learners else Probes()
+            for signal in probes.sources:
+                self._builder.add_probe(str(signal))
+            circuit = self._builder.build(design.name)
+            check_learners(self._builder, circuit, self._learners)
+        except CircuitError as error:
+            raise error.at(design.place(self.line)) from None
+        circuit = replace(
+            circuit,
+            inputs=circuit.inputs.signed_like(design.inputs),
+            outputs=circuit.outputs.signed_like(design.outputs),
+            state=Ports(circuit.state.names, signed=[*design.state.signed, *instances.signed_state]),
+            probes=probes._replace(sources=tuple(self._builder.probed[str(each)] for each in probes.sources)),
+            description=design.description,
+            instances=instances.kinds,
+            uses=self._uses,
+            offset_keys=self._offset_keys,
+        )
+        return Untrained(circuit, tuple(self._learners), design.training)
+
+    def _build_all(self, entries: Sequence[Entry]) -> None:
         self._declare_ports()
+        registers = Registers(self._design, self._builder, entries)
+        registers.declare()
         declared = [self._declare(index, entry) for index, entry in enumerate(in_time(entries))]
         for entry in in_time(self._in_order(declared)):
             self.line = entry.definition.line
             if not self._build_directly(entry):
                 self._build(entry)
-        circuit = self._builder.build(self._design.name)
-        circuit = replace(
-            circuit.signed_like(self._design.inputs, self._design.outputs),
-            description=self._design.description,
-            instances=self._instances.kinds,
-            uses=self._uses,
-            offset_keys=self._offset_keys,
-        )
-        check_learners(self._builder, circuit, self._learners)
-        return Untrained(circuit, tuple(self._learners), self._design.training)
+        for entry in in_time(parse_next(self._design)):
+            self.line = entry.definition.line
+            registers.assign(entry, self._translator)
+        registers.check_all_assigned()
+
+    def _finish(self) -> None:
+        """For a subclass to add gates, once every name is known."""
 
     def _declare_ports(self) -> None:
         design = self._design
@@ -81,6 +111,7 @@ class _Elaborator:
             self._builder.add_output(name, design.output_lines.get(name, 0))
         self._scope.declare(design.inputs.names, design.inputs.signed)
         self._scope.declare(design.outputs.names, design.outputs.signed)
+        self._scope.declare(design.state.names, design.state.signed)
 
     def _declare(self, index: int, entry: Entry) -> Entry:
         definition, (name, bits, signed), root = entry
@@ -88,6 +119,10 @@ class _Elaborator:
         inputs = self._design.inputs
         if name in inputs.position or (bits is None and name in inputs.by_name):
             raise CircuitError(f"'{name}' is an input, so it cannot be defined", hint="Rename the gate.")
+        state = self._design.state
+        if state.width and (name in state.by_name or any(bit in state.position for bit in bits or ())):
+            hint = "Move this line under 'next', which gives its value in the next cycle."
+            raise CircuitError(f"'{name}' is state, so it cannot be a gate", hint=hint)
         if self._names_instance(entry):
             _, bits, signed = self._declare_instance(entry.target, root.text)
         elif bits is None and isinstance(definition, TrainedGate) and definition.width:
@@ -134,9 +169,12 @@ class _Elaborator:
 
         def report(path: list[int]) -> CircuitError:
             place = self._design.place(entries[path[0]].definition.line)
-            return cycle_error([entries[index].target.name for index in path], place)
+            return self._cycle_error([entries[index].target.name for index in path], place)
 
         return [entries[index] for index in dependency_order(needs, report)]
+
+    def _cycle_error(self, names: Sequence[str], place: Place) -> CircuitError:
+        return cycle_error(names, place)
 
     def _build_directly(self, entry: Entry) -> bool:
         """The fast path for large netlists: one perceptron on single bits goes straight to the builder."""
@@ -158,7 +196,7 @@ class _Elaborator:
     def _build(self, entry: Entry) -> None:
         definition, target, root = entry
         drafts = Drafts(self._builder, target.name, self.line)
-        translator = Translator(self._scope, drafts, self._uses, partial(self._nested_copy, drafts))
+        translator = self._translator(drafts)
         if isinstance(definition, TrainedGate | WeightedGate):
             inputs = translator.gate_inputs([translator.value(operand) for operand in root.operands])
             if isinstance(definition, TrainedGate):
@@ -188,7 +226,10 @@ class _Elaborator:
         self._lint.check_gate(gate, self._design)
         return gate.perceptron
 
-    def _nested_copy(self, drafts: Drafts, call: Node, arguments: list[Value]) -> Value:
+    def _translator(self, drafts: Drafts) -> Translator:
+        return Translator(self._scope, drafts, self._callees, partial(self._call, drafts))
+
+    def _call(self, drafts: Drafts, call: Node, arguments: list[Value]) -> Value:
         instance = self._instances.fresh_name(f"{drafts.stem}.{call.text}")
         self._instances.place(instance, call.text, self.line)
         self._instances.connect(drafts, instance, call, arguments)

@@ -47,9 +47,20 @@ def parse_entries(design: Design) -> list[Entry]:
     return entries
 
 
+def parse_next(design: Design) -> list[Entry]:
+    entries = []
+    for formula in in_time(design.next, 8):
+        try:
+            target = resolve_target(formula.target, design.state, "state")
+            entries.append(Entry(formula, target, parse_expression(formula.text).root))
+        except CircuitError as error:
+            raise error.at(design.place(formula.line)) from None
+    return entries
+
+
 def check_primitive(design: Design, entries: Sequence[Entry]) -> None:
     """Admit only explicit weights, sub-circuits and wiring."""
-    for definition, target, root in entries:
+    for definition, target, root in [*entries, *parse_next(design)]:
         calls_allowed = {*design.uses, *([] if isinstance(definition, TrainedGate) else [""])}
         for node in root.walk():
             if not (_is_wiring(node) or (node.op == "call" and node.text in calls_allowed)):

@@ -18,6 +18,9 @@ class Instances:
         self, builder: CircuitBuilder, uses: Mapping[str, Circuit], offset_keys: dict[str, str]
     ) -> None:
         self.kinds: dict[str, str] = {}
+        # The state bits of all copies, and the signed buses among them.
+        self.state: list[str] = []
+        self.signed_state: list[str] = []
         self._builder = builder
         self._uses = uses
         self._offset_keys = offset_keys
@@ -31,6 +34,10 @@ class Instances:
         self._offset_keys.update((prefix + gate, key) for gate, key in circuit.offset_keys.items())
         for name, inputs, perceptron in circuit.gates:
             self._builder.add_gate(prefix + name, [prefix + signal for signal in inputs], perceptron, line)
+        for bit, following, start in zip(circuit.state.names, circuit.next, circuit.initial, strict=True):
+            self._builder.add_state(prefix + bit, prefix + following, start, line)
+            self.state.append(prefix + bit)
+        self.signed_state += [prefix + name for name in circuit.state.signed]
         self._builder.reserve(prefix + name for name in circuit.inputs.names)
         for output, driver in zip(circuit.outputs.names, circuit.drivers, strict=True):
             if output != driver:

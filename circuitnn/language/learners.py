@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from circuitnn.language.drafts import Bit
+from circuitnn.language.drafts import Bit, Drafts
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.printing import backticked
-from circuitnn.language.specs import formula_circuit
-from circuitnn.language.targets import Target
-from circuitnn.language.translation import GATE_FUNCTIONS
+from circuitnn.language.scope import Scope
+from circuitnn.language.sizes import check_expression_sizes
+from circuitnn.language.translation import GATE_FUNCTIONS, Translator, fitted
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit, Learner
@@ -49,8 +49,17 @@ def check_learners(builder: CircuitBuilder, circuit: Circuit, learners: Sequence
 def _target_function(text: str, signals: Sequence[str]) -> Circuit:
     if text.upper() in GATE_FUNCTIONS:
         text = f"{text}({', '.join(map(backticked, signals))})"
-    formula = Target("train", ["train"]), parse_expression(text)
-    return formula_circuit(Ports(signals), [formula], "'train' is a function of the gate's own inputs.")
+    expression = parse_expression(text)
+    check_expression_sizes(Ports(signals), [expression])
+    builder, scope = CircuitBuilder(), Scope("'train' is a function of the gate's own inputs.")
+    scope.declare(signals)
+    for signal in signals:
+        builder.add_input(signal)
+    builder.add_output(output := builder.fresh_name("train"))
+    drafts = Drafts(builder, "train", 0)
+    drafts.name(output, *fitted(drafts, Translator(scope, drafts).value(expression.root), "train", 1))
+    drafts.commit()
+    return builder.build()
 
 
 def _constant_input(place: Place) -> CircuitError:

@@ -6,7 +6,7 @@ from circuitnn.language.drafts import Bit
 from circuitnn.language.values import Value, Word
 from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.errors import CircuitError, did_you_mean, listing
-from circuitnn.model.ports import split_index
+from circuitnn.model.ports import bit_names, split_index
 
 
 class Scope:
@@ -65,6 +65,23 @@ class Scope:
         if high >= len(word):
             raise _no_such_bit(name, high, f"{name}[{len(word) - 1}:0]")
         return word[low : high + 1]
+
+    def signals_read(self, name: str, span: tuple[int, int] | None) -> tuple[dict[str, str], bool]:
+        """The signal behind each bit of a name or a slice, and whether those form a signed bus."""
+        if name in self._values:
+            value, word = self._values[name]
+            signed = value.low < 0
+        elif name in self._buses and span:
+            return {str(bit.source): str(bit.source) for bit in self.bits(name, *span)}, False
+        elif name in self.signals:
+            return {name: name}, False
+        elif name in self._buses:
+            word, signed = self.bits(name, max(self._buses[name]), 0), name in self._signed
+            return {str(bit.source): str(bit.source) for bit in word}, signed
+        else:
+            raise self._unknown(name)
+        names = bit_names(name, len(word), signed)
+        return {bit: str(signal.source) for bit, signal in zip(names, word, strict=True)}, signed
 
     def _unknown(self, name: str) -> CircuitError:
         if name in self._instances:

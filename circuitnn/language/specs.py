@@ -1,45 +1,38 @@
-"""The expressions of a spec, as gates."""
+"""The expressions of a spec, as gates. Each circuit here has state if it reads `past` or a clocked part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from circuitnn.language.advice.lint import Lint
-from circuitnn.language.drafts import Drafts
-from circuitnn.language.scope import Scope
-from circuitnn.language.sizes import check_expression_sizes
+from circuitnn.language.checks.building import CheckGates, check_gates
+from circuitnn.language.checks.lets import Lets, bus_of
 from circuitnn.language.targets import Target, resolve_target
-from circuitnn.language.translation import Translator, fitted
-from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, did_you_mean
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ports import Ports
 
 
-def formula_circuit(inputs: Ports, formulas: Sequence[tuple[Target, Expression]], hint: str) -> Circuit:
-    """Expressions over the inputs alone. The outputs are the targets' bits; `hint` is for unknown names."""
-    check_expression_sizes(inputs, (expression for _, expression in formulas))
-    builder, scope, lint = CircuitBuilder(), Scope(hint), Lint()
-    scope.declare(inputs.names, inputs.signed)
-    for name in inputs.names:
-        builder.add_input(name)
-    outputs = [bit for target, _ in formulas for bit in target.bits or ()]
-    builder.reserve(outputs)
-    # An output may share its name with an input.
-    signals = {bit: builder.fresh_name(bit) if bit in inputs.position else bit for bit in outputs}
-    for (name, bits, signed), expression in formulas:
-        drafts = Drafts(builder, name, 0)
-        try:
-            value = Translator(scope, drafts).linted_value(expression.root, None, lint, expression.place)
-            word = fitted(drafts, value, name, len(bits or ()), signed)
-            for output, bit in zip(bits or (), word, strict=True):
-                builder.add_output(signals[output])
-                drafts.name(signals[output], bit)
-            drafts.commit()
-        except CircuitError as error:
-            raise error.at(expression.place) from None
-    return replace(builder.build(), inputs=inputs, outputs=Ports(outputs))
+def spec_circuit(spec: Spec) -> Circuit:
+    """Its outputs are those output bits of the spec that have an expression."""
+    return spec_gates(spec).circuit
+
+
+def assumption_circuit(spec: Spec, assume: Expression) -> Circuit:
+    """Its one output is 1 where the assumption holds."""
+    return assumption_gates(spec, assume).circuit
+
+
+def assertion_circuit(spec: Spec, probes: Ports) -> Circuit:
+    """It has an output for each assertion. Its inputs are those of `asserted_ports`."""
+    return assertion_gates(spec, probes).circuit
+
+
+def asserted_ports(spec: Spec, probes: Ports) -> Ports:
+    """What assertions may read: the inputs, the outputs that are not inputs too, and the circuit's probes."""
+    sides = spec.inputs, spec.outputs, probes
+    names = dict.fromkeys(name for side in sides for name in side.names)
+    return Ports(names, signed=[name for side in sides for name in side.signed])
 
 
 def spec_formulas(spec: Spec) -> list[tuple[Target, Expression]]:
@@ -57,23 +50,59 @@ def spec_formulas(spec: Spec) -> list[tuple[Target, Expression]]:
     return formulas
 
 
-def spec_circuit(spec: Spec) -> Circuit:
-    """Its outputs are those output bits of the spec that have an expression."""
-    return _spec_circuit(spec.inputs, spec.outputs, tuple(spec.expressions.items()))
+def check_expressions(spec: Spec, probes: Ports) -> None:
+    """Build them all, to find their mistakes now."""
+    ports = {bus_of(name) for name in (*spec.inputs.names, *spec.outputs.names)}
+    for text, target, expression in Lets(spec).entries:
+        if bus_of(target.name) in ports:
+            hint = "Choose another name. What an output must be goes under 'spec'."
+            raise CircuitError(f"'{text}' is a port, so 'let' cannot define it", expression.place, hint)
+    spec_gates(spec)
+    if spec.assume:
+        assumption_gates(spec, spec.assume)
+    if spec.assertions or spec.let:
+        assertion_gates(spec, probes)
 
 
-# Loading builds it to find mistakes, and verifying needs it again.
-@lru_cache(maxsize=2)
-def _spec_circuit(inputs: Ports, outputs: Ports, expressions: tuple[tuple[str, Expression], ...]) -> Circuit:
-    spec = Spec(inputs, outputs, expressions=dict(expressions))
-    return formula_circuit(inputs, spec_formulas(spec), _inputs_only(spec))
+def spec_gates(spec: Spec) -> CheckGates:
+    return _cached(_Job(spec, tuple(spec.expressions.items()), lambda: _on_inputs(spec, spec_formulas(spec))))
 
 
-def assumption_circuit(spec: Spec, assume: Expression) -> Circuit:
-    """Its one output is 1 where the assumption holds."""
+def assumption_gates(spec: Spec, assume: Expression) -> CheckGates:
     not_zero = replace(assume, root=Node("!=", [assume.root, Node("number", [])]))
-    return formula_circuit(spec.inputs, [(Target("assume", ["assume"]), not_zero)], _inputs_only(spec))
+    return _cached(_Job(spec, assume, lambda: _on_inputs(spec, [(Target("assume", ["assume"]), not_zero)])))
 
 
-def _inputs_only(spec: Spec) -> str:
-    return f"A check reads only the inputs: {spec.inputs}."
+def assertion_gates(spec: Spec, probes: Ports) -> CheckGates:
+    def build() -> CheckGates:
+        formulas = [(Target(f"assert{index}", None), each) for index, each in enumerate(spec.assertions)]
+        hint = "An assertion reads ports, 'let', and the gates and state of its own file."
+        return check_gates(asserted_ports(spec, probes), formulas, Lets(spec).in_order(), spec.uses, hint)
+
+    return _cached(_Job(spec, (probes, spec.assertions), build))
+
+
+def _on_inputs(spec: Spec, formulas: list[tuple[Target, Expression]]) -> CheckGates:
+    lets = Lets(spec).needed_by(expression for _, expression in formulas)
+    hint = f"'spec' and 'assume' read only the inputs: {spec.inputs}. For anything else, use 'assert'."
+    return check_gates(spec.inputs, formulas, lets, spec.uses, hint)
+
+
+class _Job:
+    """Some gates to build. Two jobs are equal if they give the same gates."""
+
+    def __init__(self, spec: Spec, subject: object, build: Callable[[], CheckGates]) -> None:
+        self.key = subject, spec.inputs, spec.outputs, tuple(spec.let.items()), tuple(spec.uses.items())
+        self.build = build
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Job) and self.key == other.key
+
+
+# Loading builds the gates to find mistakes, and verifying needs them again.
+@lru_cache(maxsize=6)
+def _cached(job: _Job) -> CheckGates:
+    return job.build()

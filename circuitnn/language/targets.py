@@ -20,7 +20,7 @@ class Target(NamedTuple):
     signed: bool = False
 
 
-def resolve_target(text: str, outputs: Ports) -> Target:
+def resolve_target(text: str, outputs: Ports, role: str = "output") -> Target:
     name = unquote_name(text)
     if port := outputs.find(name):
         return Target(name, [outputs.names[position] for position in port.positions], port.signed)
@@ -39,6 +39,6 @@ def resolve_target(text: str, outputs: Ports) -> Target:
     if port := outputs.by_name.get(bus):
         if high >= port.width:
             bits = listing(outputs.names[position] for position in port.positions)
-            raise CircuitError(f"output '{bus}' has no bit {high}", hint=f"It has {bits}.")
+            raise CircuitError(f"{role} '{bus}' has no bit {high}", hint=f"It has {bits}.")
         return Target(stem, [outputs.names[position] for position in port.positions[low : high + 1]])
     return Target(stem, [f"{bus}[{index}]" for index in range(low, high + 1)])

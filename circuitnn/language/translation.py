@@ -76,7 +76,7 @@ class Translator:
         """Arguments as the inputs of a gate: a bus stands for its bits."""
         bits: list[Bit] = []
         for value in values:
-            bits += self._word(value, "a gate input") if value.width else [self._bit(value, "a gate input")]
+            bits += self._word(value, "a gate input") if value.width else [self.bit(value, "a gate input")]
             limits.check_connection_count(len(bits))
         return bits
 
@@ -120,14 +120,14 @@ class Translator:
                 width = common_width(node.operands, [operand.unsigned_width for operand in operands])
                 return arithmetic.bitwise(drafts, node.op, operands, width)
             case "not":
-                return Value.unsigned([~self._bit(operands[0], "the operand of 'not'")])
+                return Value.unsigned([~self.bit(operands[0], "the operand of 'not'")])
             case "and" | "xor" | "or":
-                bits = [self._bit(operand, f"an operand of '{node.op}'") for operand in operands]
+                bits = [self.bit(operand, f"an operand of '{node.op}'") for operand in operands]
                 return arithmetic.bitwise(drafts, _LOGICAL[node.op], [Value.unsigned([b]) for b in bits], 1)
             case "if":
                 then, condition, otherwise = operands
                 width = common_width(node.operands[::2], [then.unsigned_width, otherwise.unsigned_width])
-                return arithmetic.choose(drafts, self._bit(condition, "a condition"), then, otherwise, width)
+                return arithmetic.choose(drafts, self.bit(condition, "a condition"), then, otherwise, width)
             case comparison:
                 return Value.unsigned([arithmetic.compare(drafts, comparison, *operands)])
 
@@ -139,7 +139,7 @@ class Translator:
             )
         return Value.number(node.value)
 
-    def _bit(self, value: Value, role: str) -> Bit:
+    def bit(self, value: Value, role: str) -> Bit:
         low, high = value.integer_range()
         if low < 0 or high > 1:
             raise CircuitError(
@@ -220,6 +220,8 @@ class Translator:
         return Value.unsigned([odd if function == "XOR" else ~odd])
 
     def _unknown_gate_hint(self, call: Node) -> str:
+        if call.text.lower() == "past":
+            return "past is for checks. In a circuit, declare 'state', and give its value under 'next'."
         if call.text in self._scope and len(call.operands) == 1:
             return f"For a bit of a bus, write {call.text}[{call.operands[0].text or 'i'}]."
         names = [*GATE_FUNCTIONS, *(usage.partition("(")[0] for usage in _USAGE.values()), *self._uses]

@@ -68,7 +68,7 @@ def taught_task(gate: Gate, activation: Activation, target: Circuit, place: Plac
 
 def joint_tasks(circuit: Circuit, learners: Sequence[Learner]) -> list[Task]:
     """The tasks of the gates that learn from the spec. Gates that share no path learn apart."""
-    if circuit.spec is None or not circuit.spec.has_checks:
+    if circuit.spec is None or not circuit.spec.gives_outputs:
         raise CircuitError(
             f"'{learners[0].definition.target}' has nothing to learn from",
             circuit.place(learners[0].gate),

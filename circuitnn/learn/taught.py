@@ -29,9 +29,8 @@ def taught_spec(circuit: Circuit) -> Spec | None:
     drivers = {output: driver for output, driver in pairs if driver in taught and driver not in unknown}
     if not drivers:
         return None
-    assume = circuit.spec.assume if circuit.spec else None
     intended = Circuit(circuit.inputs, Ports(drivers), tuple(gates), tuple(drivers.values()))
-    return Spec(circuit.inputs, circuit.outputs, reference=Reference(intended), assume=assume)
+    return Spec(circuit.inputs, circuit.outputs, reference=Reference(intended)).assuming(circuit.spec)
 
 
 def _inlined(target: Circuit, gate: Gate) -> Iterator[Gate]:

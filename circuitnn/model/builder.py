@@ -23,7 +23,8 @@ def cycle_error(path: Sequence[str], place: Place) -> CircuitError:
     return CircuitError(
         f"these signals form a cycle: {describe_path(path)}",
         place,
-        "Within a cycle no signal may depend on itself. Break the loop, or hold one of them as state.",
+        "No signal may depend on itself. Break the loop, or keep a value for the next cycle:"
+        f" write state: [{path[0]}], and move its definition under 'next'.",
     )
 
 
@@ -40,6 +41,8 @@ class CircuitBuilder:
         self._initial: list[int | None] = []
         self._outputs: dict[str, int] = {}
         self._wires: dict[str, str | int] = {}
+        # After `build`: the signal or constant behind each name that was given to `add_probe`.
+        self.probed: dict[str, str | int] = {}
         self._helpers: set[str] = set()
         self._reserved: set[str] = set()
         self._next_suffix: dict[str, int] = {}
@@ -57,6 +60,10 @@ class CircuitBuilder:
         self._define(name, line)
         self._next[name] = next_signal
         self._initial.append(initial)
+
+    def add_probe(self, name: str) -> None:
+        """Keep the gates behind this signal or wire, though no output may read them."""
+        self.probed[name] = name
 
     def add_gate(self, name: str, inputs: Iterable[str], perceptron: Perceptron, line: int = 0) -> None:
         # Loading a large file is mostly this, so it skips `_define` and the Python constructor of Gate.
@@ -107,6 +114,7 @@ class CircuitBuilder:
                 gates.append(Gate(wanted, (), constant_gate(driver)))
                 driver = aliases[wanted] = wanted
             drivers.append(driver)
+        self.probed = {probe: aliases.get(probe, probe) for probe in self.probed}
         return Circuit(
             Ports(self._inputs),
             Ports(self._outputs),
@@ -205,7 +213,7 @@ class CircuitBuilder:
     def _without_unread_helpers(self, gates: list[Gate], drivers: list[str]) -> list[Gate]:
         if not self._helpers:
             return gates
-        needed = set(drivers)
+        needed = {*drivers, *self.probed.values()}
         kept = []
         for gate in in_time(reversed(gates)):
             if gate.name in needed or gate.name not in self._helpers:

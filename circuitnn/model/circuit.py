@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     import networkx
 
 
+class Probes(NamedTuple):
+    """The inner names that a circuit's assertions read, and the signal or constant behind each bit."""
+
+    ports: Ports = Ports(())
+    sources: tuple[str | int, ...] = ()
+
+
 @dataclass(frozen=True, repr=False)
 class Circuit(Displayable):
     """A signal is an input bit, a state bit or a gate. `CircuitBuilder` establishes these invariants:
@@ -49,6 +56,7 @@ class Circuit(Displayable):
     initial: tuple[int | None, ...] = field(default=(), kw_only=True)
     # What the circuit must do.
     spec: Spec | None = field(default=None, compare=False)
+    probes: Probes = field(default=Probes(), compare=False, kw_only=True)
     # Has the same ports. Where its output is 1, ours is a don't-care when we serve as a spec.
     dont_care: Circuit | None = field(default=None, compare=False)
     # Sub-circuit instance: what it is a copy of. Its gates are named `instance.gate`.
@@ -131,6 +139,7 @@ class Circuit(Displayable):
             lines=core.lines,
             offset_keys=core.offset_keys,
             untrained=None,
+            probes=Probes(),
         )
 
     def signed_like(self, inputs: Ports, outputs: Ports) -> Circuit:
@@ -228,6 +237,16 @@ class GradingRules(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Part:
+    """A sub-circuit that checks call. One that was passed in code has no path."""
+
+    circuit: Circuit
+    path: Path | None = None
+    parameters: tuple[tuple[str, int], ...] = ()
+    place: Place = NOWHERE
+
+
+@dataclass(frozen=True, eq=False)
 class Spec:
     """All checks that are present must hold, wherever `assume` is not 0."""
 
@@ -244,6 +263,13 @@ class Spec:
     # As for a Circuit.
     files: tuple[Path, ...] = ()
     rules: GradingRules | None = field(default=None, kw_only=True)
+    # Each must be 1. They read ports, and the circuit's probes.
+    assertions: tuple[Expression, ...] = ()
+    # Names and sub-circuits that all the expressions may use. A key of `let` is a name, a bit or a slice.
+    let: Mapping[str, Expression] = field(default_factory=dict)
+    uses: Mapping[str, Part] = field(default_factory=dict)
+    # One run from the start: each row is the next cycle, and gives every input.
+    sequence: Table | None = None
 
     @classmethod
     def of_table(cls, table: Table) -> Spec:
@@ -252,7 +278,16 @@ class Spec:
 
     @property
     def has_checks(self) -> bool:
+        return self.gives_outputs or bool(self.assertions) or self.sequence is not None
+
+    @property
+    def gives_outputs(self) -> bool:
+        """Whether it says what some output is on some input, which an assertion does not."""
         return self.table is not None or bool(self.expressions) or self.reference is not None
+
+    def assuming(self, other: Spec | None) -> Spec:
+        """This spec, which has no expressions of its own, with another's `assume`."""
+        return replace(self, assume=other.assume, let=other.let, uses=other.uses) if other else self
 
     @property
     def marks_dont_cares(self) -> bool:

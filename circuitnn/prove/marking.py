@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import negate
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import OutOfTime, check_deadline
 from circuitnn.model.ports import Match
 from circuitnn.model.table import DONT_CARE
+from circuitnn.prove.assertions import assertion_literals
 from circuitnn.prove.constraints import assumption, constraints, split_off_vectors, table_pairing
 from circuitnn.prove.pairing import pair
 from circuitnn.prove.rules import broken_rules
@@ -51,7 +53,8 @@ def share_right(circuit: Circuit, spec: Spec, match: Match) -> float | None:
     logic = Logic(spec.inputs.width)
     # The graph's inputs are in the order of the spec's.
     ours = dict(zip(pairing.inputs, logic.inputs, strict=True))
-    actual = lower_into(logic, circuit, [ours[position] for position in range(len(ours))])
+    inputs = [ours[position] for position in range(len(ours))]
+    actual = lower_into(logic, circuit, inputs)
     outputs = [actual[position] for position in pairing.outputs]
     vectors, rest = split_off_vectors(spec)
     if vectors is not None and not rest.has_checks:
@@ -67,6 +70,9 @@ def share_right(circuit: Circuit, spec: Spec, match: Match) -> float | None:
         wanted = constraints(logic, spec, logic.inputs)
         counts = logic.any_of(each.care for each in wanted)
         fails = logic.any_of(logic.and_(care, logic.xor(outputs[at], value)) for at, value, care in wanted)
+        if holds := assertion_literals(logic, circuit, spec, pairing, inputs):
+            counts = assumption(logic, spec, logic.inputs)
+            fails = logic.or_(fails, logic.and_(counts, negate(logic.all_of(holds))))
         if len(logic.nodes) << logic.input_count > _MOST_EVALUATIONS:
             return None
         rows, wrong = _count_ones(logic, [counts, fails])

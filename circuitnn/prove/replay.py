@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from circuitnn.language.interpreter import interpret
-from circuitnn.language.specs import spec_formulas
+from circuitnn.language.checks.monitor import Monitor
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import listing
-from circuitnn.model.evaluator import output_bits, trace
+from circuitnn.model.evaluator import evaluate, output_bits, trace
 from circuitnn.model.ports import describe_values
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.assertions import asserted_sources, describe_broken, place_of_broken, probes_for
 from circuitnn.prove.constraints import reference_pairing, table_pairing
 from circuitnn.prove.pairing import Pairing
 from circuitnn.prove.verdict import Verdict
@@ -26,17 +26,33 @@ def replay(
     circuit: Circuit, spec: Spec, pairing: Pairing, bits: Sequence[int], method: str
 ) -> Verdict | None:
     """The failed verdict for these input bits of the circuit, or None if it is right there."""
-    actual = output_bits(circuit, bits)
-    for check, wanted in _expected(spec, [bits[position] for position in pairing.inputs]):
+    monitor, inputs = Monitor(spec, probes_for(circuit, spec).ports), [bits[at] for at in pairing.inputs]
+    if not monitor.admits(inputs):
+        return None
+    signals = evaluate(circuit, bits)
+    actual = [signals[driver] for driver in circuit.drivers]
+    for check, wanted in _expected(spec, monitor, inputs):
         expected = list(actual)
         for position, bit in wanted.items():
             expected[pairing.outputs[position]] = bit
         if expected != actual:
-            return _failed(circuit, bits, actual, expected, check, method)
-    return None
+            return wrong_outputs(circuit, bits, actual, expected, check, method)
+    sources = asserted_sources(circuit, spec, pairing) if spec.assertions else []
+    if not (broken := monitor.broken([signals[each] if isinstance(each, str) else each for each in sources])):
+        return None
+    given = circuit.inputs.gather(bits)
+    return Verdict(
+        "failed",
+        method,
+        describe_broken(circuit, broken, given),
+        counterexample=given,
+        actual=broken.values,
+        place=place_of_broken(circuit, broken),
+        assertion=broken.assertion.text,
+    )
 
 
-def _failed(
+def wrong_outputs(
     circuit: Circuit, bits: Sequence[int], actual: list[int], expected: list[int], check: str, method: str
 ) -> Verdict:
     inputs = circuit.inputs.gather(bits)
@@ -68,18 +84,10 @@ def _failed(
     )
 
 
-def _expected(spec: Spec, bits: Sequence[int]) -> Iterator[tuple[str, dict[int, int]]]:
+def _expected(spec: Spec, monitor: Monitor, bits: Sequence[int]) -> Iterator[tuple[str, dict[int, int]]]:
     """The name of each check that applies, and the bit that it wants at some output positions."""
-    values = spec.inputs.gather(bits)
-    if spec.assume and not interpret(spec.assume, spec.inputs, values):
-        return
     if spec.expressions:
-        wanted = {}
-        for target, expression in spec_formulas(spec):
-            value = interpret(expression, spec.inputs, values)
-            for index, name in enumerate(target.bits or ()):
-                wanted[spec.outputs.position[name]] = value >> index & 1
-        yield "the spec", wanted
+        yield "the spec", monitor.wanted(bits)
     if spec.table is not None:
         yield "the truth table", _table_bits(spec, spec.table, bits)
     if spec.reference:

@@ -24,7 +24,7 @@ class Verdict(Displayable):
     actual: Mapping[str, int] | None = None
     # The gates that the wrong outputs depend on, as the plain evaluator replayed them.
     steps: tuple[Step, ...] = ()
-    # The definition of the first wrong output.
+    # The definition of the first wrong output, or the assertion that is false.
     place: Place = NOWHERE
     # When undecided: the output bits that were proved in time.
     proved_outputs: tuple[str, ...] = ()
@@ -37,6 +37,10 @@ class Verdict(Displayable):
     share_right: float | None = None
     gates: int | None = None
     depth: int | None = None
+    # The text of the assertion that is false. `actual` then has the values that it reads.
+    assertion: str | None = None
+    # On failure over time: a value for each input port in each cycle. The last cycle is the wrong one.
+    cycles: tuple[Mapping[str, int], ...] | None = None
 
     @property
     def headline(self) -> str:

@@ -8,8 +8,9 @@ from numbers import Real
 
 import numpy as np
 
+from circuitnn.language.checks.lets import spec_that_applies
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import TRUE
+from circuitnn.logic.literals import TRUE, negate
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, stage
@@ -18,6 +19,7 @@ from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.algebra.words import Word
+from circuitnn.prove.assertions import asserted_outputs, assertion_literals, describe_held, describe_open
 from circuitnn.prove.constraints import (
     assumption,
     compared_words,
@@ -29,6 +31,7 @@ from circuitnn.prove.coverage import checked_outputs, proved_inputs, table_gaps
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.replay import replay
+from circuitnn.prove.trials.sequence import check_sequence, with_sequence
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.engine import Engine
 
@@ -47,9 +50,14 @@ def verify(
     progress: Progress = silent,
     executor: Executor | None = None,
 ) -> Verdict:
+    stated = len(spec.assertions)
+    spec = spec_that_applies(circuit) or spec if spec is circuit.spec else spec
     if not spec.has_checks:
         raise nothing_to_check(circuit)
     verdict = _verdict(circuit, spec, match, timeout, progress, executor)
+    if verdict and len(spec.assertions) < stated:
+        message = f"{verdict.message}, but some assertions read gates that this circuit no longer has"
+        verdict = replace(verdict, status="passed", message=message)
     notes = list(_notes(circuit, spec, match))
     return replace(verdict, notes=tuple(notes)) if notes else verdict
 
@@ -68,7 +76,7 @@ def check_timeout(timeout: object) -> None:
 
 
 def nothing_to_check(circuit: Circuit) -> CircuitError:
-    hint = "Give it a 'truth_table', a 'spec' or a 'reference', or name a file with --against."
+    hint = "Give it a 'truth_table', a 'spec', an 'assert' or a 'reference', or name a file with --against."
     return CircuitError("there is nothing to check the circuit against", circuit.place(), hint)
 
 
@@ -82,7 +90,12 @@ def _verdict(
 ) -> Verdict:
     try:
         with Deadline(timeout).enforced(), stage("turning the circuit and its checks into logic"):
-            return _Verification(circuit, spec, match, progress, executor).verdict()
+            if spec.sequence is None:
+                return _Verification(circuit, spec, match, progress, executor).verdict()
+            run, rest = check_sequence(circuit, spec, spec.sequence, match), replace(spec, sequence=None)
+            if not run or not rest.has_checks:
+                return run
+            return with_sequence(_verdict(circuit, rest, match, timeout, progress, executor), spec.sequence)
     except OutOfTime as error:
         return out_of_time(error)
     except Undecided as error:
@@ -113,6 +126,10 @@ class _Verification:
         logic = self._logic
         wanted = constraints(logic, rest, self._inputs)
         wrong = [logic.and_(care, logic.xor(self._outputs[at], value)) for at, value, care in wanted]
+        cares = [constraint.care for constraint in wanted]
+        if holds := assertion_literals(logic, self._circuit, self._spec, self._pairing, logic.inputs):
+            cares.append(assumption(logic, self._spec, self._inputs))
+            wrong += [logic.and_(cares[-1], negate(literal)) for literal in holds]
         words = compared_words(rest, wanted, self._outputs)
         outcome = self._prove_zero(logic, wrong, words) if wrong else Outcome(frozenset(), None, "table rows")
         if outcome.counterexample is not None:
@@ -121,15 +138,16 @@ class _Verification:
             open_positions = {
                 each.position for index, each in enumerate(wanted) if index not in outcome.proved
             }
-            return self._undecided(open_positions, outcome.method)
+            open_assertions = [at for at in range(len(holds)) if len(wanted) + at not in outcome.proved]
+            return self._undecided(open_positions, open_assertions, outcome.method)
 
-        if not any_row_counts and all(constraint.care != TRUE for constraint in wanted):
-            cares = self._prove_zero(logic, [logic.any_of(constraint.care for constraint in wanted)])
-            if cares.proved:
+        if not any_row_counts and TRUE not in cares:
+            none_counts = self._prove_zero(logic, [logic.any_of(cares)])
+            if none_counts.proved:
                 raise self._vacuous()
-            if cares.counterexample is None:
+            if none_counts.counterexample is None:
                 return Verdict(
-                    "undecided", cares.method, "out of time, before any input was found that counts"
+                    "undecided", none_counts.method, "out of time, before any input was found that counts"
                 )
         for bits in self._spot_checks():
             failure = replay(self._circuit, self._spec, self._pairing, bits, "spot check")
@@ -173,18 +191,20 @@ class _Verification:
         """The circuit's names for some of the spec's output bits."""
         return [self._circuit.outputs.names[self._pairing.outputs[each]] for each in sorted(positions)]
 
-    def _undecided(self, open_positions: set[int], method: str) -> Verdict:
+    def _undecided(self, open_positions: set[int], open_assertions: Sequence[int], method: str) -> Verdict:
         proved = self._names(checked_outputs(self._spec)[0] - open_positions)
-        message = (
-            f"out of time, with no counterexample found; still open: {listing(self._names(open_positions))}"
-        )
-        message += f"; proved: {listing(proved)}" if proved else "; no output was proved"
+        still_open = [listing(self._names(open_positions))] if open_positions else []
+        still_open += [describe_open(self._spec, open_assertions)] if open_assertions else []
+        message = f"out of time, with no counterexample found; still open: {', and '.join(still_open)}"
+        if self._spec.gives_outputs:
+            message += f"; proved: {listing(proved)}" if proved else "; no output was proved"
         return Verdict("undecided", method, message, proved_outputs=tuple(proved))
 
     def _vacuous(self) -> CircuitError:
         spec = self._spec
         if spec.assume:
-            cause = "nothing is checked: 'assume' is never true where an output is given"
+            cause = "nothing is checked: 'assume' is never true"
+            cause += "" if spec.assertions else " where an output is given"
             return CircuitError(cause, spec.assume.place, "Loosen the assumption, or remove it.")
         place = self._circuit.place() if spec.table is None else spec.table.place()
         return CircuitError(
@@ -195,14 +215,21 @@ class _Verification:
         spec, outputs = self._spec, self._circuit.outputs
         whole, listed = checked_outputs(spec)
         gaps = table_gaps(spec, self._prove_zero)
-        checked = set(self._names(whole | listed))
-        if unchecked := [name for name in outputs.names if name not in checked]:
+        given = set(self._names(whole | listed))
+        checked = given.union(self._names(asserted_outputs(spec)))
+        unchecked = [name for name in outputs.names if name not in checked]
+        if not spec.gives_outputs:
+            unread = f"; no assertion reads {listing(unchecked)}" if unchecked else ""
+            return Verdict("proved", method, f"{describe_held(spec)} on {proved_inputs(spec)}{unread}")
+        held = f", and {describe_held(spec)}" if spec.assertions else ""
+        if unchecked:
             gaps.append(f"nothing checks {listing(unchecked)}")
         if gaps:
-            return Verdict("passed", method, f"right on all that was given, but {', and '.join(gaps)}")
-        return Verdict(
-            "proved", "exhaustive" if method == "table rows" else method, f"right on {proved_inputs(spec)}"
-        )
+            return Verdict("passed", method, f"right on all that was given{held}, but {', and '.join(gaps)}")
+        if asserted := [name for name in outputs.names if name not in given]:
+            held += f"; only assertions check {listing(asserted)}"
+        method = "exhaustive" if method == "table rows" else method
+        return Verdict("proved", method, f"right on {proved_inputs(spec)}{held}")
 
 
 def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:
@@ -213,6 +240,6 @@ def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:
         yield describe_pairing(ours, theirs)
     if spec.reference and spec.reference.match == "position":
         yield describe_pairing(theirs, (spec.reference.circuit.inputs, spec.reference.circuit.outputs))
-    for table in (spec.table, spec.reference.table if spec.reference else None):
+    for table in (spec.table, spec.sequence, spec.reference.table if spec.reference else None):
         if table is not None and table.ignored_columns:
             yield f"these columns of the table match no port: {listing(table.ignored_columns)}"

@@ -36,7 +36,7 @@ class PageCheck(NamedTuple):
 
 def page_check(circuit: Circuit) -> PageCheck:
     """The circuit's own checks. What was taught stands in for them, or fills their gaps if it is not met."""
-    own = circuit.spec if circuit.spec and circuit.spec.has_checks else None
+    own = circuit.spec if circuit.spec and circuit.spec.gives_outputs else None
     taught = taught_spec(circuit)
     if own and taught and verify(circuit, taught, timeout=_SEARCH_SECONDS).status != "failed":
         taught = None
@@ -46,16 +46,22 @@ def page_check(circuit: Circuit) -> PageCheck:
     needs = np.full((len(rows), circuit.outputs.width), DONT_CARE, np.uint8)
     for each in specs:
         needs = np.where(needs == DONT_CARE, _needs(each, rows), needs)
-    spec, best = own, None
+    spec, best = circuit.spec, None
     if (needs != DONT_CARE).any():
         spec = specs[0]
-        if taught or spec.reference or (sampled and spec.table is not None and spec.table.unlisted == "zero"):
+        if circuit.spec and not own:
+            spec = replace(spec, assertions=circuit.spec.assertions)
+        is_sampled_cover = sampled and spec.table is not None and spec.table.unlisted == "zero"
+        if spec.uses:
+            spec = Spec(spec.inputs, spec.outputs, _table(circuit, specs, rows, needs))
+        elif taught or spec.reference or is_sampled_cover:
             spec = replace(spec, reference=None, table=_table(circuit, specs, rows, needs))
         best = _best_sampled_status(spec, len(rows)) if sampled else _best_status(spec)
-    elif own and own.reference:
+    elif spec and (spec.reference or spec.uses):
         spec = None
     against = " and ".join(words for each, words in ((own, "the spec"), (taught, "what was taught")) if each)
     data = {"rows": _texts(rows), "needs": _texts(needs), "sampled": sampled}
+    data["hasAssertions"] = bool(circuit.spec and circuit.spec.assertions)
     return PageCheck(spec, {**data, "best": best, "against": against})
 
 

@@ -51,6 +51,7 @@ class Problem:
         names = spec.outputs.names
         if missing := [n for at, n in enumerate(names) if at not in given and n not in spec.inputs.position]:
             hint = "Give each output an expression under 'spec', or a column in a 'truth_table'."
+            hint += " An assertion checks a circuit, but does not define one." * bool(spec.assertions)
             raise CircuitError(f"nothing says what {listing(missing)} should be", place, hint)
         clashes = [self.logic.and_(one, zero) for one, zero in self.on_off_sets]
         if set(clashes) - {FALSE} and (

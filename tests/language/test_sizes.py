@@ -15,7 +15,7 @@ from circuitnn.language.sizes import Size, own_size
 @pytest.fixture
 def no_building(monkeypatch):
     monkeypatch.setattr("circuitnn.api.linking.elaborate", lambda *_: pytest.fail("building began"))
-    monkeypatch.setattr("circuitnn.language.specs.Translator", lambda *_: pytest.fail("building began"))
+    monkeypatch.setattr("circuitnn.language.elaboration.Translator", lambda *_: pytest.fail("building began"))
 
 
 def many(gate, count, section="gates"):

@@ -203,6 +203,7 @@ def _with_checks(circuit: Circuit, origin: Circuit) -> Circuit:
         circuit,
         description=origin.description,
         spec=origin.spec,
+        probes=origin.probes,
         dont_care=origin.dont_care,
         files=origin.files,
     )

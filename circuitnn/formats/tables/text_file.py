@@ -43,7 +43,7 @@ def parse_text(text: str, context: Context, first_line: int = 1) -> Table:
         unmatched = f" These columns match no port: {listing(ignored)}." if ignored else ""
         hint = f"Columns match ports by name. The outputs are {context.outputs}.{unmatched}"
         raise CircuitError("the table has no column for any output", Place(context.source, first_line), hint)
-    return _joined(_tables(layout, blocks, Place(context.source, first_line)))
+    return _joined(_tables(layout, blocks, Place(context.source, first_line)), context)
 
 
 def from_rows(rows: Sequence[Sequence[str]], lines: Sequence[int], context: Context) -> Table:
@@ -63,7 +63,7 @@ def from_rows(rows: Sequence[Sequence[str]], lines: Sequence[int], context: Cont
             raise CircuitError(cause, Place(context.source, line or None), hint)
     _check_size(len(rows) * (sides[0].width + sides[1].width), Place(context.source))
     blocks = [Cells.of(rows, lines)] if rows else []
-    return _joined(_tables(Layout.of(inputs, outputs, context), blocks, Place(context.source)))
+    return _joined(_tables(Layout.of(inputs, outputs, context), blocks, Place(context.source)), context)
 
 
 def read_chunks(path: Path, context: Context) -> Iterator[Table]:
@@ -157,7 +157,7 @@ def _tables(layout: Layout, blocks: Iterable[Cells], place: Place) -> Iterator[T
         raise CircuitError("the table has no rows", place, "Write a row of values under the header.")
 
 
-def _joined(tables: Iterable[Table]) -> Table:
+def _joined(tables: Iterable[Table], context: Context) -> Table:
     parts, size = [], 0
     for part in tables:
         parts.append(part)
@@ -168,7 +168,11 @@ def _joined(tables: Iterable[Table]) -> Table:
         output_bits=np.vstack([part.output_bits for part in parts]),
         lines=np.concatenate([part.lines for part in parts if part.lines is not None]),
     )
-    check_consistent(table)
+    if not context.is_sequence:
+        check_consistent(table)
+    elif (unknown := (table.input_bits == DONT_CARE).any(axis=1)).any():
+        hint = "A sequence is one run, so give each input a value. Outputs may be don't-cares."
+        raise CircuitError("this cycle has a don't-care input", table.place(int(unknown.argmax())), hint)
     return table
 
 

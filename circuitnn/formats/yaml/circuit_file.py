@@ -12,6 +12,7 @@ from circuitnn.formats.yaml.arrays import read_arrays
 from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training, repetition
+from circuitnn.formats.yaml.initial import read_initial
 from circuitnn.formats.yaml.loops import Layout, Section, is_body, named_entries
 from circuitnn.formats.yaml.parameters import declared_names, read_link, read_parameters, use_entries
 from circuitnn.formats.yaml.rules import read_rules
@@ -37,6 +38,7 @@ from circuitnn.model.training import Training
 
 SECTIONS = (
     *("name", "description", "parameters", "uses", "inputs", "outputs", "gates"),
+    *("state", "initial", "next", "sequence"),
     *("truth_table", "let", "spec", "assert", "reference", "assume", "rules", "training"),
 )
 _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
@@ -81,17 +83,24 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     inputs, input_lines = _ports(fields, sections["inputs"], "inputs")
     outputs, output_lines = _ports(fields, sections["outputs"], "outputs")
     context = replace(context, inputs=inputs, outputs=outputs)
-    ports = {*inputs.by_name, *outputs.by_name}
-    fields.bindings.arrays.update(read_arrays(fields, given, _DEFINING, [inputs, outputs]))
+    state, state_lines = _ports(fields, given.get("state", _NOTHING), "state")
+    ports = {*inputs.by_name, *outputs.by_name, *state.by_name}
+    fields.bindings.arrays.update(read_arrays(fields, given, _DEFINING, [inputs, outputs, state]))
 
     def formulas(key: str, what: str, layout: Layout) -> tuple[Formula, ...]:
         """A section of expressions, with its loops expanded."""
         return tuple(Section(fields, given.get(key, _NOTHING), layout, partial(_formula, what), ports))
 
+    def table(key: str) -> Callable[[], Table] | Link | None:
+        as_read = replace(context, is_sequence=key == "sequence")
+        return _table(fields, given[key], as_read) if key in given else None
+
     def text(key: str) -> str:
         return fields.text(given[key], f"'{key}'") if key in given else ""
 
     definitions, repetitions = _gates(fields, sections["gates"], ports) if "gates" in sections else (None, ())
+    if definitions is None and ("state" in given or "next" in given):
+        definitions = ()
     assume = given.get("assume")
     return Design(
         inputs,
@@ -99,7 +108,11 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
         definitions,
         repetitions=repetitions,
         uses={name: read_link(fields, value, name) for name, value in uses.items()},
-        table=_table(fields, given["truth_table"], context) if "truth_table" in given else None,
+        table=table("truth_table"),
+        sequence=table("sequence"),
+        state=state,
+        initial=read_initial(fields, given.get("initial", _NOTHING), state, ports),
+        next=formulas("next", "the next value of '{}'", named_entries("'next'", "count: (count + 1) % 16")),
         spec=formulas("spec", "the spec of '{}'", named_entries("'spec'", "y: a ^ b")),
         let=formulas("let", "'{}'", _DEFINING["let"]),
         assertions=formulas("assert", "an assertion", _ASSERTIONS),
@@ -113,6 +126,7 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
         source=context.source,
         input_lines=input_lines,
         output_lines=output_lines,
+        state_lines=state_lines,
     )
 
 
@@ -201,14 +215,17 @@ def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
 
 
 def _table(fields: Fields, tree: Tree, context: Context) -> Callable[[], Table] | Link:
+    key = "sequence" if context.is_sequence else "truth_table"
     if isinstance(tree, Pairs):
-        hint = "Write 'truth_table: |' above a header and rows, or list rows as [0, 1, 1]."
-        raise fields.error(tree.line, "'truth_table' is text, a list of rows or a path", hint)
+        hint = f"Write '{key}: |' above a header and rows, or list rows as [0, 1, 1]."
+        raise fields.error(tree.line, f"'{key}' is text, a list of rows or a path", hint)
     if isinstance(tree, Scalar) and not tree.thing and "\n" not in tree.text.strip() and tree.style != "|":
         if "|" in tree.text or "." not in tree.text:
-            hint = "Write 'truth_table: |' to keep the line breaks of the rows below."
-            raise fields.error(tree.line, "the truth table is all on one line, and is not a path", hint)
-        return read_link(fields, tree, "truth_table")
+            hint = f"Write '{key}: |' to keep the line breaks of the rows below."
+            raise fields.error(
+                tree.line, f"the {key.replace('_', ' ')} is all on one line, and is not a path", hint
+            )
+        return read_link(fields, tree, key)
 
     def read_table() -> Table:
         from circuitnn.formats.tables import text_file

@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
@@ -11,9 +12,11 @@ from typing import BinaryIO, TypeAlias
 import yaml
 
 from circuitnn.formats.registry import Context
+from circuitnn.formats.yaml.initial import ANY
+from circuitnn.language.checks.lets import Lets, bus_of, spec_that_applies
 from circuitnn.language.printing import backticked, quote_name
 from circuitnn.language.targets import SLICE, resolve_target
-from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.circuit import Circuit, Probes, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.numbers import format_number, parse_number
 from circuitnn.model.perceptron import Gate, Perceptron
@@ -26,6 +29,7 @@ _DUMPER = yaml.CDumper if yaml.__with_libyaml__ else yaml.Dumper
 _RESOLVER = yaml.resolver.Resolver()
 _BLOCK, _FLOW = (yaml.MappingStartEvent(None, None, True, flow_style=flow) for flow in (False, True))
 _END = yaml.MappingEndEvent()
+_BLOCK_LIST = yaml.SequenceStartEvent(None, None, True, flow_style=False)
 _LIST, _LIST_END = yaml.SequenceStartEvent(None, None, True, flow_style=True), yaml.SequenceEndEvent()
 
 
@@ -41,11 +45,10 @@ def _document(thing: Circuit | Spec, context: Context) -> Iterator[yaml.Event]:
         if text.strip():
             yield from (_text(key), _text(text))
     yield from (_text("inputs"), *_ports(thing.inputs), _text("outputs"), *_ports(thing.outputs))
+    spec = spec_that_applies(thing) if isinstance(thing, Circuit) else thing
     if isinstance(thing, Circuit):
-        yield from (_text("gates"), _BLOCK)
-        yield from _gates(thing)
-        yield _END
-    if spec := thing.spec if isinstance(thing, Circuit) else thing:
+        yield from _body(replace(thing, spec=spec, probes=thing.probes if spec is thing.spec else Probes()))
+    if spec:
         yield from _checks(spec, context)
     yield from (_END, yaml.DocumentEndEvent(), yaml.StreamEndEvent())
 
@@ -90,8 +93,50 @@ def _ports(ports: Ports) -> Events:
     return [*events, _LIST_END]
 
 
-def _gates(circuit: Circuit) -> Iterator[yaml.Event]:
+def _body(circuit: Circuit) -> Iterator[yaml.Event]:
     renamed = _renamed_gates(circuit)
+    if circuit.is_clocked:
+        yield from (_text("state"), *_ports(circuit.state), *_initial(circuit))
+    yield from (_text("gates"), _BLOCK)
+    yield from _gates(circuit, renamed)
+    yield from (*_probes(circuit, renamed), _END)
+    if circuit.is_clocked:
+        yield from (_text("next"), _BLOCK)
+        for bit, signal in zip(circuit.state.names, circuit.next, strict=True):
+            yield from (_name(bit), _text(quote_name(renamed.get(signal, signal))))
+        yield _END
+
+
+def _initial(circuit: Circuit) -> Events:
+    """A bus that is wholly known gets one value. Zeros are left out."""
+    events = []
+    for port in circuit.state:
+        starts = [circuit.initial[position] for position in port.positions]
+        if None in starts or port.width > 64:
+            for position, start in zip(port.positions, starts, strict=True):
+                value = _text(ANY) if start is None else _number(start)
+                events += [_name(circuit.state.names[position]), value] if start != 0 else []
+        elif any(starts):
+            pattern = sum(bool(start) << index for index, start in enumerate(starts))
+            events += [_name(port.name), _number(port.value(pattern))]
+    return [_text("initial"), _FLOW, *events, _END] if events else []
+
+
+def _probes(circuit: Circuit, renamed: Mapping[str, str]) -> Iterator[yaml.Event]:
+    """The names that assertions read, where those are not gates or state as they stand."""
+    ports, sources = circuit.probes
+    texts = [quote_name(renamed.get(each, each)) if isinstance(each, str) else str(each) for each in sources]
+    for port in ports:
+        if port.signed and port.name not in circuit.state.signed:
+            bits = ", ".join(texts[position] for position in reversed(port.positions))
+            yield from (_name(port.name), _text(f"signed(concat({bits}))"))
+            continue
+        for position in port.positions:
+            if ports.names[position] != sources[position]:
+                yield from (_name(ports.names[position]), _text(texts[position]))
+
+
+def _gates(circuit: Circuit, renamed: Mapping[str, str]) -> Iterator[yaml.Event]:
     for gate in circuit.gates:
         inputs = [renamed.get(signal, signal) for signal in gate.inputs]
         yield _name(renamed.get(gate.name, gate.name))
@@ -123,13 +168,16 @@ def _weights(perceptron: Perceptron, offset_key: str) -> Events:
 
 
 def _renamed_gates(circuit: Circuit) -> dict[str, str]:
-    """New names for inner gates that would read as a port, such as `s` beside the output `s[1:0]`."""
+    """New names for inner gates that would read as something else, such as `s` beside the output `s[1:0]`."""
     renamed = {}
+    lets = {bus_of(each.target.name) for each in Lets(circuit.spec).entries} if circuit.spec else set()
+    claimed = {*lets, *circuit.probes.ports.signed, *circuit.state.by_name}
     taken = {*circuit.levels, *circuit.outputs.names, *circuit.inputs.by_name, *circuit.outputs.by_name}
     for gate in circuit.gates:
-        if gate.name not in circuit.outputs.position and not _is_free(gate.name, circuit):
+        is_claimed = claimed and bus_of(gate.name) in claimed
+        if gate.name not in circuit.outputs.position and (is_claimed or not _is_free(gate.name, circuit)):
             name = gate.name + "_"
-            while name in taken:
+            while name in taken or name in claimed:
                 name += "_"
             taken.add(name)
             renamed[gate.name] = name
@@ -145,18 +193,28 @@ def _is_free(name: str, circuit: Circuit) -> bool:
 
 
 def _checks(spec: Spec, context: Context) -> Iterator[yaml.Event]:
-    if spec.expressions:
-        yield from (_text("spec"), _BLOCK)
-        for target, expression in spec.expressions.items():
-            yield from (_text(target), _text(expression.text))
+    if spec.uses:
+        yield from (_text("uses"), _BLOCK)
+        for name, part in spec.uses.items():
+            yield _text(name)
+            yield from _link(_relative_path(part.path, f"sub-circuit '{name}'", context), part.parameters)
         yield _END
-    if spec.table is not None:
-        from circuitnn.formats.tables.text_file import block_text
+    for key, expressions in (("let", spec.let), ("spec", spec.expressions)):
+        if expressions:
+            yield from (_text(key), _BLOCK)
+            for target, expression in expressions.items():
+                yield from (_text(target), _text(expression.text))
+            yield _END
+    if spec.assertions:
+        yield from (_text("assert"), _BLOCK_LIST, *(_text(each.text) for each in spec.assertions), _LIST_END)
+    for key, table in (("truth_table", spec.table), ("sequence", spec.sequence)):
+        if table is not None:
+            from circuitnn.formats.tables.text_file import block_text
 
-        yield from (_text("truth_table"), _text(block_text(spec.table), "|"))
+            yield from (_text(key), _text(block_text(table), "|"))
     if spec.reference:
         yield _text("reference")
-        yield from _link(_reference_path(spec.reference, context), spec.reference.parameters)
+        yield from _link(_relative_path(spec.reference.path, "reference", context), spec.reference.parameters)
     if spec.assume:
         yield from (_text("assume"), _text(spec.assume.text))
     if spec.rules:
@@ -175,9 +233,9 @@ def _link(path: str, parameters: Iterable[tuple[str, int]]) -> Events:
     return [_FLOW, _text("file"), _text(path), _text("parameters"), _FLOW, *values, _END, _END]
 
 
-def _reference_path(reference: Reference, context: Context) -> str:
+def _relative_path(path: Path | None, what: str, context: Context) -> str:
     target = (context.path or Path("circuit.yaml")).resolve()
-    if reference.path is None:
-        cause = "the circuit's reference is not a file, so it cannot be named in one"
-        raise CircuitError(cause, Place(context.source), "Save the reference first, and give its path.")
-    return Path(os.path.relpath(reference.path, target.parent)).as_posix()
+    if path is None:
+        cause = f"the circuit's {what} is not a file, so it cannot be named in one"
+        raise CircuitError(cause, Place(context.source), f"Save the {what} first, and give its path.")
+    return Path(os.path.relpath(path, target.parent)).as_posix()

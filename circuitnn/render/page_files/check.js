@@ -2,8 +2,8 @@
 // `best` is the verdict if no row is wrong, and null if there is nothing to check against.
 
 class Check {
-  constructor({ rows, needs, sampled, best, against }, outputs) {
-    Object.assign(this, { needs, sampled, best, against, outputs });
+  constructor({ rows, needs, sampled, best, against, hasAssertions }, outputs) {
+    Object.assign(this, { needs, sampled, best, against, hasAssertions, outputs });
     this.rows = rows.map((row) => Array.from(row, Number));
     this.rowOf = new Map(rows.map((row, index) => [row, index]));
   }
@@ -39,6 +39,8 @@ class Check {
     const rows = counted(this.rows.length, this.sampled ? "sampled row" : "row");
     const verdict = (status, message) => ({ status, message, wrong });
     if (wrong.length) return verdict("failed", `Differs from ${this.against} on ${wrong.length} of ${rows}.`);
+    if (this.hasAssertions)
+      return verdict("undecided", `Matches ${this.against} on ${rows}. Only verify checks the assertions.`);
     if (this.sampled)
       return verdict(this.best, `Matches ${this.against} on ${rows}. The rest are not checked here.`);
     if (this.best === "proved") return verdict("proved", `Matches ${this.against} on all ${rows}.`);

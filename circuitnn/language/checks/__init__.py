@@ -1,0 +1,1 @@
+"""The expressions of `let`, `spec`, `assume` and `assert`: what they read, their gates, and their values."""
