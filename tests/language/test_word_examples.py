@@ -9,6 +9,10 @@ import circuitnn
 EXAMPLES = {
     "barrel_shifter": ("k", lambda a, by: {"y": a >> by}),
     "decoder": ("n", lambda enable, sel: {"y": enable << sel}),
+    "priority_encoder": (
+        "k",
+        lambda request: {"valid": request > 0, "index": max(0, request.bit_length() - 1)},
+    ),
 }
 
 

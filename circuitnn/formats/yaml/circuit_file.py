@@ -194,7 +194,7 @@ def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
     if signed:
         tree = Scalar(signed[1].strip(), tree.line)
     elif (
-        isinstance(tree, Scalar) and (word := _SIGN_WORD.match(tree.text)) and word[0] not in fields.bindings
+        isinstance(tree, Scalar) and (sign := _SIGN_WORD.match(tree.text)) and sign[0] not in fields.bindings
     ):
         hint = f"Write {name}: signed(8) for two's complement, or {name}: 8 for no sign."
         raise fields.error(tree.line, f"'{tree.text[:40]}' is not a width", hint)
