@@ -6,7 +6,7 @@ from typing import Literal
 from pysat import solvers
 
 from circuitnn.logic.graph import AND, LEAF, XOR, Logic
-from circuitnn.logic.literals import FALSE, TRUE, literal_of, negate, node_of, nodes_of, positive
+from circuitnn.logic.literals import FALSE, TRUE, literal_of, negate, nodes_of, positive
 from circuitnn.model.ordering import post_order
 from circuitnn.prove.timer import TurnTimer
 
@@ -97,13 +97,16 @@ class ConeSolver:
         answer = self.possible([first, negate(second)], conflicts)
         return self.possible([negate(first), second], conflicts) if answer is False else answer
 
-    def input_values(self, inputs: Sequence[int] = ()) -> dict[int, int]:
-        """The last solution's value for each input node that it concerns, among these if any are given."""
+    def input_values(self) -> dict[int, int]:
+        """The last solution's value for each input node that it concerns."""
         model = self._solver.get_model()
-        variables = {
-            node_of(literal): self._signed.get(literal, 0) for literal in inputs or self._logic.inputs
-        }
-        return {node: int(model[at - 1] > 0) for node, at in variables.items() if 0 < at <= len(model)}
+        variables = enumerate(map(self._signed.get, self._logic.inputs), 1)
+        size = len(model)
+        return {node: int(model[at - 1] > 0) for node, at in variables if at and at <= size}
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        """Where there is a choice, make these literals 1."""
+        self._solver.set_phases([*filter(None, map(self._signed.get, literals))])
 
     def _literal(self, literal: int) -> int:
         signed = self._signed

@@ -3,17 +3,16 @@
 A bad literal is one more node that may equal the constant, so this includes plain k-induction.
 """
 
+import random
 from itertools import count
 
-from circuitnn.logic.literals import copied
+from circuitnn.logic.literals import FALSE, copied, negate_if, node_of
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.sequential.certificates import check_equalities
 from circuitnn.prove.sequential.claims import ClaimSolver, obligation
 from circuitnn.prove.sequential.classes import SOLUTIONS_AT_ONCE, Classes
 from circuitnn.prove.sequential.search import Search, Steps
-from circuitnn.prove.sequential.system import TransitionSystem
 from circuitnn.prove.sequential.unrolling import Unrolling, merged
-from circuitnn.prove.timer import TurnTimer
 
 SIGNALS_METHOD, REGISTERS_METHOD = "induction", "register correspondence"
 # Retimed circuits often need two cycles, which cost little more than one.
@@ -31,9 +30,10 @@ def match_signals(search: Search) -> Steps[None]:
         system = search.system
         if depth > _DEPTHS[0] and depth * len(system.logic.nodes) > _MOST_NODES:
             return
-        if leaders := (yield from _Refinement(system, depth, search.timer).fixed_point()):
+        if leaders := (yield from _Refinement(search, depth).fixed_point()):
             yield from check_equalities(system, leaders, depth, search.timer)
             search.reduce(merged(system, leaders), SIGNALS_METHOD)
+        search.expects_induction = False
 
 
 def match_registers(search: Search) -> Steps[None]:
@@ -65,8 +65,9 @@ def match_registers(search: Search) -> Steps[None]:
 
 
 class _Refinement:
-    def __init__(self, system: TransitionSystem, depth: int, timer: TurnTimer) -> None:
-        self._depth, self._timer = depth, timer
+    def __init__(self, search: Search, depth: int) -> None:
+        self._search, self._depth, self._rng = search, depth, random.Random(0)
+        self._system = system = search.system
         self._classes, self._unrolling = Classes(system, registers_only=False), Unrolling(system, depth + 1)
         # For pairs of literals: whether they were shown equal with nothing assumed, which then lasts.
         self._identities: dict[tuple[int, int], bool] = {}
@@ -84,7 +85,7 @@ class _Refinement:
         classes, unrolling = self._classes, self._unrolling
         leaders = classes.leaders()
         assumed, claims = obligation(unrolling, leaders, self._depth, from_start)
-        solver = ClaimSolver(unrolling, assumed, self._timer)
+        solver = ClaimSolver(unrolling, assumed, self._search.timer)
         solutions, all_hold = [], True
         for claim in claims:
             yield
@@ -97,7 +98,13 @@ class _Refinement:
                     classes.remove(claim.node)
                 elif fails:
                     solutions.append(solver.whole.input_values())
+                    # Solutions that are far apart split more classes.
+                    solver.whole.prefer(
+                        negate_if(each, self._rng.getrandbits(1)) for each in unrolling.logic.inputs
+                    )
             if len(solutions) == SOLUTIONS_AT_ONCE or (solutions and claim is claims[-1]):
                 yield from classes.run_solutions(unrolling, solutions, None if from_start else leaders)
                 solutions = []
+                if not all(classes.follows(node_of(bad), FALSE) for bad in self._system.bad):
+                    self._search.expects_induction = False
         return all_hold

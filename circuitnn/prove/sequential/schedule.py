@@ -10,6 +10,8 @@ from circuitnn.prove.sequential.search import Search, Steps
 _TURN_SECONDS = 0.01
 # A method starts over once induction has cut its system down to this part of its size.
 _RESTART_RATIO = 0.9
+# Induction settles most large pairs, so it gets this many times its share until it is seen to fall short.
+_BOOST = 12
 
 
 @dataclass
@@ -28,9 +30,10 @@ class _Task:
 def take_turns(search: Search, shortest: bool) -> None:
     """Returns with a proof or a failure, which is a shortest one if that is asked. Raises OutOfTime."""
     timer = search.timer
+    induction = _Task(correspondence.SIGNALS_METHOD, correspondence.match_signals, 2, restarts=False)
     tasks = [
         _Task(bounded.METHOD, bounded.search_bounded, 2),
-        _Task(correspondence.SIGNALS_METHOD, correspondence.match_signals, 8, restarts=False),
+        induction,
         _Task(random_runs.METHOD, random_runs.run_randomly, 1),
         _Task(ic3.METHOD, ic3.run_ic3, 2),
         _Task(reachability.METHOD, reachability.explore_states, 2, used=0.005),
@@ -56,4 +59,5 @@ def take_turns(search: Search, shortest: bool) -> None:
                 break
         else:
             task.ended = True
-        task.used += (timer.elapsed - began) / task.share
+        boost = _BOOST if task is induction and search.expects_induction else 1
+        task.used += (timer.elapsed - began) / task.share / boost

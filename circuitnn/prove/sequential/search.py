@@ -26,6 +26,8 @@ class Search:
         self.failure: Trace | None = None
         self.failure_method = ""
         self.proof_methods: list[str] = []
+        # Whether the first try at induction may still prove everything.
+        self.expects_induction = True
 
     @property
     def is_proved(self) -> bool:
@@ -41,6 +43,7 @@ class Search:
     def record_failure(self, trace: Trace, method: str) -> None:
         if self.failure is None or len(trace) < len(self.failure):
             self.failure, self.failure_method = trace, method
+            self.expects_induction = False
 
     def reduce(self, system: TransitionSystem, method: str) -> None:
         self.system = system.trimmed()
