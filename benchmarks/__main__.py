@@ -9,6 +9,7 @@ SUITES = [
     "simulation",
     "clocked",
     "formats",
+    "loops",
     "training",
     "proving",
     "multipliers",
