@@ -200,7 +200,7 @@ def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
         raise fields.error(tree.line, f"'{tree.text[:40]}' is not a width", hint)
     if is_empty(tree):
         raise fields.error(tree.line, f"port '{name}' has no width", "Write {a: 4, b: 1}, or [a: 4, b].")
-    word = isinstance(tree, Scalar) and re.fullmatch(NAME, tree.text)
+    word = re.fullmatch(NAME, tree.text) if isinstance(tree, Scalar) else None
     if word and not signed and word[0] not in fields.bindings:
         hint = did_you_mean(word[0], fields.bindings.parameters, cutoff=0.6) or (
             f"For a width, add parameters: {{{word[0]}: 4}}. If it is a signal, write {name}: 1 here, "

@@ -42,10 +42,10 @@ class _Linear(NamedTuple):
 
 class _Bit(NamedTuple):
     bus: Node
-    index: Callable[[Constants], Rational]
+    position: Callable[[Constants], Rational]
 
     def node(self, values: Constants) -> Node:
-        index = self.index(values)
+        index = self.position(values)
         if type(index) is int and 0 <= index < limits.GATES:
             return Node("slice", [], self.bus.text, 0, (index, index))
         return sliced(self.bus, index, index)
