@@ -99,8 +99,9 @@ class ClockedModule(Module):
         items = " ".join(
             f"{at}: {n} = {self.expression(1)} ? {self.rng.randrange(3)} : {(at + 1) % 3};" for at in range(3)
         )
+        default = self.rng.choice(["", f"default: {n} = 0;", f"default: {n} = 'bx;"])
         return (
-            f"reg [1:0] {s} = 0, {n};\nalways_comb case ({s}) {items} default: {n} = 0; endcase\n"
+            f"reg [1:0] {s} = 0, {n};\nalways_comb case ({s}) {items} {default} endcase\n"
             f"always @({self.edge}, posedge rst) if (rst) {s} <= 1; else begin {s} <= {n}; {name} <= {s}; end"
         )
 

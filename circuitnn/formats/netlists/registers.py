@@ -57,10 +57,15 @@ def free_start_notices(circuit: Circuit, comment: str) -> list[str]:
     return [comment + _FREE_NOTICE] if None in circuit.initial else []
 
 
+def default_start(data: bytes) -> int | None:
+    """Where a register with no start value starts, in the file with these bytes."""
+    return None if has_notice(data, _FREE_NOTICE) else 0
+
+
 def with_default_start(circuit: Circuit, data: bytes) -> Circuit:
     """Start at 0 each register to which these bytes give no start value, and note it for the verdict."""
     unset = [bit for bit, start in zip(circuit.state.names, circuit.initial, strict=True) if start is None]
-    if not unset or has_notice(data, _FREE_NOTICE):
+    if not unset or default_start(data) is None:
         return circuit
     file = circuit.source or "the file"
     note = f"{file} gives these registers no start value, so they start at 0: {Ports(unset)}"

@@ -11,7 +11,7 @@ from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circ
 from circuitnn.formats.netlists.registers import ClockEdge, clock_as_data_error
 from circuitnn.formats.netlists.text import no_outputs_error
 from circuitnn.formats.verilog.flip_flops import FlipFlops
-from circuitnn.formats.verilog.hazards import example, first_error
+from circuitnn.formats.verilog.hazards import example, first_error, reachable_example
 from circuitnn.formats.verilog.hierarchy import TRISTATE_HINT, Hierarchy, port_symbol
 from circuitnn.formats.verilog.nets import Driver, Hazard, Nets
 from circuitnn.formats.verilog.source import VerilogSource, spelling
@@ -39,8 +39,8 @@ def _ports(bits: Sequence[PortBit]) -> Ports:
 
 
 class TopModule:
-    def __init__(self, source: VerilogSource) -> None:
-        self.source = source
+    def __init__(self, source: VerilogSource, default_start: int | None) -> None:
+        self.source, self.default_start = source, default_start
         self.ports = [port for port in source.top.body.portList if not getattr(port, "isNullPort", False)]
         self.place = source.place(source.top.body)
         self.nets = Nets(source)
@@ -65,12 +65,12 @@ class TopModule:
         hazards += self._output_hazards(logic, values, unknowns, has_dont_cares)
         hazards += self._register_hazards(flip_flops, states, copies)
         self._check_clock(flip_flops.clock, logic, [*values, *(latch.next for latch in latches)])
-        self._rule_out(logic, hazards, latches)
+        clock = flip_flops.clock and flip_flops.clock.signal
+        self._rule_out(logic, hazards, latches, clock)
 
         ends = [end for end, _ in hierarchy.progress]
         origins = [self._line(origin) for _, origin in hierarchy.progress] + [0]
         lines = {node_of(copies[node]): origins[bisect_right(ends, node)] for node in reversed(copies)}
-        clock = flip_flops.clock and flip_flops.clock.signal
         circuit = self._gates(logic, values, latches, clock, lines, list(nets.labels(copies)))
         dont_care = None
         if has_dont_cares and example(logic, unknowns, self.place) is not None:
@@ -144,12 +144,15 @@ class TopModule:
             if node_of(input_literal(index)) in logic.cone(literals):
                 raise clock_as_data_error(clock)
 
-    def _rule_out(self, logic: Logic, hazards: list[Hazard], latches: list[Latch]) -> None:
-        bits = example(logic, [condition for condition, _ in hazards], self.place)
+    def _rule_out(self, logic: Logic, hazards: list[Hazard], latches: list[Latch], clock: str | None) -> None:
+        started = [
+            each._replace(initial=self.default_start) if each.initial is None else each for each in latches
+        ]
+        bits = reachable_example(logic, [condition for condition, _ in hazards], started, self.place)
         if bits is not None:
             ports = _ports(self.inputs)
             names = [*ports.names, *(latch.state.name for latch in latches)]
-            raise first_error(logic, hazards, Ports(names, signed=ports.signed), bits)
+            raise first_error(logic, hazards, bits, Ports(names, signed=ports.signed), clock)
 
     def _gates(
         self,

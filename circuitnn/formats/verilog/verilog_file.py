@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from circuitnn.formats.netlists.escaping import unescaped
-from circuitnn.formats.netlists.registers import with_default_start
+from circuitnn.formats.netlists.registers import default_start, with_default_start
 from circuitnn.formats.netlists.text import write_lines
 from circuitnn.formats.registry import Context
 from circuitnn.formats.verilog.writer import module_lines
@@ -18,7 +18,7 @@ def read(data: bytes, context: Context) -> Circuit:
     from circuitnn.formats.verilog.top_module import TopModule
 
     source = VerilogSource(data, context)
-    circuit = with_default_start(unescaped(TopModule(source).circuit(), data), data)
+    circuit = with_default_start(unescaped(TopModule(source, default_start(data)).circuit(), data), data)
     return replace(circuit, parameters=parameters_of(source.top))
 
 

@@ -61,6 +61,16 @@ def test_a_start_value_that_is_not_settled_is_refused(start):
     assert refusal("t.v", MODULE.format(f"{start}\nalways @(posedge clk) q <= q + d;"))[0] == 2
 
 
+@pytest.mark.parametrize(("default", "words"), [("", "latch"), ("default: n = 'bx;", "takes x")])
+def test_a_state_that_cannot_be_reached_needs_no_next_value(default, words):
+    body = "reg [1:0] n; always @(posedge clk) q <= n;\n"
+    body += "always @* case (q) 0: n = d; 1: n = 2; 2: n = {}; " + default + " endcase"
+    circuit = read("t.v", MODULE.format(body.format(0)))
+    assert [low + 2 * high for low, high in output_rows(circuit, ROWS)] == [0, 1, 2, 0, 0, 1]
+    message = refusal("t.v", MODULE.format(body.format("rst ? 3 : 0")))[1]
+    assert words in message and "q=3" in message and "clk" not in message
+
+
 def test_only_a_register_with_no_start_value_is_noted():
     body = "reg p = 1; bit b; always @(posedge clk) begin {b, p} <= {p, d}; q <= {b, q[1]}; end"
     circuit = read("t.v", MODULE.format(body))
