@@ -9,7 +9,7 @@ import pytest
 
 import circuitnn
 from circuitnn import CircuitError, Simulator
-from circuitnn.language.interpreter import interpret
+from circuitnn.language.interpreter import evaluate, numbers_of
 from circuitnn.language.parser import parse_expression
 
 pytestmark = pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
@@ -129,10 +129,8 @@ def check_against_python(seed, depth):
     expression = parse_expression(term.text)
     for row, value, result in zip(ROWS, term.values, results, strict=True):
         assert result == {"whole": value, "named": value, "low": value % 16}, (term.text, row)
-        assert interpret(expression, circuit.inputs, dict(zip(INPUTS, row, strict=True))) == value, (
-            term.text,
-            row,
-        )
+        known = numbers_of(circuit.inputs, dict(zip(INPUTS, row, strict=True)))
+        assert evaluate(expression.root, known).value == value, (term.text, row)
 
 
 @pytest.mark.parametrize("seed", range(25))
