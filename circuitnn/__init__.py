@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from circuitnn.api.explaining import explain as explain
     from circuitnn.api.grading.gradebook import gradebook as gradebook
     from circuitnn.api.grading.roster import UsedFile as UsedFile
+    from circuitnn.api.learning.training import train as train
     from circuitnn.api.loading import from_dict as from_dict
     from circuitnn.api.loading import from_graph as from_graph
     from circuitnn.api.loading import load as load
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from circuitnn.api.saving import save as save
     from circuitnn.api.summarizing import info as info
     from circuitnn.api.synthesizing import synthesize as synthesize
-    from circuitnn.api.training import train as train
     from circuitnn.api.verifying import verify as verify
     from circuitnn.api.verifying_files import FileResult as FileResult
     from circuitnn.api.verifying_files import verify_files as verify_files
@@ -64,7 +64,7 @@ _MODULES = {
     "save": "api.saving",
     "info": "api.summarizing",
     "synthesize": "api.synthesizing",
-    "train": "api.training",
+    "train": "api.learning.training",
     "verify": "api.verifying",
     "verify_files": "api.verifying_files",
     "FileResult": "api.verifying_files",

@@ -65,7 +65,9 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     # Importing only the command that was asked for keeps start-up short.
     first = arguments[0] if arguments else ""
     for name in [first] if first in COMMANDS else [] if first == "--version" else COMMANDS:
-        application.command(name)(_guarded(name, importlib.import_module(f"circuitnn.cli.{name}").command))
+        application.command(name)(
+            _guarded(name, importlib.import_module(f"circuitnn.cli.commands.{name}").command)
+        )
     return application
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from circuitnn.api.drawing import draw, picture_format
-from circuitnn.api.training import train
+from circuitnn.api.learning.training import train
 from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, complain, note, print_json, say
 from circuitnn.learn.results import TrainingResult

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from circuitnn.api.training import train
+from circuitnn.api.learning.training import train
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
