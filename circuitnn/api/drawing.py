@@ -13,7 +13,7 @@ from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra, listing
 from circuitnn.model.network import Network, Reading
-from circuitnn.render.page import draw_page
+from circuitnn.render.page.document import draw_page
 from circuitnn.render.picture import FORMATS, Picture
 from circuitnn.render.static import draw_circuit, draw_network
 

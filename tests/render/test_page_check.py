@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import circuitnn
-from circuitnn.render.page_check import page_check
+from circuitnn.render.page.check import page_check
 
 
 def taught(function, *inputs):

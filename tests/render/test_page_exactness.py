@@ -23,7 +23,7 @@ AND = "inputs: [a, b]\noutputs: [y]\ngates:\n  y: AND(a, b)\n"
 @pytest.fixture
 def script(browser):
     """Calls a function with the page's arithmetic in scope."""
-    folder = files("circuitnn.render") / "page_files"
+    folder = files("circuitnn.render") / "page" / "scripts"
     names = ("numbers", "perceptron", "naming")
     source = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in names)
     page = browser.new_page()

@@ -97,7 +97,7 @@ def _write(result: TrainingResult, path: Path) -> list[str]:
     elif format.holds == "network":
         save(result.network, path)
     elif format is YAML and result.status == "failed" and not _fails_own_checks(circuit):
-        from circuitnn.render.page_check import page_check
+        from circuitnn.render.page.check import page_check
 
         # Weights take the place of `train`, so a table has to say what was taught.
         save(replace(circuit, spec=page_check(circuit).spec), path)

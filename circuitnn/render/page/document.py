@@ -18,10 +18,10 @@ from circuitnn.model.ports import Ports
 from circuitnn.render.circuit_diagram import circuit_diagram, untrained_gates
 from circuitnn.render.diagram import Diagram
 from circuitnn.render.excerpt import excerpt, input_bits
-from circuitnn.render.layout import page_layout
 from circuitnn.render.network_diagram import network_diagram
-from circuitnn.render.page_check import page_check
-from circuitnn.render.page_yaml import yaml_template
+from circuitnn.render.page.check import page_check
+from circuitnn.render.page.download import yaml_template
+from circuitnn.render.page.layout import page_layout
 from circuitnn.render.picture import Picture
 from circuitnn.render.text import visible
 
@@ -69,14 +69,14 @@ def draw_page(
         description=circuit.description,
         failure=None if training is None or training.succeeded else training,
         data=data,
-        styles="\n".join(_source(f"{name}.css") for name in _STYLES),
-        script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
+        styles="\n".join(_source(f"styles/{name}.css") for name in _STYLES),
+        script="\n".join(_source(f"scripts/{name}.js") for name in _SCRIPTS),
     )
     return Picture(page.encode(errors="replace"), "html", part.note, part.whole)
 
 
 def _source(name: str) -> str:
-    return (files(__package__) / "page_files" / name).read_text(encoding="utf-8")
+    return (files(__package__) / name).read_text(encoding="utf-8")
 
 
 def _wiring_only(circuit: Circuit) -> Circuit:
