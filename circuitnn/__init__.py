@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from circuitnn.api.explaining import explain as explain
     from circuitnn.api.grading.gradebook import gradebook as gradebook
     from circuitnn.api.grading.roster import UsedFile as UsedFile
+    from circuitnn.api.learning.scoring import score as score
     from circuitnn.api.learning.training import train as train
     from circuitnn.api.loading import from_dict as from_dict
     from circuitnn.api.loading import from_graph as from_graph
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from circuitnn.api.verifying_files import verify_files as verify_files
     from circuitnn.explainer.explanation import Explanation as Explanation
     from circuitnn.explainer.explanation import NeuronReport as NeuronReport
+    from circuitnn.learn.data.scoring import Score as Score
     from circuitnn.learn.history import Frame as Frame
     from circuitnn.learn.results import TrainingResult as TrainingResult
     from circuitnn.model.activations import Activation as Activation
@@ -65,6 +67,8 @@ _MODULES = {
     "info": "api.summarizing",
     "synthesize": "api.synthesizing",
     "train": "api.learning.training",
+    "score": "api.learning.scoring",
+    "Score": "learn.data.scoring",
     "verify": "api.verifying",
     "verify_files": "api.verifying_files",
     "FileResult": "api.verifying_files",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from circuitnn.model.deadline import count_work, in_time
 from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
+from circuitnn.model.features import Feature
 from circuitnn.model.numbers import format_value
 
 Bits: TypeAlias = NDArray[np.uint8]
@@ -63,6 +64,7 @@ class Ports:
     Bits named `a[0]` to `a[n-1]`, in any order and with none missing, form the bus `a`.
     `labels` has, for a port whose values stand for a classifier's labels, the label of each value.
     `signed` names the buses that hold two's complement. A name that is not a bus here is dropped.
+    `features` has, for an input bit that is computed from a row of a data set, the test that gives it.
     """
 
     def __init__(
@@ -70,9 +72,11 @@ class Ports:
         names: Iterable[str],
         labels: Mapping[str, tuple[str, ...]] | None = None,
         signed: Iterable[str] = (),
+        features: Mapping[str, Feature] | None = None,
     ) -> None:
         self.names = tuple(names)
         self.labels = dict(labels or {})
+        self.features = dict(features or {})
         self.signed = frozenset(name for name in signed if name not in self.position)
         if self.signed:
             self.signed = self.signed.intersection(self.by_name)
@@ -120,10 +124,13 @@ class Ports:
         return {port.name: port for port in ports}
 
     def signed_like(self, other: "Ports") -> "Ports":
-        """These ports, with the sign of each bus that `other` has too, at the same width."""
-        twins = (name for name in other.signed if name in self.by_name)
-        signed = [name for name in twins if self.by_name[name].width == other.by_name[name].width]
-        return Ports(self.names, self.labels, signed) if signed or self.signed else self
+        """These ports, with the sign, labels and features of each that `other` has too, at the same width."""
+        if not (self.signed or other.signed or other.labels or other.features):
+            return self
+        twins = {name for name, port in other.by_name.items() if (ours := self.by_name.get(name)) and ours.width == port.width}
+        labels = {name: each for name, each in other.labels.items() if name in twins}
+        features = {name: each for name, each in other.features.items() if name in self.position}
+        return Ports(self.names, labels | self.labels, other.signed & twins, features | self.features)
 
     def find(self, name: str) -> Port | None:
         """The port of that name, or a single bit of a bus as a port of its own."""

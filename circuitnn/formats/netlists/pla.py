@@ -46,7 +46,7 @@ class _Plane:
 
 def read(data: bytes, context: Context) -> Circuit | Table:
     """Type fdr lists the don't-cares too, so an input in no row is not given. Only a table can say that."""
-    rows, kind = _read_rows(data, Context(context.path))
+    rows, kind = read_rows(data, Context(context.path))
     if kind == "fdr":
         from circuitnn.prove.coverage import missing_rows
 
@@ -57,7 +57,7 @@ def read(data: bytes, context: Context) -> Circuit | Table:
 
 def read_table(data: bytes, context: Context) -> Table:
     """The same function as `read` gives, as rows."""
-    table, kind = _read_rows(data, context)
+    table, kind = read_rows(data, context)
     ones, open_cells = table.output_bits == 1, (table.output_bits == DONT_CARE) & ("d" in kind)
     if kind in ("fr", "fdr"):
         cells = np.hstack([table.input_bits, np.minimum(table.output_bits, DONT_CARE)])
@@ -86,7 +86,7 @@ def _overlap(table: Table, ones: NDArray[np.bool_], open_cells: NDArray[np.bool_
     return contradiction(replace(table, output_bits=marks)) is not None
 
 
-def _read_rows(data: bytes, context: Context) -> tuple[Table, str]:
+def read_rows(data: bytes, context: Context) -> tuple[Table, str]:
     """The rows as they stand, and the type that says what they mean."""
     plane = _parsed(statements(text_lines(data, context.source)), context.source)
     input_count, output_count = (_width(plane, side, context.source) for side in (0, 1))

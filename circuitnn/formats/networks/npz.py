@@ -49,7 +49,7 @@ def _arrays(network: Network) -> Iterator[tuple[str, NDArray[Any]]]:
 def read(data: bytes, context: Context) -> Network:
     arrays: dict[str, Any] = {}
     texts: dict[str, list[str]] = {}
-    for key, array in _members(data):
+    for key, array in members(data):
         if re.fullmatch(r"name|read|(signed_)?(in|out)puts|activations|classes|labels\d+", key):
             if array.size and array.dtype.kind not in "SU":
                 raise CircuitError(f"'{key}' does not hold text", hint="Store names as strings.")
@@ -73,7 +73,7 @@ def read(data: bytes, context: Context) -> Network:
     return described_network(layers, description, context)
 
 
-def _members(data: bytes) -> Iterator[tuple[str, NDArray[Any]]]:
+def members(data: bytes) -> Iterator[tuple[str, NDArray[Any]]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:

@@ -1,0 +1,111 @@
+"""The Dataset: named columns of numbers or text. Unlike a Table's, its rows may repeat and disagree."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.model.errors import CircuitError, Place, did_you_mean, listing
+
+# Numbers, with NaN where one is missing, or else text, with the empty string where it is.
+Column: TypeAlias = NDArray[Any]
+
+_MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+# These may be categories, so they stand for a missing value only among numbers.
+_MISSING_NUMBER = _MISSING | {"none", "-", "."}
+_TRUTH = {"false": 0.0, "true": 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    columns: Mapping[str, Column]
+    # The columns to predict, where the format marks them.
+    targets: tuple[str, ...] = ()
+    # If not, the columns' names are made up, and they may pair with ports by position.
+    is_named: bool = True
+    source: str | None = None
+    lines: NDArray[np.int64] | None = None
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def place(self, row: int | None = None) -> Place:
+        return Place(self.source, None if row is None or self.lines is None else int(self.lines[row]))
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, or else the only one that differs from it in letter case alone."""
+        if name in self.columns:
+            return name
+        alike = [each for each in self.columns if each.casefold() == name.casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    def require(self, name: str) -> str:
+        if (found := self.find(name)) is None:
+            hint = did_you_mean(name, self.columns, f"The columns are {listing(self.columns)}.", cutoff=0.7)
+            raise CircuitError(f"there is no column named '{name}'", self.place(), hint)
+        return found
+
+    def rows(self, chosen: NDArray[Any] | slice) -> "Dataset":
+        columns = {name: column[chosen] for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=None if self.lines is None else self.lines[chosen])
+
+    def bad_cell(self, name: str, row: int, fault: str, hint: str) -> CircuitError:
+        text = texts(self.columns[name][row : row + 1])[0]
+        where = f"column '{name}'" if self.lines is not None else f"column '{name}', row {row + 1:,}"
+        cell = f"'{text[:40]}'" if text else "an empty cell"
+        return CircuitError(f"{where}: {cell} {fault}", self.place(row), hint)
+
+    def numbers(self, name: str) -> Column:
+        column = self.columns[name]
+        if not is_text(column):
+            return column
+        values = [number_in(text) for text in column.tolist()]
+        if None in values:
+            hint = "Correct it, or leave the cell empty if the value is missing."
+            raise self.bad_cell(name, values.index(None), "is not a number", hint)
+        return np.array(values, float)
+
+
+def is_text(column: Column) -> bool:
+    return column.dtype.kind == "U"
+
+
+def is_missing(column: Column) -> NDArray[np.bool_]:
+    return np.asarray(column == "" if is_text(column) else column != column)
+
+
+def number_in(text: str) -> float | None:
+    """NaN for a missing value, and None for anything else that is no number."""
+    if text.lower() in _MISSING_NUMBER:
+        return math.nan
+    try:
+        # Python would read 1_2 as 12.
+        return None if "_" in text else float(text)
+    except ValueError:
+        return _TRUTH.get(text.lower())
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number. 3.0 is `3`."""
+    return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
+
+
+def texts(column: Column) -> Column:
+    if is_text(column):
+        return column
+    values, index = np.unique(column, return_inverse=True)
+    return np.array([number_text(value) for value in values.tolist()], str)[index]
+
+
+def column_of(cells: Sequence[str], decimal_comma: bool = False) -> Column:
+    """Numbers if every filled cell is one. True and False are 1 and 0."""
+    numbers = {}
+    for cell in (distinct := set(cells)):
+        numbers[cell] = number_in(cell.strip().replace(",", ".") if decimal_comma else cell.strip())
+        if numbers[cell] is None:
+            clean = {each: "" if each.strip().lower() in _MISSING else each.strip() for each in distinct}
+            return np.array([*map(clean.__getitem__, cells)], str)
+    return np.fromiter(map(numbers.__getitem__, cells), float, len(cells))

@@ -1,0 +1,86 @@
+"""How often a model's outputs equal a data set's labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from circuitnn.learn.data.dataset import Dataset, texts
+from circuitnn.learn.data.encoding import label_numbers, target_ports, whole_numbers
+from circuitnn.model.errors import CircuitError
+from circuitnn.model.ports import Bits, Port, Ports
+
+# Past this many classes, the confusion matrix is left out.
+_MOST_CLASSES = 2048
+
+
+@dataclass(frozen=True)
+class Score:
+    """A measurement on some rows. It says nothing of other inputs.
+
+    `confusion[i][j]` counts the rows whose label is `labels[i]`, and for which the model gave `labels[j]`.
+    With several outputs, a label holds a value of each, and a row is right only if all are.
+    """
+
+    correct: int
+    rows: int
+    labels: tuple[str, ...]
+    confusion: list[list[int]] | None
+    # Rows that were left out, since their label is missing.
+    unlabelled: int = 0
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.rows
+
+    def __repr__(self) -> str:
+        return f"<Score {self.accuracy:.2%}: {self.correct:,} of {self.rows:,} rows>"
+
+
+def score_outputs(data: Dataset, outputs: Ports, bits: Bits) -> Score:
+    """`bits` are what a model gave for each row. A label that it cannot give counts as a mistake."""
+    ports = target_ports(data, outputs)
+    wanted, given, names = [], [], []
+    for column, port in zip(data.targets, ports, strict=True):
+        labels = list(outputs.labels.get(port.name, ()))
+        given.append(port_values(bits, port))
+        wanted.append(_wanted(data, column, port, labels))
+        names.append(labels)
+    classes, index = _distinct(np.hstack([wanted, given]).T)
+    truth, guess = np.split(index, 2)
+    spelt = tuple(
+        " ".join(each[value] if 0 <= value < len(each) else str(value) for each, value in zip(names, row, strict=True))
+        for row in classes.tolist()
+    )
+    confusion = None
+    if (count := len(classes)) <= _MOST_CLASSES:
+        confusion = np.bincount(truth * count + guess, minlength=count**2).reshape(count, count).tolist()
+    return Score(int((truth == guess).sum()), len(data), spelt, confusion)
+
+
+def port_values(bits: Bits, port: Port) -> NDArray[np.int64]:
+    if port.width > 62:
+        raise CircuitError(f"the output {port} is too wide for a class", hint="Use at most 62 bits.")
+    worth = 1 << np.arange(port.width)
+    worth[-1] *= -1 if port.signed else 1
+    return np.asarray(bits[:, list(port.positions)] @ worth)
+
+
+def _wanted(data: Dataset, name: str, port: Port, labels: list[str]) -> NDArray[np.int64]:
+    """The right value of each row. Labels that are new to the model are added to `labels`."""
+    column = data.columns[name]
+    if not labels:
+        return whole_numbers(data, name, port, any_size=True)
+    unknown = label_numbers(column, labels) < 0
+    if unknown.all():
+        raise data.bad_cell(name, 0, "is not a label of the model", f"The labels are {', '.join(labels[:8])}.")
+    if unknown.any():
+        labels += map(str, range(len(labels), min(1 << port.width, 2 * len(labels))))
+        labels += np.unique(texts(column[unknown])).tolist()
+    return label_numbers(column, labels)
+
+
+def _distinct(rows: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """NumPy sorts single numbers many times faster than rows."""
+    classes, index = np.unique(rows, axis=0 if rows.shape[1] > 1 else None, return_inverse=True)
+    return classes.reshape(len(classes), -1), index.ravel()
