@@ -17,7 +17,19 @@ from circuitnn.cli.output import EXIT_STATUS, complain, discard, printing_warnin
 from circuitnn.formats.access import writing_job
 from circuitnn.model.errors import CircuitError, InternalError, TrainingFailed, Undecided, as_circuit_error
 
-COMMANDS = ("run", "verify", "compile", "train", "explain", "synth", "convert", "draw", "info", "examples")
+COMMANDS = (
+    "run",
+    "verify",
+    "compile",
+    "train",
+    "score",
+    "explain",
+    "synth",
+    "convert",
+    "draw",
+    "info",
+    "examples",
+)
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 # The parameters, of any command, that name a file to write.

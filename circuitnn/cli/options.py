@@ -40,6 +40,9 @@ Format = Annotated[Report, typer.Option("--format", case_sensitive=False, help="
 Assignments = Annotated[
     list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Input values, such as a=1 b=0x2F.")
 ]
+Label = Annotated[
+    str | None, typer.Option("--label", metavar="COLUMN", help="The data's column with the right answers.")
+]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The time limit for checking a file.")
 ]

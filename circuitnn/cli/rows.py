@@ -13,7 +13,7 @@ from circuitnn.cli.output import is_colourful, one_line, print_columns, say, sty
 from circuitnn.cli.traces import Tracer
 from circuitnn.formats.tables.class_labels import is_number, label_spellings
 from circuitnn.formats.tables.writing import BLOCK, csv_header, csv_rows
-from circuitnn.model.ports import Bits, Port, Ports
+from circuitnn.model.ports import Bits, Port, Ports, format_labelled
 
 # Gives the text that is printed for each of a port's labels.
 Speller = Callable[[Sequence[str]], list[str]]
@@ -126,7 +126,7 @@ class Rows:
             rows = [line.split(",") if line else [] for line in lines]
             for index, texts in spellings.items():
                 for cells in rows:
-                    cells[index] = texts[int(cells[index])]
+                    cells[index] = format_labelled(int(cells[index]), texts)
             yield batch, rows
 
     def _csv(self, batch: Batch, outputs: Ports, real_format: str) -> bytes:

@@ -1,6 +1,6 @@
 """The input rows that `run` evaluates, in batches, so that memory stays bounded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,10 @@ def held_rows(row: NDArray[Any], batch: int, count: int) -> Iterator[NDArray[Any
 def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
     from circuitnn.formats.tables.text_file import read_chunks
 
+    if (raw := _raw_rows(inputs, outputs, path)) is not None:
+        step = batch_rows(inputs, outputs)
+        yield from (raw[start : start + step] for start in range(0, len(raw), step))
+        return
     if format_of(path).holds != "table":
         raise CircuitError(
             "--vectors takes a table", Place(str(path)), "Name a .csv, .tsv, .md, .txt, .cmp or .xlsx file."
@@ -64,9 +68,49 @@ def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
         yield table.input_bits if table.inputs == inputs else table.input_bits[:, np.argsort(positions)]
 
 
+def _raw_rows(inputs: Ports, outputs: Ports, path: Path) -> Bits | None:
+    """A data set's rows as input bits. None for a table of the bits themselves."""
+    if not inputs.features and path.suffix.lower() != ".npz":
+        return None
+    from circuitnn.formats.datasets.dataset_file import read_dataset
+    from circuitnn.learn.data.encoding import input_bits, with_targets
+
+    columns = [feature.column for feature in inputs.features.values()]
+    data = read_dataset(path, [*columns, *inputs.by_name])
+    if inputs.features and not _is_raw(data.columns, inputs):
+        return None
+    return input_bits(with_targets(data, None, inputs, outputs), inputs)
+
+
+def _is_raw(given: Collection[str], inputs: Ports) -> bool:
+    """Whether these name a data set's columns, and not the input bits that features make of them."""
+    columns = {feature.column for feature in inputs.features.values()}
+    bits = inputs.features.keys() - columns
+    return bool(columns) and (columns.issubset(given) or bits.isdisjoint(given))
+
+
+def _raw_row(inputs: Ports, texts: Mapping[str, str]) -> Bits:
+    from circuitnn.learn.data.dataset import Dataset, column_of
+    from circuitnn.learn.data.encoding import input_bits
+
+    columns = dict.fromkeys(
+        inputs.features[name].column if name in inputs.features else port.name
+        for port in inputs
+        for name in (inputs.names[at] for at in port.positions)
+    )
+    if missing := [name for name in columns if name not in texts]:
+        hint = f"The circuit reads {listing(columns)}. Write ? for a value that is not known."
+        raise CircuitError(f"no value is given for {listing(missing)}", hint=hint)
+    if unused := [name for name in texts if name not in columns]:
+        note(f"the circuit does not read {listing(unused)}")
+    return input_bits(Dataset({name: column_of([text]) for name, text in texts.items()}), inputs)
+
+
 def assigned_row(inputs: Ports, assignments: Sequence[str], smooth: bool) -> Bits | Reals:
     """In the smooth view, a single bit may take any real value."""
     texts = split_assignments(assignments)
+    if _is_raw(texts, inputs):
+        return _raw_row(inputs, texts)
     reals = {
         name: real_number(text)
         for name, text in texts.items()

@@ -1,5 +1,6 @@
 """A feature: the test on a column of a data set that gives one input bit."""
 
+import math
 from typing import Literal, NamedTuple, TypeAlias
 
 Comparison: TypeAlias = Literal[">", ">=", "<", "<=", "==", "!=", "is missing"]
@@ -14,3 +15,8 @@ class Feature(NamedTuple):
     column: str
     comparison: Comparison
     value: float | str = ""
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number. 3.0 is `3`, and a missing value is empty."""
+    return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")

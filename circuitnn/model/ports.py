@@ -127,7 +127,11 @@ class Ports:
         """These ports, with the sign, labels and features of each that `other` has too, at the same width."""
         if not (self.signed or other.signed or other.labels or other.features):
             return self
-        twins = {name for name, port in other.by_name.items() if (ours := self.by_name.get(name)) and ours.width == port.width}
+        twins = {
+            name
+            for name, port in other.by_name.items()
+            if (ours := self.by_name.get(name)) and ours.width == port.width
+        }
         labels = {name: each for name, each in other.labels.items() if name in twins}
         features = {name: each for name, each in other.features.items() if name in self.position}
         return Ports(self.names, labels | self.labels, other.signed & twins, features | self.features)

@@ -42,7 +42,10 @@ def command(
         print_json({"accuracy": score.accuracy, **vars(score)})
     else:
         _print_confusion(score)
-        say(styled("accuracy", "bold"), f" {score.accuracy:.2%}: {score.correct:,} of {counted(score.rows, 'row')}")
+        say(
+            styled("accuracy", "bold"),
+            f" {score.accuracy:.2%}: {score.correct:,} of {counted(score.rows, 'row')}",
+        )
         if is_short:
             say(styled("failed", "failed"), f" the accuracy is below {at_least:g}")
     return EXIT_STATUS["failed" if is_short else "passed"]

@@ -17,7 +17,9 @@ def read_dataset(path: Path, expected: Collection[str] = ()) -> Dataset:
     """Names of `expected` columns help to find the header, and the sheet of a workbook."""
     source, suffix = str(path), path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise CircuitError("this is not a data set", Place(source), f"A data set is one of {' '.join(SUFFIXES)}")
+        raise CircuitError(
+            "this is not a data set", Place(source), f"A data set is one of {' '.join(SUFFIXES)}"
+        )
     data = read_bytes(path)
     try:
         if suffix == ".npz":
@@ -58,4 +60,6 @@ def _read_pla(data: bytes, path: Path) -> Dataset:
     columns = [*transposed(table.input_bits), *transposed(table.output_bits)]
     names = (*table.inputs.names, *table.outputs.names)
     is_named = b".ilb" in data
-    return Dataset(dict(zip(names, columns, strict=True)), table.outputs.names, is_named, str(path), table.lines)
+    return Dataset(
+        dict(zip(names, columns, strict=True)), table.outputs.names, is_named, str(path), table.lines
+    )

@@ -72,14 +72,20 @@ def _cells(lines: list[str], sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
     if sheet.delimiter in (SPACE, MARKDOWN):
         yield from split_rows("\n".join(lines), sheet.delimiter, Place(sheet.place.file, sheet.first_line))
         return
-    reader = csv.reader((each + "\n" for each in lines), delimiter=sheet.delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        (each + "\n" for each in lines), delimiter=sheet.delimiter, skipinitialspace=True, strict=True
+    )
     line = sheet.first_line
     try:
         for cells in reader:
-            is_remark = cells and is_comment(cells[0]) and (len(cells) != len(sheet.names) or cells[0][:2] == "# ")
+            is_remark = (
+                cells and is_comment(cells[0]) and (len(cells) != len(sheet.names) or cells[0][:2] == "# ")
+            )
             if any(map(str.strip, cells)) and not is_remark:
                 yield line, cells
             line = sheet.first_line + reader.line_num
     except csv.Error:
         hint = 'Close it just before the next delimiter. Write a quote inside a quoted cell as "".'
-        raise CircuitError("a quoted cell is not closed properly", Place(sheet.place.file, line), hint) from None
+        raise CircuitError(
+            "a quoted cell is not closed properly", Place(sheet.place.file, line), hint
+        ) from None

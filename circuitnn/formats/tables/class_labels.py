@@ -31,11 +31,13 @@ def label_spellings(labels: Sequence[str], forbidden: str) -> list[str]:
 
 def label_cells(bits: Bits, spellings: Sequence[str], dont_care: str) -> Bits:
     """(rows, bits) of one port as (rows, bytes). Short cells have NUL bytes in front."""
-    texts = [text.encode() for text in (*spellings, dont_care)]
+    numbers = np.where((bits == DONT_CARE).any(axis=1), -1, bits @ (1 << np.arange(bits.shape[1])))
+    # A value past the last label is written as a number.
+    unlabelled = np.unique(numbers[numbers >= len(spellings)])
+    texts = [text.encode() for text in (*spellings, *map(str, unlabelled), dont_care)]
     size = max(map(len, texts))
     choices = np.frombuffer(b"".join(text.rjust(size, b"\0") for text in texts), np.uint8).reshape(-1, size)
-    numbers = bits @ (1 << np.arange(bits.shape[1]))
-    return choices[np.where((bits == DONT_CARE).any(axis=1), len(spellings), numbers)]
+    return choices[np.minimum(numbers, len(spellings)) + unlabelled.searchsorted(numbers)]
 
 
 def label_bits(cells: Cells, width: int, labels: Sequence[str]) -> Bits:

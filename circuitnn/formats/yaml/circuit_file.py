@@ -9,6 +9,7 @@ from typing import BinaryIO
 from circuitnn.formats.files import decode
 from circuitnn.formats.registry import Context
 from circuitnn.formats.yaml.arrays import read_arrays
+from circuitnn.formats.yaml.classifier import with_features, with_labels
 from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training, repetition
@@ -38,7 +39,7 @@ from circuitnn.model.training import Training
 
 SECTIONS = (
     *("name", "description", "parameters", "uses", "inputs", "outputs", "gates"),
-    *("state", "initial", "next", "sequence"),
+    *("state", "initial", "next", "sequence", "features", "labels"),
     *("truth_table", "let", "spec", "assert", "reference", "assume", "rules", "training"),
 )
 _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
@@ -73,15 +74,19 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     if tree is None:
         raise fields.error(1, "the file is empty", f"A circuit has {_SKELETON}, each on its own line.")
     sections = fields.keys(tree, "a circuit", SECTIONS, _SKELETON)
-    for key in ("inputs", "outputs"):
-        if key not in sections:
+    for key, implying in (("inputs", "features"), ("outputs", "labels")):
+        if key not in sections and implying not in sections:
             raise fields.error(tree.line, f"the circuit has no '{key}'", f"List them, as in {key}: [a, b].")
     given = {key: value for key, value in sections.items() if not is_empty(value)}
     parameters = read_parameters(context.source, given.get("parameters", _NOTHING), context.parameters)
     uses = use_entries(fields, given.get("uses", _NOTHING))
     fields = Fields(context.source, Bindings(parameters, uses))
-    inputs, input_lines = _ports(fields, sections["inputs"], "inputs")
-    outputs, output_lines = _ports(fields, sections["outputs"], "outputs")
+    inputs, input_lines = _ports(fields, sections.get("inputs", _NOTHING), "inputs")
+    outputs, output_lines = _ports(fields, sections.get("outputs", _NOTHING), "outputs")
+    if "features" in given:
+        inputs = with_features(fields, given["features"], inputs if "inputs" in given else None)
+    if "labels" in given:
+        outputs = with_labels(fields, given["labels"], outputs if "outputs" in given else None)
     context = replace(context, inputs=inputs, outputs=outputs)
     state, state_lines = _ports(fields, given.get("state", _NOTHING), "state")
     ports = {*inputs.by_name, *outputs.by_name, *state.by_name}

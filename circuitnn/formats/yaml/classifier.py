@@ -8,23 +8,15 @@ from typing import Any
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.tree import Tree
 from circuitnn.language.printing import IDENTIFIER, QUOTED_NAME, backticked, unquote_name
-from circuitnn.learn.data.dataset import number_text
 from circuitnn.model.errors import counted, did_you_mean
-from circuitnn.model.features import Feature
+from circuitnn.model.features import Feature, number_text
 from circuitnn.model.ports import Ports, bit_names
 
 _COLUMN = rf"(?P<column>{QUOTED_NAME}|[^\W\d][^`\"'<>=!&|+*/(),]*?)"
 _VALUE = r"""(?P<value>[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|"([^"\\]|\\.)*"|'[^']*')"""
 _COMPARISON = r"\s*(?P<comparison>[<>=!]=|[<>])\s*"
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
-_FORMS = 'Write length > 2.45, colour == "red" or age is missing. Combine features under \'gates\'.'
-
-
-def read_classifier(
-    fields: Fields, features: Tree, labels: Tree, inputs: Ports | None, outputs: Ports | None
-) -> tuple[Ports, Ports]:
-    """The ports, with their features and labels. A side that is not declared consists of those alone."""
-    return _with_features(fields, features, inputs), _with_labels(fields, labels, outputs)
+_FORMS = "Write length > 2.45, colour == \"red\" or age is missing. Combine features under 'gates'."
 
 
 def feature_text(feature: Feature) -> str:
@@ -36,7 +28,8 @@ def feature_text(feature: Feature) -> str:
     return f"{column} {feature.comparison} {spelt}"
 
 
-def _with_features(fields: Fields, tree: Tree, inputs: Ports | None) -> Ports:
+def with_features(fields: Fields, tree: Tree, inputs: Ports | None) -> Ports:
+    """Where no inputs are declared, they are the features."""
     features = {}
     for spelling, (line, value) in fields.entries(tree, "'features'", "long: length > 2.45").items():
         name = unquote_name(spelling)
@@ -46,7 +39,7 @@ def _with_features(fields: Fields, tree: Tree, inputs: Ports | None) -> Ports:
         features[name] = _feature(fields, fields.text(value, f"the feature '{name}'", line).strip(), line)
     if inputs is None:
         return Ports(features, features=features)
-    return Ports(inputs.names, signed=inputs.signed, features=features) if features else inputs
+    return Ports(inputs.names, signed=inputs.signed, features=features)
 
 
 def _feature(fields: Fields, text: str, line: int) -> Feature:
@@ -57,7 +50,9 @@ def _feature(fields: Fields, text: str, line: int) -> Feature:
     value = _value(found["value"]) if found else None
     if not found or value is None:
         raise fields.error(line, f"'{text[:60]}' does not compare one column with one value", _FORMS)
-    comparison: Any = found["comparison"] if forward else _MIRRORED.get(found["comparison"], found["comparison"])
+    comparison: Any = (
+        found["comparison"] if forward else _MIRRORED.get(found["comparison"], found["comparison"])
+    )
     if isinstance(value, str) and comparison in _MIRRORED:
         raise fields.error(line, f"text has no order, so it cannot be compared by {comparison}", _FORMS)
     return Feature(unquote_name(found["column"]), comparison, value)
@@ -74,7 +69,8 @@ def _value(text: str) -> float | str | None:
         return None
 
 
-def _with_labels(fields: Fields, tree: Tree, outputs: Ports | None) -> Ports:
+def with_labels(fields: Fields, tree: Tree, outputs: Ports | None) -> Ports:
+    """Where no outputs are declared, they are the labelled ports."""
     labels, names = {}, []
     for spelling, (line, value) in fields.entries(tree, "'labels'", "{species: [cat, dog]}").items():
         name = unquote_name(spelling)
@@ -86,11 +82,11 @@ def _with_labels(fields: Fields, tree: Tree, outputs: Ports | None) -> Ports:
         if outputs is not None and name not in outputs.by_name:
             hint = did_you_mean(name, outputs.by_name, f"The outputs are {outputs}.")
             raise fields.error(line, f"there are labels for '{name}', which is not an output", hint)
-        if outputs is not None and (port := outputs.by_name[name]) and (port.width != width or port.signed):
+        if outputs is not None and (port := outputs.by_name[name]) and (port.width < width or port.signed):
             cause = f"{counted(len(texts), 'label')} take {counted(width, 'bit')}, but the output is {port}"
             raise fields.error(line, cause, f"Declare it as {name}: {width}.")
         labels[name] = texts
         names += bit_names(name, width)
     if outputs is None:
         return Ports(names, labels)
-    return Ports(outputs.names, labels, outputs.signed) if labels else outputs
+    return Ports(outputs.names, labels, outputs.signed)

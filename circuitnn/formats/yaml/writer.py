@@ -12,6 +12,7 @@ from typing import BinaryIO, TypeAlias
 import yaml
 
 from circuitnn.formats.registry import Context
+from circuitnn.formats.yaml.classifier import feature_text
 from circuitnn.formats.yaml.initial import ANY
 from circuitnn.language.checks.lets import Lets, bus_of, spec_that_applies
 from circuitnn.language.printing import backticked, quote_name
@@ -45,12 +46,26 @@ def _document(thing: Circuit | Spec, context: Context) -> Iterator[yaml.Event]:
         if text.strip():
             yield from (_text(key), _text(text))
     yield from (_text("inputs"), *_ports(thing.inputs), _text("outputs"), *_ports(thing.outputs))
+    yield from _features_and_labels(thing.inputs, thing.outputs)
     spec = spec_that_applies(thing) if isinstance(thing, Circuit) else thing
     if isinstance(thing, Circuit):
         yield from _body(replace(thing, spec=spec, probes=thing.probes if spec is thing.spec else Probes()))
     if spec:
         yield from _checks(spec, context)
     yield from (_END, yaml.DocumentEndEvent(), yaml.StreamEndEvent())
+
+
+def _features_and_labels(inputs: Ports, outputs: Ports) -> Iterator[yaml.Event]:
+    if inputs.features:
+        yield from (_text("features"), _BLOCK)
+        for name, feature in inputs.features.items():
+            yield from (_name(name), _text(feature_text(feature)))
+        yield _END
+    if outputs.labels:
+        yield from (_text("labels"), _BLOCK)
+        for name, labels in outputs.labels.items():
+            yield from (_name(name), _LIST, *map(_operand, labels), _LIST_END)
+        yield _END
 
 
 @lru_cache(maxsize=4096)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.model.errors import CircuitError, Place, did_you_mean, listing
+from circuitnn.model.features import number_text
 
 # Numbers, with NaN where one is missing, or else text, with the empty string where it is.
 Column: TypeAlias = NDArray[Any]
@@ -54,7 +55,11 @@ class Dataset:
 
     def bad_cell(self, name: str, row: int, fault: str, hint: str) -> CircuitError:
         text = texts(self.columns[name][row : row + 1])[0]
-        where = f"column '{name}'" if self.lines is not None else f"column '{name}', row {row + 1:,}"
+        where = (
+            f"column '{name}'"
+            if self.lines is not None or len(self) == 1
+            else f"column '{name}', row {row + 1:,}"
+        )
         cell = f"'{text[:40]}'" if text else "an empty cell"
         return CircuitError(f"{where}: {cell} {fault}", self.place(row), hint)
 
@@ -86,11 +91,6 @@ def number_in(text: str) -> float | None:
         return None if "_" in text else float(text)
     except ValueError:
         return _TRUTH.get(text.lower())
-
-
-def number_text(value: float) -> str:
-    """The shortest text that reads back as this number. 3.0 is `3`."""
-    return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
 
 
 def texts(column: Column) -> Column:

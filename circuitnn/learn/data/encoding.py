@@ -50,14 +50,19 @@ def input_bits(data: Dataset, inputs: Ports, levels: tuple[float, float] = (0, 1
     free = [name for name in data.columns if name not in data.targets]
     found = {port.name: _column_for(data, port) for port in inputs}
     has_all = all(
-        found[port.name] in free or all(data.find(inputs.names[at]) for at in port.positions) for port in inputs
+        found[port.name] in free or all(data.find(inputs.names[at]) for at in port.positions)
+        for port in inputs
     )
     if not inputs.features and not has_all and not data.is_named and len(free) == inputs.width:
         for position, name in enumerate(free):
             bits[position] = _bit(data, name, levels)
         return transposed(bits)
     for port in inputs:
-        if port.width > 1 and (bus := found[port.name]) and inputs.names[port.positions[0]] not in inputs.features:
+        if (
+            port.width > 1
+            and (bus := found[port.name])
+            and inputs.names[port.positions[0]] not in inputs.features
+        ):
             values = whole_numbers(data, bus, port)
             bits[list(port.positions)] = values >> np.arange(port.width)[:, None] & 1
             continue
@@ -69,7 +74,9 @@ def input_bits(data: Dataset, inputs: Ports, levels: tuple[float, float] = (0, 1
                 bits[position] = _bit(data, column, levels)
             else:
                 cause = f"no column gives the input '{name}'"
-                hint = f"The inputs are {inputs}, and there are {counted(len(free), 'column')}: {listing(free)}."
+                hint = (
+                    f"The inputs are {inputs}, and there are {counted(len(free), 'column')}: {listing(free)}."
+                )
                 raise CircuitError(cause, data.place(), hint)
     return transposed(bits)
 

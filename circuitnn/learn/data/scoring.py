@@ -1,5 +1,6 @@
 """How often a model's outputs equal a data set's labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from circuitnn.learn.data.dataset import Dataset, texts
 from circuitnn.learn.data.encoding import label_numbers, target_ports, whole_numbers
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.ports import Bits, Port, Ports
 
 # Past this many classes, the confusion matrix is left out.
@@ -39,17 +40,16 @@ class Score:
 
 def score_outputs(data: Dataset, outputs: Ports, bits: Bits) -> Score:
     """`bits` are what a model gave for each row. A label that it cannot give counts as a mistake."""
-    ports = target_ports(data, outputs)
     wanted, given, names = [], [], []
-    for column, port in zip(data.targets, ports, strict=True):
-        labels = list(outputs.labels.get(port.name, ()))
+    for column, port in zip(data.targets, target_ports(data, outputs), strict=True):
+        values, labels = _wanted(data, column, port, outputs.labels.get(port.name, ()))
         given.append(port_values(bits, port))
-        wanted.append(_wanted(data, column, port, labels))
+        wanted.append(values)
         names.append(labels)
     classes, index = _distinct(np.hstack([wanted, given]).T)
     truth, guess = np.split(index, 2)
     spelt = tuple(
-        " ".join(each[value] if 0 <= value < len(each) else str(value) for each, value in zip(names, row, strict=True))
+        " ".join(each.get(value, str(value)) for each, value in zip(names, row, strict=True))
         for row in classes.tolist()
     )
     confusion = None
@@ -66,18 +66,18 @@ def port_values(bits: Bits, port: Port) -> NDArray[np.int64]:
     return np.asarray(bits[:, list(port.positions)] @ worth)
 
 
-def _wanted(data: Dataset, name: str, port: Port, labels: list[str]) -> NDArray[np.int64]:
-    """The right value of each row. Labels that are new to the model are added to `labels`."""
-    column = data.columns[name]
+def _wanted(
+    data: Dataset, name: str, port: Port, labels: Sequence[str]
+) -> tuple[NDArray[np.int64], dict[int, str]]:
+    """The right value of each row, and the label of each value. A new label gets one past the port's own."""
     if not labels:
-        return whole_numbers(data, name, port, any_size=True)
-    unknown = label_numbers(column, labels) < 0
-    if unknown.all():
-        raise data.bad_cell(name, 0, "is not a label of the model", f"The labels are {', '.join(labels[:8])}.")
-    if unknown.any():
-        labels += map(str, range(len(labels), min(1 << port.width, 2 * len(labels))))
-        labels += np.unique(texts(column[unknown])).tolist()
-    return label_numbers(column, labels)
+        return whole_numbers(data, name, port, any_size=True), {}
+    values = label_numbers(data.columns[name], labels)
+    if (is_new := values < 0).all():
+        raise data.bad_cell(name, 0, "is not a label of the model", f"The labels are {listing(labels)}.")
+    new, index = np.unique(texts(data.columns[name][is_new]), return_inverse=True)
+    values[is_new] = (1 << port.width) + index
+    return values, dict(enumerate(labels)) | dict(enumerate(new.tolist(), 1 << port.width))
 
 
 def _distinct(rows: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
