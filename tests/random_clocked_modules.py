@@ -91,7 +91,8 @@ class ClockedModule(Module):
             f"reg [1:0] s_{name} = 3;\n"
             f"always @({self.edge} or posedge rst)\n"
             f"if (rst) s_{name} <= 0; else s_{name} <= {{s_{name}[0], 1'b1}};\n"
-            + self.reset_block(name, f"s_{name}[1]", False)
+            + f"wire r_{name} = s_{name}[1]{self.rng.choice(['', ' & ~set'])};\n"
+            + self.reset_block(name, f"r_{name}", False)
         )
 
     def _machine(self, name):
@@ -127,7 +128,8 @@ class ClockedModule(Module):
 
     def _logic_reset(self, name):
         rng, k = self.rng, f"k_{name}"
-        source = rng.choice([k, k, f"{k} | set", f"{k} & c", "rst ^ set", f"^{rng.choice(self.registers)}"])
+        terms = [k, k, k, "set", "rst", f"({k} & c)", "(rst ^ set)", f"(^{rng.choice(self.registers)})"]
+        source = " | ".join(rng.sample(terms, rng.randint(1, 3)))
         clear = rng.choice(["", " or posedge rst", f" or posedge r_{name}"])
         test = clear.split()[-1] if clear else "0"
         return (

@@ -9,14 +9,13 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from circuitnn.formats.netlists.aiger_properties import under_constraints
+from circuitnn.formats.netlists.aiger_properties import under_constraints, with_assertions
+from circuitnn.formats.netlists.aiger_writer import NUMBER_BYTES, write_aiger
 from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
-from circuitnn.formats.netlists.escaping import escaped, unescaped
-from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names, write_lines
+from circuitnn.formats.netlists.escaping import unescaped
+from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names
 from circuitnn.formats.registry import Context
-from circuitnn.logic.literals import input_literal, literal_of
-from circuitnn.logic.lowering import lower
-from circuitnn.logic.rebuilding import as_and_graph
+from circuitnn.logic.literals import input_literal
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
@@ -25,8 +24,6 @@ from circuitnn.model.errors import CircuitError, Place, counted
 _SYMBOL = re.compile(r"([ilobc])([0-9]{1,18})[ \t]+(.+)")
 _LITERAL = r"([0-9]{1,18})"
 _DAMAGED = "The file is damaged or incomplete. Export it again."
-# A binary number holds 7 bits a byte, and five bytes hold any literal within the limits.
-_NUMBER_BYTES = 5
 
 
 class _Header(NamedTuple):
@@ -118,7 +115,8 @@ def read(data: bytes, context: Context) -> Circuit:
     if ports["c"]:
         ports["b"] = under_constraints(ports["b"], ports["c"], nodes, latches, header.variables)
     circuit = and_graph_circuit(ports["i"], ports["o"] + ports["b"], nodes, context.source, latches=latches)
-    return unescaped(replace(circuit, name=context.stem), data)
+    circuit = unescaped(replace(circuit, name=context.stem), data)
+    return with_assertions(circuit, ports["b"], header.constraints, context.is_key) if ports["b"] else circuit
 
 
 def _header(lines: _Lines, binary: bool) -> _Header:
@@ -171,10 +169,10 @@ def _binary_ands(lines: _Lines, header: _Header) -> list[tuple[int, int, int, in
         return []
     lines.numbered = False
     start = lines.stream.tell()
-    data = np.frombuffer(lines.stream.read(2 * _NUMBER_BYTES * header.ands), np.uint8)
+    data = np.frombuffer(lines.stream.read(2 * NUMBER_BYTES * header.ands), np.uint8)
     ends = np.flatnonzero(data < 128)[: 2 * header.ands] + 1
     lengths = np.diff(ends, prepend=0)
-    if len(ends) < 2 * header.ands or lengths.max() > _NUMBER_BYTES:
+    if len(ends) < 2 * header.ands or lengths.max() > NUMBER_BYTES:
         raise CircuitError(f"the data does not hold {counted(header.ands, 'AND')}", lines.place, _DAMAGED)
     lines.stream.seek(start + int(ends[-1]))
     shifts = 7 * (np.arange(ends[-1]) - np.repeat(ends - lengths, lengths))
@@ -211,33 +209,4 @@ def _symbols(lines: _Lines, header: _Header) -> dict[str, list[str]]:
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
-    circuit, notices = escaped(circuit, r"^\s|\s$|\ufffd", comment="c\n")
-    graph, literals = as_and_graph(*lower(circuit.core))
-    outputs, nexts = literals[: circuit.outputs.width], literals[circuit.outputs.width :]
-    inputs, states = graph.inputs[: circuit.inputs.width], graph.inputs[circuit.inputs.width :]
-    counts = [len(graph.nodes) - 1, len(inputs), len(states), len(outputs), graph.operation_count]
-    binary = context.suffix != ".aag"
-    write_lines(stream, [" ".join(["aig" if binary else "aag", *map(str, counts)])])
-    write_lines(stream, map(str, () if binary else inputs))
-    for state, next_literal, start in zip(states, nexts, circuit.initial, strict=True):
-        reset = [] if start == 0 else [state if start is None else start]
-        write_lines(stream, [" ".join(map(str, [state, next_literal, *reset][binary:]))])
-    write_lines(stream, map(str, outputs))
-    first = graph.input_count + 1
-    ands = [(literal_of(node), a, b) for node, (_, a, b, _) in enumerate(graph.nodes[first:], first)]
-    if binary:
-        stream.write(_binary_differences(ands))
-    else:
-        write_lines(stream, (f"{literal} {left} {right}" for literal, left, right in ands))
-    write_lines(stream, (f"i{index} {name}" for index, name in enumerate(circuit.inputs.names)))
-    write_lines(stream, (f"l{index} {name}" for index, name in enumerate(circuit.state.names)))
-    write_lines(stream, (f"o{index} {name}" for index, name in enumerate(circuit.outputs.names)))
-    write_lines(stream, notices)
-
-
-def _binary_differences(ands: list[tuple[int, int, int]]) -> bytes:
-    differences = -np.diff(np.array(ands, np.int64).reshape(-1, 3), axis=1).reshape(-1, 1)
-    rests = differences >> 7 * np.arange(_NUMBER_BYTES)
-    needed = rests > 0
-    needed[:, 0] = True
-    return bytes((rests & 127 | (rests > 127) << 7)[needed].astype(np.uint8))
+    write_aiger(circuit, stream, binary=context.suffix != ".aag")

@@ -1,10 +1,31 @@
 """AIGER's bad states and constraints, as assertions and from them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 from circuitnn.formats.netlists.and_graph import Latch, Terminal
-from circuitnn.logic.literals import TRUE, literal_of, negate
+from circuitnn.language.parser import parse_expression
+from circuitnn.language.printing import quote_name
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import FALSE, literal_of, negate
+from circuitnn.logic.lowering import lower, lower_into
+from circuitnn.logic.rebuilding import as_and_graph
+from circuitnn.model.circuit import Circuit, Probes, Spec
+from circuitnn.model.errors import Place, counted
+from circuitnn.model.ports import Ports
+
+
+class CheckedGraph(NamedTuple):
+    """An and-inverter graph. Its inputs are the circuit's inputs, its state, and the state of its checks."""
+
+    logic: Logic
+    outputs: list[int]
+    next: list[int]
+    initial: list[int | None]
+    bad_states: list[int]
+    constraints: list[int]
 
 
 def under_constraints(
@@ -24,7 +45,7 @@ def under_constraints(
         nodes.append((next(fresh), left, right, line))
         return nodes[-1][0]
 
-    broken = next(fresh) if latches else negate(TRUE)
+    broken = next(fresh) if latches else FALSE
     have_held = negate(broken)
     for _, literal, line in constraints:
         have_held = both(have_held, literal, line)
@@ -33,3 +54,64 @@ def under_constraints(
             Latch(Terminal("constraint_broken", broken, constraints[0].line), negate(have_held), 0)
         )
     return [Terminal(name, both(literal, have_held, line), line) for name, literal, line in bad_states]
+
+
+def with_assertions(
+    circuit: Circuit, bad_states: Sequence[Terminal], constraints: int, is_key: bool
+) -> Circuit:
+    """Assert that the last outputs, which are the bad states, are 0. A key stands for its gates alone.
+
+    They stay outputs only if the circuit has no others, or no state.
+    """
+    first = circuit.outputs.width - len(bad_states)
+    names, drivers = circuit.outputs.names, circuit.drivers
+    if first and circuit.is_clocked:
+        probes = Probes(Ports(names[first:]), drivers[first:])
+        circuit = replace(circuit, outputs=Ports(names[:first]), drivers=drivers[:first], probes=probes)
+    if is_key:
+        return replace(circuit, probes=Probes())
+    assertions = tuple(
+        parse_expression(f"not {quote_name(name)}", Place(circuit.source, bad.line))
+        for name, bad in zip(names[first:], bad_states, strict=True)
+    )
+    note = f"a bad state counts only in a run that keeps to the file's {counted(constraints, 'constraint')}"
+    spec = Spec(circuit.inputs, circuit.outputs, source=circuit.source, assertions=assertions)
+    return replace(circuit, spec=spec, notes=(note,) if constraints else ())
+
+
+def checked_graph(circuit: Circuit) -> CheckedGraph:
+    """Only a clocked circuit gives its assertions. Without latches, bad states would be read as outputs."""
+    if circuit.is_clocked and circuit.spec:
+        from circuitnn.language.checks.lets import spec_that_applies
+
+        if (spec := spec_that_applies(circuit)) and spec.assertions:
+            return _with_checks(circuit, spec)
+    logic, literals = as_and_graph(*lower(circuit.core))
+    width = circuit.outputs.width
+    return CheckedGraph(logic, literals[:width], literals[width:], [*circuit.initial], [], [])
+
+
+def _with_checks(circuit: Circuit, spec: Spec) -> CheckedGraph:
+    from circuitnn.language.specs import assertion_circuit, assumption_circuit
+    from circuitnn.prove.assertions import asserted_literals, probes_for
+    from circuitnn.prove.pairing import pair
+
+    parts = [circuit, assertion_circuit(spec, probes_for(circuit, spec).ports)]
+    parts += [assumption_circuit(spec, spec.assume)] if spec.assume else []
+    initial = [start for part in parts for start in part.initial]
+    logic = Logic(circuit.inputs.width + len(initial))
+    inputs, states = logic.inputs[: circuit.inputs.width], logic.inputs[circuit.inputs.width :]
+    pairing = pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), "name", circuit.place())
+    asserted = asserted_literals(logic, circuit, spec, pairing, logic.inputs[: circuit.core.inputs.width])
+    outputs: list[int] = []
+    nexts: list[int] = []
+    for part, read in zip(parts, [inputs, asserted, [inputs[at] for at in pairing.inputs]], strict=False):
+        literals = lower_into(logic, part.core, [*read, *states[len(nexts) : len(nexts) + len(part.next)]])
+        outputs += literals[: part.outputs.width]
+        nexts += literals[part.outputs.width :]
+    logic, literals = as_and_graph(logic, [*nexts, *outputs])
+    nexts, outputs = literals[: len(nexts)], literals[len(nexts) :]
+    first, last = circuit.outputs.width, circuit.outputs.width + len(spec.assertions)
+    return CheckedGraph(
+        logic, outputs[:first], nexts, initial, [*map(negate, outputs[first:last])], outputs[last:]
+    )

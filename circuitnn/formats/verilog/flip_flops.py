@@ -120,7 +120,7 @@ class FlipFlops:
                     cause = f"the asynchronous reset '{edge.name}' comes from logic that can glitch"
                     raise self._error(cause, block, f"Drive it from an input or a register. {_SYNCHRONOUS}")
                 if is_gate:
-                    pending |= set(controls.logic.fanins(node_of(idle))[:2]) - seen
+                    pending |= set(controls.logic.nodes[node_of(idle)][1:3]) - seen
                     seen |= pending
                 elif idle == FALSE:
                     cause = f"the asynchronous reset '{edge.name}' is always active, so it has no edge"

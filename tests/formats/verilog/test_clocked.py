@@ -28,12 +28,17 @@ ASYNC = "always @(posedge clk or posedge rst) "
             " always @(posedge clk) for (i = 1; i < 2; i++) q[i] <= rst;",
             [0, 1, 0, 3, 1, 0],
         ),
+        (
+            "reg k = 0; wire r = rst | k; always @(posedge clk) k <= !d;"
+            " always @(posedge clk, posedge r) q <= r ? 3 : q + 1;",
+            [0, 1, 3, 3, 3, 3],
+        ),
         ("task step; q <= q + 1; endtask always @(posedge clk) if (d) step;", [0, 1, 2, 3, 3, 0]),
     ],
 )
 def test_registers(body, values):
     circuit = read("t.v", MODULE.format(body))
-    assert (circuit.inputs.names, circuit.state.width) == (("rst", "d"), 2)
+    assert circuit.inputs.names == ("rst", "d") and "i" not in circuit.state.by_name
     assert [low + 2 * high for low, high in output_rows(circuit, ROWS)] == values
 
 
@@ -98,6 +103,8 @@ def test_only_a_register_with_no_start_value_is_noted():
         (ASYNC + "if (!rst) q <= 0; else q <= q + 1;", 2, "no constant while 'rst' is 1"),
         ("always @(posedge clk, posedge rst, posedge d) q <= rst ? 0 : d ? 3 : 1;", 2, "a set and a reset"),
         ("wire r = q == 3;\nalways @(posedge clk, posedge r) q <= r ? 0 : q + 1;", 3, "can glitch"),
+        ("wire r = rst | (q[0] ^ d);\nalways @(posedge clk, posedge r) q <= r ? 0 : 1;", 3, "can glitch"),
+        ("wire r = rst | q[1];\nalways @(posedge clk, posedge r) q <= r ? 0 : q + 1;", 3, "can glitch"),
         ("always @(posedge clk, posedge q[1]) q <= q[1] ? 0 : q + 1;", 2, "can glitch"),
         ("always @(posedge clk) q[0] = d;\nalways @(posedge clk) q[1] <= q[0];", 3, "a race"),
         ("wire w = !q[0];\nalways @(posedge clk) begin q[0] = d; q[1] <= w; end", 3, "a race"),
