@@ -97,9 +97,13 @@ class Linker:
             untrained = elaborate(design, self._parse(design).entries, uses, with_spec)
         spec = self.spec(design, untrained.circuit.probes) if with_spec or untrained.learners else None
         spec = spec if spec and (spec.has_checks or spec.assume or spec.rules) else None
-        return untrained._replace(
-            circuit=replace(untrained.circuit, spec=spec, files=self.files, parameters=design.parameters)
+        # How each part was read, such as where its registers start, bears on the whole.
+        parts = [*uses.values(), *(part.circuit for part in (spec.uses.values() if spec else ()))]
+        notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
+        circuit = replace(
+            untrained.circuit, spec=spec, files=self.files, parameters=design.parameters, notes=notes
         )
+        return untrained._replace(circuit=circuit)
 
     def circuit(self, design: Design, with_spec: bool = True) -> Circuit:
         untrained = self.untrained(design, with_spec)

@@ -99,6 +99,13 @@ def test_bench_flip_flops(gate, start, is_noted):
     )
 
 
+def test_a_file_that_uses_a_register_with_no_start_value_says_so(tmp_path):
+    (tmp_path / "ff.bench").write_text("INPUT(d)\nOUTPUT(q)\nq = DFF(d)")
+    (tmp_path / "t.yaml").write_text("uses: {ff: ff.bench}\ninputs: [d]\noutputs: [y]\ngates:\n  y: ff(d)")
+    (note,) = circuitnn.load(tmp_path / "t.yaml").notes
+    assert "ff.bench gives these registers no start value" in note
+
+
 @pytest.mark.parametrize("gate", ["DFF(d, d)", "DFF()", "DFFRSE(d, d, gnd, gnd, gnd)", "SDFF(d)"])
 def test_other_bench_flip_flops_are_refused(gate):
     line, message = refusal("t.bench", f"INPUT(d)\nOUTPUT(q)\nq = {gate}")
