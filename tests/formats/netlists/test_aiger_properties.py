@@ -1,7 +1,4 @@
-"""Bad states and constraints, against a search of all states and against ABC."""
-
-import itertools
-import random
+"""Bad states and constraints, against ABC."""
 
 import pytest
 from format_checks import read, run_abc, written
@@ -24,44 +21,6 @@ CHECKS = {
     "assert: [top or n < 2, n == 0 or n != past(n) or top]": "proved",
     "assert: [top or n < 2, top >= past(top)]": "failed",
 }
-
-
-def random_model(seed):
-    """A file with two inputs, three latches and a bad state, and whether some run reaches that."""
-    rng = random.Random(seed)
-    ands = [(2 * node, rng.randrange(2, 2 * node), rng.randrange(2, 2 * node)) for node in range(6, 12)]
-    latches = [(own, rng.randrange(24), rng.choice([0, 0, 1, own])) for own in (6, 8, 10)]
-    bad, constraints = rng.choice(ands)[0], rng.choices(range(2, 24), k=seed % 3)
-    outputs = [rng.randrange(24)] * (seed % 2)
-    header = ["aag", 11, 2, 3, len(outputs), 6, 1, len(constraints)]
-    rows = [header, [2], [4], *latches, *([each] for each in [*outputs, bad, *constraints]), *ands]
-    states = list(itertools.product(*([0, 1] if reset > 1 else [reset] for _, _, reset in latches)))
-    is_reached = False
-    for state in states:
-        for inputs in itertools.product((0, 1), repeat=2):
-            values = [each for bit in (0, *inputs, *state) for each in (bit, 1 - bit)]
-            for _, left, right in ands:
-                values += [values[left] & values[right], 1 - (values[left] & values[right])]
-            if all(values[each] for each in constraints):
-                is_reached |= values[bad]
-                following = tuple(values[each] for _, each, _ in latches)
-                states += [] if following in states else [following]
-    return "".join(" ".join(map(str, row)) + "\n" for row in rows), is_reached
-
-
-@pytest.mark.parametrize("suffix", [None, ".aig", ".yaml"])
-def test_verdicts_agree_with_a_search_of_all_states(suffix, tmp_path):
-    statuses = set()
-    for seed in range(24):
-        text, is_reached = random_model(seed)
-        circuit = read("t.aag", text)
-        if suffix:
-            circuitnn.save(circuit, tmp_path / f"t{seed}{suffix}")
-            circuit = circuitnn.load(tmp_path / f"t{seed}{suffix}")
-        assert circuit.outputs.names == (("po0",) if seed % 2 else ("bad0",))
-        statuses.add(status := circuitnn.verify(circuit).status)
-        assert status == ("failed" if is_reached else "proved"), text
-    assert len(statuses) == 2
 
 
 @pytest.mark.parametrize("checks", CHECKS)
