@@ -74,7 +74,7 @@ FORMATS = {
     ".v": Format("verilog.verilog_file", "circuit"),
     ".sv": Format("verilog.verilog_file", "circuit"),
     ".th": Format("netlists.threabc", "circuit", holds_state=False),
-    ".graphml": Format("graphs.graphml", "circuit", holds_state=False),
+    ".graphml": Format("graphs.graphml", "circuit"),
     ".csv": _TABLE,
     ".tsv": _TABLE,
     ".md": _TABLE,

@@ -169,6 +169,13 @@ class Elaborator:
 
         def report(path: list[int]) -> CircuitError:
             place = self._design.place(entries[path[0]].definition.line)
+            for node in (node for index in path for node in entries[index].root.walk()):
+                if node.op == "call" and node.text in self._uses and self._uses[node.text].is_clocked:
+                    name = entries[path[0]].target.name
+                    hint = f"Give the copy a line of its own, as in held: {node.text}(...), and read that."
+                    return CircuitError(
+                        f"'{name}' feeds back through '{node.text}', so its width is not known", place, hint
+                    )
             return self._cycle_error([entries[index].target.name for index in path], place)
 
         return [entries[index] for index in dependency_order(needs, report)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from circuitnn.language.design import Design
-from circuitnn.language.entries import Entry
+from circuitnn.language.entries import Entry, parse_next
 from circuitnn.language.translation import GATE_FUNCTIONS
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
@@ -20,7 +20,10 @@ _FEW_GATES = 1000
 
 
 class Size(NamedTuple):
-    """A copy of a sub-circuit counts as a gate too, so that a tower of empty ones is refused."""
+    """A copy of a sub-circuit counts as a gate too, so that a tower of empty ones is refused.
+
+    So does a bit of state.
+    """
 
     gates: int = 0
     connections: int = 0
@@ -28,7 +31,8 @@ class Size(NamedTuple):
     @classmethod
     def of(cls, circuit: Circuit) -> "Size":
         return cls(
-            len(circuit.gates) + len(circuit.instances), sum(len(gate.inputs) for gate in circuit.gates)
+            len(circuit.gates) + len(circuit.instances) + circuit.state.width,
+            sum(len(gate.inputs) for gate in circuit.gates),
         )
 
     def with_copies(self, part: "Size", count: int, place: Place) -> "Size":
@@ -43,7 +47,7 @@ def own_size(
     design: Design, entries: Sequence[Entry], uses: Mapping[str, Ports]
 ) -> tuple[Size, Counter[str]]:
     """The size without sub-circuits, and the number of copies of each. `uses` has their outputs."""
-    widths = _port_widths(design.inputs) | _port_widths(design.outputs)
+    widths = _port_widths(design.inputs) | _port_widths(design.outputs) | _port_widths(design.state)
     plain: list[Entry] = []
     others: list[Entry] = []
     for entry in entries:
@@ -70,17 +74,17 @@ def own_size(
     if len(plain) > _FEW_GATES and operands * max(widths.values(), default=1) <= limits.CONNECTIONS:
         # A large netlist that could not pass the limit even if every operand were a bus.
         tally.gates, tally.connections, entries = len(plain), operands, others
-    for definition, target, root in entries:
+    for definition, target, root in (*entries, *parse_next(design)):
         try:
             tally.add(root, widths.get(target.name, 1) if isinstance(definition, TrainedGate) else 1)
         except CircuitError as error:
             raise error.at(design.place(definition.line)) from None
-    return Size(tally.gates, tally.connections), tally.copies
+    return Size(tally.gates + design.state.width, tally.connections), tally.copies
 
 
 def loops_size(design: Design, uses: Mapping[str, Ports]) -> tuple[Size, Counter[str]]:
     """Like `own_size`, for the loops alone, and without expanding them."""
-    widths = _port_widths(design.inputs) | _port_widths(design.outputs)
+    widths = _port_widths(design.inputs) | _port_widths(design.outputs) | _port_widths(design.state)
     gates = connections = 0
     copies: Counter[str] = Counter()
     for least, line, passes in design.repetitions:

@@ -158,7 +158,9 @@ class Circuit(Displayable):
         import networkx
 
         graph: networkx.DiGraph[str] = networkx.DiGraph(name=self.name, circuit=self)
-        graph.add_nodes_from(self.core.inputs.names, gate=None)
+        graph.add_nodes_from(self.inputs.names, gate=None)
+        for bit, signal, start in zip(self.state.names, self.next, self.initial, strict=True):
+            graph.add_node(bit, gate=None, next=signal, initial=start)
         for gate in self.gates:
             graph.add_node(gate.name, gate=gate, bias=gate.perceptron.written_bias)
             for signal, weight in gate.weights_by_signal().items():

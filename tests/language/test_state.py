@@ -124,3 +124,33 @@ def test_the_hint_for_a_cycle_leads_to_state():
         circuitnn.loads("inputs: [a]\noutputs: [y]\ngates: {y: a ^ y}")
     toggle = circuitnn.loads("inputs: [a]\noutputs: [y]\nstate: [y]\nnext: {y: a ^ y}")
     assert run(toggle, {"a": 1}, {"a": 1}, {"a": 0}) == [(0,), (1,), (0,)]
+
+
+def test_graphs_keep_state(tmp_path):
+    circuit = circuitnn.loads(COUNTER.replace("{count: 2**n - 2}", '{"count[1]": 1, "count[2]": any}'))
+    circuitnn.save(circuit, tmp_path / "counter.graphml")
+    assert circuitnn.load(tmp_path / "counter.graphml") == circuit
+    graph = circuit.graph.copy()
+    assert circuitnn.from_graph(graph) == circuit
+    graph.nodes["count[0]"]["initial"] = 1
+    assert circuitnn.from_graph(graph).initial == (1, 1, None)
+    graph.nodes["count[0]"]["next"] = "nothing"
+    with pytest.raises(CircuitError, match="is not a node"):
+        circuitnn.from_graph(graph)
+
+
+def test_feedback_through_a_register_inside_an_expression():
+    register = circuitnn.loads("inputs: [d]\noutputs: [q]\nstate: [q]\nnext: {q: d}")
+    design = {"uses": {"dff": register}, "inputs": ["a"], "outputs": ["y"]}
+    with pytest.raises(CircuitError, match="Give the copy a line of its own"):
+        circuitnn.from_dict(design | {"gates": {"t": "a ^ dff(t)", "y": "t"}})
+    toggle = circuitnn.from_dict(design | {"gates": {"t": "a ^ held", "held": "dff(t)", "y": "t"}})
+    assert run(toggle, {"a": 1}, {"a": 0}, {"a": 1}) == [(1,), (1,), (0,)]
+
+
+def test_state_counts_toward_the_limits(tmp_path):
+    (tmp_path / "wide.yaml").write_text("inputs: [a]\noutputs: [a]\nstate: {q: 60000}\nnext: {q: q}")
+    gates = "gates:\n  for i in range(100):\n    copy[i]: wide(a)"
+    (tmp_path / "top.yaml").write_text("uses: [wide.yaml]\ninputs: [a]\noutputs: [a]\n" + gates)
+    with pytest.raises(CircuitError, match="limit"):
+        circuitnn.load(tmp_path / "top.yaml")

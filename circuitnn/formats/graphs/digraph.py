@@ -1,11 +1,12 @@
 """A networkx graph as a circuit: the inverse of `Circuit.graph`.
 
-A node with a `bias` or a `type` is a gate, and the edges into it carry its weights. Other nodes are inputs.
+A node with a `bias` or a `type` is a gate, and the edges into it carry its weights. A node with a `next`
+is a bit of state. Other nodes are inputs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -40,11 +41,15 @@ def circuit_of_graph(
     if outputs is None and origin:
         outputs = dict(zip(origin.outputs.names, origin.drivers, strict=True))
     builder = CircuitBuilder(source)
-    for node in _inputs(graph, [node for node in nodes if node not in gates], inputs):
+    state = {node: _state(graph, node, gates) for node in nodes if graph.nodes[node].get("next") is not None}
+    for node in _inputs(graph, [node for node in nodes if node not in gates and node not in state], inputs):
         builder.add_input(str(node))
+    for node, (following, start) in state.items():
+        builder.add_state(str(node), following, start)
     for gate in gates.values():
         builder.add_gate(*gate)
-    for name, driver in _outputs(graph, gates, outputs):
+    stored = {following for following, _ in state.values()}
+    for name, driver in _outputs(graph, [node for node in gates if str(node) not in stored], outputs):
         builder.add_output(name)
         if name != driver:
             builder.add_wire(name, driver)
@@ -75,6 +80,21 @@ def _check_graph(graph: object) -> None:
         raise undirected_error()
     if "" in graph:
         raise CircuitError("a node has an empty name", hint="Give it a name.")
+
+
+def _state(
+    graph: networkx.DiGraph[Any], node: Hashable, gates: Container[Hashable]
+) -> tuple[str, int | None]:
+    """The signal that a state bit takes next, and its start."""
+    data = graph.nodes[node]
+    if node in gates:
+        raise CircuitError(f"'{node}' is both a gate and state", hint="Give the 'next' to a node of its own.")
+    if not isinstance(data["next"], Hashable) or data["next"] not in graph:
+        hint = "Name the node whose value it takes after each cycle."
+        raise CircuitError(f"the 'next' of '{node}' is not a node of the graph", hint=hint)
+    if (start := data.get("initial", 0)) not in (0, 1, None):
+        raise CircuitError(f"'{node}' cannot start at {start!r}", hint="Give 0, 1, or None for either.")
+    return str(data["next"]), None if start is None else int(start)
 
 
 def _gate(graph: networkx.DiGraph[Any], node: Hashable, originals: Mapping[str, Gate]) -> Gate | None:
@@ -158,7 +178,7 @@ def _inputs(
     listed, known = _nodes(graph, given, "input"), set(found)
     if gates := [str(node) for node in listed if node not in known]:
         raise CircuitError(
-            f"input '{gates[0]}' is a gate", hint="Remove its attributes and the edges into it."
+            f"input '{gates[0]}' is a gate or state", hint="Remove its attributes and the edges into it."
         )
     if unlisted := known.difference(listed):
         names = listing(str(node) for node in found if node in unlisted)
@@ -197,6 +217,7 @@ def _with_checks(circuit: Circuit, origin: Circuit) -> Circuit:
     """An edited circuit is still held to the original's checks, as long as it has the same ports."""
     if (circuit.inputs, circuit.outputs) != (origin.inputs, origin.outputs):
         return replace(circuit, files=origin.files)
+    circuit = replace(circuit, state=circuit.state.signed_like(origin.state))
     if circuit == origin:
         return origin if circuit.name == origin.name else replace(origin, name=circuit.name)
     return replace(

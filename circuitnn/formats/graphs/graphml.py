@@ -36,6 +36,9 @@ def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
     graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph(name=_NOT_XML.sub(" ", circuit.name))
     for position, name in enumerate(circuit.inputs.names, 1):
         graph.add_node(name, input=position)
+    for position, (name, following) in enumerate(zip(circuit.state.names, circuit.next, strict=True), 1):
+        start = circuit.initial[position - 1]
+        graph.add_node(name, state=position, next=following, initial="any" if start is None else str(start))
     for name, _, perceptron in circuit.gates:
         graph.add_node(name, **_stored("bias", perceptron.written_bias))
     edges = [
@@ -132,7 +135,9 @@ def _circuit(stored: networkx.MultiDiGraph[str], context: Context) -> Circuit:
     names = _names(stored)
     graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph(name=stored.name or context.stem)
     node_defaults, edge_defaults = (_defaults(stored, kind) for kind in ("node", "edge"))
-    graph.add_nodes_from(names.values())
+    # State bits keep their order, which is that of the nodes.
+    ranks = {node: _position(own, "state", names[node]) for node, own in stored.nodes.items()}
+    graph.add_nodes_from(names[node] for node in sorted(names, key=ranks.__getitem__))
     # Unless the inputs are marked, a default bias would make constants of them.
     marks_inputs = any(own.get("input") for own in stored.nodes.values())
     inputs, outputs = [], []
@@ -143,6 +148,8 @@ def _circuit(stored: networkx.MultiDiGraph[str], context: Context) -> Circuit:
         if _position(data, "wire", name):
             driver = _wire_source(name, edges, len(stored.succ[node]))
             graph.remove_node(name)
+        elif data.get("next"):
+            _add_state(graph, name, data, bool(edges or position))
         elif position or not (edges or "bias" in (data if marks_inputs else own) or own.get("type")):
             if edges:
                 raise CircuitError(f"an edge leads into the input '{name}'", hint="Reverse or remove it.")
@@ -189,6 +196,16 @@ def _wire_source(name: str, edges: list[tuple[str, _Data]], readers: int) -> str
             hint="A wire is only an output's name for a signal. For a gate, clear 'wire' and give a 'bias'.",
         )
     return edges[0][0]
+
+
+def _add_state(graph: networkx.MultiDiGraph[str], name: str, data: _Data, is_more: bool) -> None:
+    if is_more:
+        hint = "State has no edge in and is no input. Its 'next' names the node whose value it takes."
+        raise CircuitError(f"'{name}' has a 'next', but is also a gate or an input", hint=hint)
+    start = data.get("initial") or 0
+    if start != "any" and (start := exact_number(start, f"the initial of '{name}'")) not in (0, 1):
+        raise CircuitError(f"'{name}' cannot start at {data['initial']}", hint="Give 0, 1 or any.")
+    graph.add_node(name, next=str(data["next"]), initial=None if start == "any" else start)
 
 
 def _add_gate(

@@ -75,7 +75,7 @@ def test_other_tools_read_the_same_machine(seed, oracle, tmp_path, monkeypatch):
     assert (linted.returncode, linted.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("suffix", [".pla", ".th", ".graphml", ".csv", ".md", ".xlsx"])
+@pytest.mark.parametrize("suffix", [".pla", ".th", ".csv", ".md", ".xlsx"])
 def test_a_format_with_no_registers_refuses_state(suffix, tmp_path):
     with pytest.raises(CircuitError, match="cannot describe a circuit with state"):
         circuitnn.save(random_machine(0), tmp_path / f"t{suffix}")
