@@ -1,10 +1,13 @@
 """Seeded random circuits, and an evaluator in exact fractions that shares no code with the package."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 from circuitnn.model.builder import CircuitBuilder
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.ports import Ports
 
 TIE_PRONE = [Fraction(tenths, 10) for tenths in (-10, -7, -5, -3, -2, -1, 0, 1, 2, 3, 5, 7, 10)]
 
@@ -26,6 +29,14 @@ def random_circuit(seed, inputs=5, gates=12, outputs=3, max_fanin=6, weights=TIE
         builder.add_wire(f"y{index}", signals[-1] if index == 0 else rng.choice(signals))
         builder.add_output(f"y{index}")
     return builder.build(f"random{seed}")
+
+
+def random_machine(seed, inputs=2, state=3, outputs=2, **options):
+    """A random circuit whose last outputs are fed back to its last inputs."""
+    core = random_circuit(seed, inputs + state, outputs=outputs + state, **options)
+    ports = Circuit(Ports(core.inputs.names[:inputs]), Ports(core.outputs.names[:outputs]), (), ())
+    initial = tuple(random.Random(seed).choices((0, 1), k=state))
+    return replace(ports, state=Ports(core.inputs.names[inputs:]), initial=initial).with_core(core)
 
 
 def exact_outputs(circuit, bits):

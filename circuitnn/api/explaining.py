@@ -37,12 +37,12 @@ def explain(
     check_reading(reading, [source])
     thing = resolve(source)
     with collector_paused():
-        if isinstance(thing, Network):
+        if isinstance(thing, Network) and not thing.is_recurrent:
             found = explain_network(thing, reading, progress)
         elif isinstance(thing, Table):
             found = _explain_table(thing, progress)
         else:
-            found = _explain_circuit(circuit_of(thing), progress)
+            found = _explain_circuit(circuit_of(thing, reading), progress)
     circuit = found.circuit.signed_like(thing.inputs, thing.outputs)
     return replace(found, circuit=replace(circuit, source=None, files=files_of(thing)))
 
@@ -59,9 +59,9 @@ def _explain_circuit(circuit: Circuit, progress: Progress) -> Explanation:
     if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
         found = explain_rows(truth_table(circuit), circuit, progress)
     else:
-        found = explain_netlist(Netlist.from_circuit(circuit), circuit.outputs, circuit.name)
+        found = explain_netlist(Netlist.from_circuit(circuit.core), circuit.core.outputs, circuit.name)
     kept = replace(
-        found.circuit,
+        circuit.with_core(found.circuit) if circuit.is_clocked else found.circuit,
         description=circuit.description,
         spec=circuit.spec and on_ports(circuit.spec),
         dont_care=circuit.dont_care,

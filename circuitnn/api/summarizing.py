@@ -9,6 +9,7 @@ import numpy as np
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.network import Network, Reading
 from circuitnn.neural.tolerance import gate_robustness, network_robustness
@@ -40,6 +41,7 @@ def _circuit_facts(circuit: Circuit) -> dict[str, Any]:
         "name": circuit.name,
         "inputs": list(circuit.inputs.names),
         "outputs": list(circuit.outputs.names),
+        **_state_facts(circuit),
         "gates": len(circuit.gates),
         "depth": circuit.depth,
         "critical_path": circuit.critical_path,
@@ -52,11 +54,14 @@ def _circuit_facts(circuit: Circuit) -> dict[str, Any]:
 def _network_facts(network: Network, reading: Reading) -> dict[str, Any]:
     matrices = [layer.weights for layer in network.layers]
     heaviest = max(np.abs(matrix.data).max(initial=0) for matrix in matrices)
-    found = network_robustness(network, reading)
+    # The figures of one cycle hold for all time only if the state comes back as exact bits.
+    is_exact = not network.is_recurrent or network.layers[-1].activation == Activation.STEP
+    found = network_robustness(network.core, reading) if is_exact else None
     return {
         "name": network.name,
         "inputs": list(network.inputs.names),
         "outputs": list(reading.outputs(network).names),
+        **_state_facts(network),
         "gates": sum(network.sizes[1:]),
         "depth": len(network.layers),
         "sizes": network.sizes,
@@ -67,6 +72,10 @@ def _network_facts(network: Network, reading: Reading) -> dict[str, Any]:
         "margin": found and float(min(found.margin, Fraction(1e300))),
         "weight_tolerance": found and _just_below(found.tolerance),
     }
+
+
+def _state_facts(thing: Circuit | Network) -> dict[str, Any]:
+    return {"state": list(thing.state.names), "initial": list(thing.initial)} if thing.initial else {}
 
 
 def _plain(number: Fraction | int) -> float:

@@ -60,24 +60,30 @@ def synthesis_report(
 
 def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Progress) -> Synthesis:
     """The result equals the circuit on every input, except those that its spec marks as don't-cares."""
-    own, checked = circuit.spec, None
-    spec = Spec(circuit.inputs, circuit.outputs, reference=Reference(circuit), source=circuit.source)
+    own, checked, core = circuit.spec, None, circuit.core
+    spec = Spec(core.inputs, core.outputs, reference=Reference(core), source=circuit.source)
+    # With state, what is a don't-care in one cycle may matter in a later one.
+    has_dont_cares = own is not None and own.marks_dont_cares and not circuit.is_clocked
     if own and own.has_checks:
         checked = verify(
-            circuit, own, timeout=timeout if own.marks_dont_cares else min(timeout, _WARNING_CHECK_SECONDS)
+            circuit, own, timeout=timeout if has_dont_cares else min(timeout, _WARNING_CHECK_SECONDS)
         )
-    if own and own.marks_dont_cares and checked is not None and checked.status == "undecided":
+    if has_dont_cares and checked is not None and checked.status == "undecided":
         # To go on without the don't-cares would make the result depend on the speed of the machine.
         raise Undecided(
             f"its own checks are not settled: {checked.message}", circuit.place(), "Raise --timeout."
         )
-    if own:
+    if own and not circuit.is_clocked:
         # An assertion may rule out the other value of a don't-care.
-        is_free = own.marks_dont_cares and not own.assertions
+        is_free = has_dont_cares and not own.assertions
         spec = own if is_free and checked is not None and checked.status == "proved" else spec.assuming(own)
-    result = synthesize_spec(spec, circuit, rules, timeout=timeout, progress=progress)
+    result = synthesize_spec(spec, core, rules, timeout=timeout, progress=progress)
     verdict = result.verdict
-    if spec is not own:
+    if circuit.is_clocked:
+        # Another encoding of the state might do better, so nothing is claimed to be minimal.
+        result = result._replace(circuit=circuit.with_core(result.circuit), minimal=False)
+        verdict = replace(verdict, message="equal to the source on every input, in every state")
+    elif spec is not own:
         verdict = replace(verdict, message=f"equal to the source on {proved_inputs(spec)}")
     if checked is not None and checked.status == "failed":
         verdict = replace(verdict, notes=(f"like the source, it fails its own checks: {checked.message}",))

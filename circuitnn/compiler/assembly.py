@@ -66,14 +66,18 @@ class Claims(NamedTuple):
     excess: NDArray[np.bool_]
 
 
+def sigmoid_error(netlist: Netlist) -> float:
+    """An error in all the inputs of the widest gate that uses up an eighth of its margin."""
+    return 1 / max(16 * max(map(size_of, netlist.gates.values()), default=1), 100)
+
+
 def sigmoid_gain(netlist: Netlist) -> int:
-    """Large enough that the errors of all the inputs of the widest gate use up an eighth of its margin."""
-    size = max(map(size_of, netlist.gates.values()), default=1)
+    """Large enough that a neuron whose inputs are within `sigmoid_error` is within half of that."""
     # The part of the margin that float32's rounding may take.
     rounding = (
         max(((len(gate.inputs) + 4) * size_of(gate) for gate in netlist.gates.values()), default=0) / 2**22
     )
-    return math.ceil(math.log(max(32 * size, 200)) / (7 / 8 - rounding))
+    return math.ceil(math.log(2 / sigmoid_error(netlist)) / (7 / 8 - rounding))
 
 
 def assemble(plan: Plan, rows: GateRows) -> Iterator[tuple[Layer, Claims]]:

@@ -19,12 +19,16 @@ class CertificateError(Exception):
     """A network is not what it was compiled to be. This is a fault of the compiler, not of its input."""
 
 
-def certified(netlist: Netlist, rows: GateRows, layers: Iterable[tuple[Layer, Claims]]) -> Iterator[Layer]:
+def certified(
+    netlist: Netlist, rows: GateRows, layers: Iterable[tuple[Layer, Claims]], state: int = 0, drift: float = 0
+) -> Iterator[Layer]:
     """The layers, each once it is shown to hold the signals that are claimed for it.
 
     The gates that the arrays compute are worked out with no help from the claims, and then compared.
+    The last `state` inputs are fed back. They may enter with an error of `drift`, and must leave with no
+    more, so it never grows.
     """
-    levels = Levels.of(netlist.input_count, 0, 1)
+    levels = Levels.of_cycle(netlist.input_count - state, state, drift)
     signals, inverted = np.arange(netlist.input_count) + 1, np.zeros(netlist.input_count, bool)
     try:
         for layer, claims in layers:
@@ -36,7 +40,7 @@ def certified(netlist: Netlist, rows: GateRows, layers: Iterable[tuple[Layer, Cl
             yield layer
         if signals.tolist() != netlist.drivers:
             raise CertificateError("the last layer does not hold the outputs")
-        tolerance = SIGMOID_TOLERANCE if layer.activation == Activation.SIGMOID else 0
+        tolerance = drift if state else SIGMOID_TOLERANCE if layer.activation == Activation.SIGMOID else 0
         require(levels.are_bits(tolerance) & ~inverted, layer.labels, "is not near enough to 0 or 1")
     except NotAGate as error:
         raise CertificateError(str(error)) from None

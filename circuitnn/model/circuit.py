@@ -17,7 +17,7 @@ from circuitnn.model.errors import NOWHERE, CircuitError, Place, counted
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.expression import Expression
 from circuitnn.model.perceptron import Gate
-from circuitnn.model.ports import Match, Ports
+from circuitnn.model.ports import Match, Ports, next_names
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.model.training import TrainedGate, Training
 
@@ -106,15 +106,13 @@ class Circuit(Displayable):
     def _core(self) -> Circuit:
         inputs = (*self.inputs.names, *self.state.names)
         signals = {*inputs, *(gate.name for gate in self.gates)}
-        prefix = "next_"
-        while any(
-            prefix + bit in self.outputs.position or (prefix + bit in signals and prefix + bit != driver)
-            for bit, driver in zip(self.state.names, self.next, strict=True)
-        ):
-            prefix += "_"
+
+        def is_taken(name: str, bit: int) -> bool:
+            return name in self.outputs.position or (name in signals and name != self.next[bit])
+
         return Circuit(
             Ports(inputs),
-            Ports([*self.outputs.names, *(prefix + bit for bit in self.state.names)]),
+            Ports([*self.outputs.names, *next_names(self.state, is_taken)]),
             self.gates,
             self.drivers + self.next,
             self.name,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from circuitnn.hooks import Displayable
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, NeedsOption, Place, counted, listing
-from circuitnn.model.ports import Bits, Ports, bit_names
+from circuitnn.model.ports import Bits, Ports, bit_names, next_names
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -77,7 +77,11 @@ class Layer:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network(Displayable):
-    """Each layer reads only the one before. Without `named_ports`, the port names are made up."""
+    """Each layer reads only the one before. Without `named_ports`, the port names are made up.
+
+    With `state` it is recurrent. The first layer then reads the inputs and the state, and the last gives the
+    outputs and the next state, which is fed back as it is.
+    """
 
     inputs: Ports
     outputs: Ports
@@ -91,6 +95,27 @@ class Network(Displayable):
     classes: tuple[str, ...] | None = None
     # The NumPy type in which the file takes its inputs. The input levels must be values of it.
     input_type: str = "float64"
+    state: Ports = field(default=Ports(()), kw_only=True)
+    initial: tuple[int, ...] = field(default=(), kw_only=True)
+
+    @property
+    def is_recurrent(self) -> bool:
+        return bool(self.initial)
+
+    @property
+    def core(self) -> Network:
+        """The layered network of one cycle."""
+        return self._core if self.is_recurrent else self
+
+    @cached_property
+    def _core(self) -> Network:
+        inputs = Ports([*self.inputs.names, *self.state.names])
+        nexts = next_names(
+            self.state, lambda name, _: name in inputs.position or name in self.outputs.position
+        )
+        return replace(
+            self, inputs=inputs, outputs=Ports([*self.outputs.names, *nexts]), state=Ports(()), initial=()
+        )
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.layers), 'layer')}, {counted(sum(self.sizes[1:]), 'neuron')}"
@@ -98,8 +123,8 @@ class Network(Displayable):
 
     @property
     def sizes(self) -> list[int]:
-        """The number of inputs, then of the neurons in each layer."""
-        return [self.inputs.width, *(len(layer.bias) for layer in self.layers)]
+        """The number of input and state bits, then of the neurons in each layer."""
+        return [self.core.inputs.width, *(len(layer.bias) for layer in self.layers)]
 
     @property
     def weight_count(self) -> int:
@@ -108,7 +133,7 @@ class Network(Displayable):
 
     def pass_throughs(self, index: int) -> NDArray[np.bool_]:
         """Which neurons of `layers[index]` only carry on the signal of the same label."""
-        before = self.layers[index - 1].labels if index else self.inputs.names
+        before = self.layers[index - 1].labels if index else self.core.inputs.names
         layer = self.layers[index]
         copies: NDArray[np.bool_] = np.diff(layer.weights.indptr) == 1
         rows = np.flatnonzero(copies)
@@ -125,20 +150,35 @@ class Network(Displayable):
             )
 
     def __call__(self, values: ArrayLike) -> Reals:
-        """Real inputs, shaped (vectors, inputs) or (inputs,), to the values of the last layer."""
+        """Real inputs, shaped (vectors, inputs) or (inputs,), to the values of the last layer.
+
+        A recurrent network takes (time, inputs) or (time, batch, inputs), and gives its outputs likewise.
+        """
         self.check_activations()
         try:
             given = np.asarray(values)
         except ValueError:
             given = np.array(None)
-        if given.dtype.kind not in "biuf" or given.ndim not in (1, 2) or given.shape[-1] != self.inputs.width:
+        ranks, axes = ((2, 3), "time, batch") if self.is_recurrent else ((1, 2), "vectors")
+        if given.dtype.kind not in "biuf" or given.ndim not in ranks or given.shape[-1] != self.inputs.width:
             raise CircuitError(
-                f"the network takes numbers shaped (vectors, {self.inputs.width}), "
+                f"the network takes numbers shaped ({axes}, {self.inputs.width}), "
                 f"not {given.dtype} shaped {given.shape}",
                 hint=f"Give a column for each bit of {self.inputs}.",
             )
+        if self.is_recurrent:
+            return self._run_cycles(given) if given.ndim == 3 else self._run_cycles(given[:, None])[:, 0]
         outputs = self._run(np.atleast_2d(given))
         return outputs if given.ndim == 2 else outputs[0]
+
+    def _run_cycles(self, cycles: NDArray[Any]) -> Reals:
+        outputs = np.empty((*cycles.shape[:2], self.outputs.width), self.layers[-1].bias.dtype)
+        state = np.tile(self.initial, (cycles.shape[1], 1))
+        for cycle, vectors in enumerate(cycles):
+            outputs[cycle], state = np.hsplit(
+                self.core._run(np.hstack([vectors, state])), [self.outputs.width]
+            )
+        return outputs
 
     def _run(self, vectors: NDArray[Any]) -> Reals:
         dtype = self.layers[-1].bias.dtype
@@ -227,6 +267,12 @@ class Reading:
         """With the defaults filled in."""
         last = self.completed(network).layers[-1].activation
         read = self.read or network.read or _USUAL_READINGS.get(last, "probability")
+        if network.is_recurrent and (read != "probability" or self.levels != (0, 1)):
+            raise NeedsOption(
+                "a recurrent network takes and gives values near 0 and 1, which it feeds back",
+                Place(network.source),
+                "Leave out --read and --input-levels.",
+            )
         if network.classes and read == "probability" and last == Activation.LINEAR:
             raise NeedsOption(
                 "this classifier picks its label from scores that are not probabilities",

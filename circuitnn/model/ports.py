@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
@@ -190,6 +190,14 @@ class Ports:
 def value_bounds(width: int, signed: bool) -> tuple[int, int]:
     """The least and the greatest value that so many bits hold."""
     return (-1 << width - 1, (1 << width - 1) - 1) if signed else (0, (1 << width) - 1)
+
+
+def next_names(state: Ports, is_taken: Callable[[str, int], bool]) -> list[str]:
+    """`next_q` for each state bit `q`, with more underscores until no bit's name is taken."""
+    prefix = "next_"
+    while any(is_taken(prefix + name, bit) for bit, name in enumerate(state.names)):
+        prefix += "_"
+    return [prefix + name for name in state.names]
 
 
 def format_labelled(value: int, labels: Sequence[str]) -> str:

@@ -15,12 +15,15 @@ from circuitnn.neural.recognition import Gates, Levels, NotAGate, Sums, decide, 
 from circuitnn.neural.rounding import CURVE_ERROR, Mask
 
 _MOST_CLASSES = 256
+# The error that is allowed for a recurrent network's state is raised so many times, up to this.
+_FEEDBACK_ROUNDS, _MOST_FEEDBACK_ERROR = 4, 0.25
 
 
 def gate_netlist(network: Network, reading: Reading) -> Netlist:
     """For a resolved reading. Raises NotAGate unless every run of the network must agree with it."""
     *hidden, last = network.layers
-    netlist, signals, levels = _add_layers(network, hidden, reading.levels)
+    low, high = np.array(reading.levels, network.layers[0].bias.dtype).tolist()
+    netlist, signals, levels = _add_layers(network, hidden, Levels.of(network.inputs.width, low, high))
     sums = Sums.of(last, levels)
     if reading.read == "argmax":
         signals = _add_argmax(netlist, sums, last, signals)
@@ -36,18 +39,32 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
 
 def bit_netlist(network: Network) -> Netlist:
     """For inputs of 0 and 1. Raises NotAGate unless the last layer's values are exactly its bits."""
-    netlist, signals, levels = _add_layers(network, network.layers, (0, 1))
+    netlist, signals, levels = _add_layers(network, network.layers, Levels.of(network.inputs.width, 0, 1))
     require(levels.are_bits(0), network.layers[-1].labels, "is not exactly 0 or 1")
     netlist.set_drivers(signals.tolist())
     return netlist
 
 
-def _add_layers(
-    network: Network, layers: Sequence[Layer], input_levels: tuple[float, float]
-) -> tuple[Netlist, Indices, Levels]:
+def cycle_netlist(network: Network) -> Netlist:
+    """The gates of a recurrent network's core. Raises NotAGate unless they hold in every cycle.
+
+    They do, by induction, if the state leaves a cycle with no more error than it was allowed on entering.
+    """
+    error = 0.0
+    for _ in range(_FEEDBACK_ROUNDS):
+        entering = Levels.of_cycle(network.inputs.width, network.state.width, error)
+        netlist, signals, levels = _add_layers(network.core, network.layers, entering)
+        require(levels.are_bits(_MOST_FEEDBACK_ERROR), network.layers[-1].labels, "is not near 0 or 1")
+        if (leaving := float(levels.error.max())) <= error:
+            netlist.set_drivers(signals.tolist())
+            return netlist
+        error = 2 * leaving
+    raise NotAGate(network.layers[-1].labels[levels.error.argmax()], "has an error that may grow over time")
+
+
+def _add_layers(network: Network, layers: Sequence[Layer], levels: Levels) -> tuple[Netlist, Indices, Levels]:
     netlist = Netlist(network.inputs.width, network.inputs.names)
     signals = np.arange(netlist.input_count) + 1
-    levels = Levels.of(netlist.input_count, *np.array(input_levels, network.layers[0].bias.dtype).tolist())
     for layer in layers:
         gates, levels = recognise(layer, levels)
         signals = _add_layer(netlist, gates, signals, layer.labels, levels.excess)

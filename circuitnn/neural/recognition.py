@@ -43,6 +43,11 @@ class Levels(NamedTuple):
         peak = ones * max(abs(low), abs(high))
         return cls(ones * low, ones * (high - low), ones * error, peak, np.zeros(count, bool))
 
+    @classmethod
+    def of_cycle(cls, inputs: int, state: int, error: float) -> "Levels":
+        """Exact input bits, and then state bits that came back with some error."""
+        return cls.of(inputs + state, 0, 1, np.repeat([0, error], [inputs, state]))
+
     def are_bits(self, tolerance: float) -> Mask:
         """Which values are this near to the bit itself."""
         near: Mask = (self.low == 0) & (self.span == 1) & (self.peak <= 1) & (self.error <= tolerance)

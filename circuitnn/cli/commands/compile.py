@@ -65,27 +65,29 @@ def command(
                 "layers": len(network.layers),
                 "neurons": sum(network.sizes[1:]),
                 "weights": network.weight_count,
+                "state": list(network.state.names),
                 "status": "proved",
                 "tolerance": tolerance,
             }
         )
         return
     say(f"{activation} network {describe_shape(network.sizes)}, {counted(network.weight_count, 'weight')}")
+    if network.is_recurrent:
+        say(f"recurrent: the last layer ends with the next {network.state}, which the first layer reads")
     if optimize:
-        say(f"as written, with steps: {describe_shape(layer_sizes(circuit))}")
+        say(f"as written, with steps: {describe_shape(layer_sizes(circuit.core))}")
     if sum(network.sizes[1:]) <= _LISTED_NEURONS and network.weight_count <= _LISTED_WEIGHTS:
         _print_neurons(network)
     closeness = f"is within {tolerance} of" if tolerance else "is exactly"
-    say(
-        styled("proved:", "proved"), f" on every input, each output {closeness} the circuit's bit, in float32"
-    )
+    when = "in every cycle of every input sequence" if network.is_recurrent else "on every input"
+    say(styled("proved:", "proved"), f" {when}, each output {closeness} the circuit's bit, in float32")
     if output:
         say(f"Wrote {output}")
 
 
 def _print_neurons(network: Network) -> None:
     rows = []
-    before = network.inputs.names
+    before = network.core.inputs.names
     for index, layer in enumerate(network.layers):
         neurons = zip(
             layer.labels, layer.weights.toarray(), layer.bias, network.pass_throughs(index), strict=True

@@ -45,7 +45,7 @@ def command(
         return
     if isinstance(thing, Network):
         say(one_line(f"{file}: {describe_shape(thing.sizes)}"))
-        say(f"{found.reading}\n")
+        say(found.reading or f"recurrent, with the state {thing.state}", "\n")
     if found.separability:
         _print_separability(found)
     else:

@@ -34,7 +34,7 @@ def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
     return {
         "name": circuit.name,
         "description": " ".join(circuit.description.split()),
-        **_ports(circuit.inputs, circuit.outputs),
+        **_ports(circuit.inputs, circuit.outputs, circuit.state),
         "gates": f"{facts['gates']:,}",
         "depth": f"{facts['depth']:,}",
         "critical path": describe_path(facts["critical_path"]),
@@ -46,7 +46,7 @@ def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
 def _network_rows(network: Network, reading: Reading, facts: dict[str, Any]) -> dict[str, str]:
     rows = {
         "name": facts["name"],
-        **_ports(network.inputs, reading.resolved(network).outputs(network)),
+        **_ports(network.inputs, reading.resolved(network).outputs(network), network.state),
         "network": describe_shape(facts["sizes"]),
         "activations": ", ".join(dict.fromkeys(facts["activations"])),
         **_weights(facts),
@@ -60,8 +60,8 @@ def _network_rows(network: Network, reading: Reading, facts: dict[str, Any]) -> 
     }
 
 
-def _ports(inputs: Ports, outputs: Ports) -> dict[str, str]:
-    sides = {"inputs": inputs, "outputs": outputs}
+def _ports(inputs: Ports, outputs: Ports, state: Ports) -> dict[str, str]:
+    sides = {"inputs": inputs, "outputs": outputs} | ({"state": state} if state.width else {})
     return {side: f"{ports} ({counted(ports.width, 'bit')})" for side, ports in sides.items()}
 
 

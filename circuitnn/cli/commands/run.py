@@ -102,7 +102,11 @@ def command(
     check_timeout(timeout)
     with time_limit(timeout if is_overview else inf, "reading the circuit and its checks"):
         loaded = reader.load(file)
-    thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
+    thing = (
+        loaded
+        if isinstance(loaded, Network) and not loaded.is_recurrent
+        else circuit_of(loaded, reader.reading)
+    )
     reading, smooth = reader.reading, activation is View.sigmoid
     results = thing.outputs
     if isinstance(thing, Network):

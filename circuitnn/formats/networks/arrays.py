@@ -21,9 +21,9 @@ from circuitnn.model.network import READINGS, Layer, Network
 from circuitnn.model.ports import Ports
 from circuitnn.neural.running import AcceleratedNetwork
 
-# Marks text metadata as ours, and numbers its layout. Only a file with class labels has the second
-# layout, so that a release that would drop them refuses it.
-_LAYOUT_KEY, _PLAIN_LAYOUT, _CLASSES_LAYOUT = "circuitnn", "1", "2"
+# Marks text metadata as ours, and numbers its layout. Only a file with class labels or state has the
+# second layout, so that a release that would drop them refuses it.
+_LAYOUT_KEY, _PLAIN_LAYOUT, _EXTENDED_LAYOUT = "circuitnn", "1", "2"
 _PARAMETER = re.compile(r"(?P<kind>[WwBb])_?(?P<number>\d*)|(?P<module>.*?)[._/]?(?P<word>weights?|bias)")
 _EXPECTED = "Store each layer as W0, b0, W1, b1, ... or as NAME.weight and NAME.bias."
 
@@ -41,6 +41,9 @@ class Description:
     classes: Sequence[str] | None = None
     signed_inputs: Sequence[str] | None = None
     signed_outputs: Sequence[str] | None = None
+    state: Sequence[str] | None = None
+    # The state's start, as a 0 or a 1 for each bit.
+    initial: str | None = None
 
     @classmethod
     def of(cls, network: Network) -> Description:
@@ -55,18 +58,20 @@ class Description:
             network.classes,
             sorted(network.inputs.signed) or None,
             sorted(network.outputs.signed) or None,
+            network.state.names or None,
+            "".join(map(str, network.initial)) or None,
         )
 
     def metadata(self) -> dict[str, str]:
         """Each field as JSON text."""
         fields = {key: json.dumps(value) for key, value in vars(self).items() if value is not None}
-        return {_LAYOUT_KEY: _CLASSES_LAYOUT if self.classes else _PLAIN_LAYOUT, **fields}
+        return {_LAYOUT_KEY: _EXTENDED_LAYOUT if self.classes or self.state else _PLAIN_LAYOUT, **fields}
 
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, str]) -> Description:
         if _LAYOUT_KEY not in metadata:
             return cls()
-        if metadata[_LAYOUT_KEY] not in (_PLAIN_LAYOUT, _CLASSES_LAYOUT):
+        if metadata[_LAYOUT_KEY] not in (_PLAIN_LAYOUT, _EXTENDED_LAYOUT):
             raise CircuitError("this file comes from a later release", hint="Upgrade circuitnn.")
         nesting = {
             "name": 0,
@@ -77,6 +82,8 @@ class Description:
             "classes": 1,
             "signed_inputs": 1,
             "signed_outputs": 1,
+            "state": 1,
+            "initial": 0,
             "labels": 2,
         }
         return cls(**{key: _texts(metadata[key], key, nesting[key]) for key in nesting if key in metadata})
@@ -193,11 +200,15 @@ def described_network(layers: Sequence[Layer], description: Description, context
             )
     sizes = [layers[0].weights.shape[1], *(len(layer.bias) for layer in layers)]
     limits.check_connection_count(max(sizes))
-    inputs = _ports(description.inputs, description.signed_inputs, "x", sizes[0], "input")
-    outputs = _ports(description.outputs, description.signed_outputs, "y", sizes[-1], "output")
+    state, initial = _state(description)
+    inputs = _ports(description.inputs, description.signed_inputs, "x", sizes[0] - state.width, "input")
+    outputs = _ports(description.outputs, description.signed_outputs, "y", sizes[-1] - state.width, "output")
     labels = description.labels
     if labels is None or [*map(len, labels)] != sizes[1:]:
-        labels = [*(_numbered(f"h{at}_", size) for at, size in enumerate(sizes[1:-1], 1)), outputs.names]
+        labels = [
+            *(_numbered(f"h{at}_", size) for at, size in enumerate(sizes[1:-1], 1)),
+            outputs.names + state.names,
+        ]
     activations = [*map(Activation.named, description.activations or ())] or [
         layer.activation for layer in layers
     ]
@@ -219,7 +230,21 @@ def described_network(layers: Sequence[Layer], description: Description, context
             f"there are {counted(len(classes), 'class label')} for {counted(outputs.width, 'output')}",
             hint="Store one for each output, or two for a single output.",
         )
-    return AcceleratedNetwork(inputs, outputs, finished, named, name, context.source, read, classes)
+    return AcceleratedNetwork(
+        inputs, outputs, finished, named, name, context.source, read, classes, state=state, initial=initial
+    )
+
+
+def _state(description: Description) -> tuple[Ports, tuple[int, ...]]:
+    names, initial = description.state or (), description.initial or ""
+    has_bits = len(set(names).difference(description.inputs or ())) == len(names) == len(initial)
+    has_ports = description.inputs is not None and description.outputs is not None and not description.classes
+    if not has_bits or initial.strip("01") or (names and not has_ports):
+        raise CircuitError(
+            "the stored state does not fit the network",
+            hint="Store 'inputs', 'outputs' and 'state', and a 0 or 1 for each state bit in 'initial'.",
+        )
+    return Ports(names), tuple(map(int, initial))
 
 
 def _numbered(stem: str, count: int) -> list[str]:

@@ -50,14 +50,14 @@ def read(data: bytes, context: Context) -> Network:
     arrays: dict[str, Any] = {}
     texts: dict[str, list[str]] = {}
     for key, array in members(data):
-        if re.fullmatch(r"name|read|(signed_)?(in|out)puts|activations|classes|labels\d+", key):
+        if re.fullmatch(r"name|read|(signed_)?(in|out)puts|activations|classes|state|initial|labels\d+", key):
             if array.size and array.dtype.kind not in "SU":
                 raise CircuitError(f"'{key}' does not hold text", hint="Store names as strings.")
             # A deep network repeats each label hundreds of times.
             texts[key] = [*map(sys.intern, array.reshape(-1).astype(str, copy=False).tolist())]
         else:
             arrays[key] = array
-    _join_sparse(arrays, len(texts.get("inputs", ())))
+    _join_sparse(arrays, len(texts.get("inputs", ())) + len(texts.get("state", ())))
     layers = named_layers(arrays)
     description = Description(
         "".join(texts.get("name", ())),
@@ -69,6 +69,8 @@ def read(data: bytes, context: Context) -> Network:
         texts.get("classes"),
         texts.get("signed_inputs"),
         texts.get("signed_outputs"),
+        texts.get("state"),
+        "".join(texts.get("initial", ())),
     )
     return described_network(layers, description, context)
 

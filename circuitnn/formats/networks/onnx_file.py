@@ -25,59 +25,83 @@ _IR_VERSION, _OPSET = 8, 13
 
 
 def write(network: Network, stream: BinaryIO, context: Context) -> None:
+    stream.write(_model(network).SerializeToString())
+
+
+def _model(network: Network) -> onnx.ModelProto:
     network.check_activations()
-    if not network.inputs.width:
+    if not network.core.inputs.width:
         raise CircuitError("an ONNX model needs at least one input", hint="Write .npz or .safetensors.")
+    model = onnx.helper.make_model(
+        onnx.GraphProto(name=network.name or "network"),
+        ir_version=_IR_VERSION,
+        opset_imports=[onnx.helper.make_opsetid("", _OPSET)],
+        producer_name="circuitnn",
+    )
+    if network.is_recurrent:
+        from circuitnn.formats.networks.onnx_scan import CYCLE_ENDS, add_scan
+
+        cycle = onnx.GraphProto()
+        _add_layers(cycle, network.core, *CYCLE_ENDS)
+        add_scan(model.graph, cycle, network)
+    else:
+        _add_layers(model.graph, network, "inputs", "outputs")
+    onnx.helper.set_model_props(model, Description.of(network).metadata())
+    return model
+
+
+def _add_layers(graph: onnx.GraphProto, network: Network, signal: str, last: str) -> None:
     # Rounding float64 weights to float32 could change the function.
     helper, dtype = onnx.helper, np.result_type(*{layer.bias.dtype for layer in network.layers})
     real = helper.np_dtype_to_tensor_dtype(dtype)
-    graph = helper.make_graph(
-        [],
-        network.name or "network",
-        [helper.make_tensor_value_info("inputs", real, ["batch", network.inputs.width])],
-        [helper.make_tensor_value_info("outputs", real, ["batch", network.outputs.width])],
-    )
-    model = helper.make_model(
-        graph,
-        ir_version=_IR_VERSION,
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        producer_name="circuitnn",
-    )
-    nodes, constants = model.graph.node, model.graph.initializer
+    graph.input.append(helper.make_tensor_value_info(signal, real, ["batch", network.inputs.width]))
+    graph.output.append(helper.make_tensor_value_info(last, real, ["batch", network.outputs.width]))
+    nodes, constants = graph.node, graph.initializer
     if any(layer.activation == Activation.STEP for layer in network.layers):
         constants.append(onnx.numpy_helper.from_array(np.zeros((), dtype), "zero"))
-    signal = "inputs"
     for index, (layer, arrays) in enumerate(zip(network.layers, dense_layers(network), strict=True)):
         weights, bias, sums, fired = f"W{index}", f"b{index}", f"sums{index}", f"fired{index}"
         for name, array in zip((weights, bias), arrays, strict=True):
-            constants.append(onnx.numpy_helper.from_array(array.astype(dtype, copy=False), name))
+            # Adding 0 turns -0.0 into 0.0, so that a network that is read back is written alike.
+            constants.append(onnx.numpy_helper.from_array(array.astype(dtype, copy=False) + 0, name))
         nodes.append(helper.make_node("Gemm", [signal, weights, bias], [sums], transB=1))
-        signal = "outputs" if layer is network.layers[-1] else f"layer{index}"
+        signal = last if layer is network.layers[-1] else f"layer{index}"
         if layer.activation == Activation.STEP:
             nodes.append(helper.make_node("Greater", [sums, "zero"], [fired]))
             nodes.append(helper.make_node("Cast", [fired], [signal], to=real))
         else:
             operator = "Identity" if layer.activation == Activation.LINEAR else layer.activation.capitalize()
             nodes.append(helper.make_node(operator, [sums], [signal]))
-    helper.set_model_props(model, Description.of(network).metadata())
-    stream.write(model.SerializeToString())
 
 
 def read(data: bytes, context: Context) -> Network:
+    model = _parsed(data, context)
+    description = Description.from_metadata({entry.key: entry.value for entry in model.metadata_props})
+    # The graph is what runs, so it overrules the metadata.
+    description = replace(description, activations=None)
+    if not description.state:
+        return _traced_network(model, description, context)
+    from circuitnn.formats.networks.onnx_scan import changed_error, cycle_model
+
+    network = _traced_network(cycle_model(model), description, context)
+    ours = _model(network)
+    ours.graph.name = model.graph.name
+    if (ours.graph, ours.opset_import) != (model.graph, model.opset_import):
+        raise changed_error()
+    return network
+
+
+def _traced_network(model: onnx.ModelProto, description: Description, context: Context) -> Network:
     from circuitnn.formats.networks.onnx_graph import OnnxGraph
     from circuitnn.formats.networks.onnx_guard import check_against_reference
     from circuitnn.formats.networks.onnx_tracing import trace
 
-    model = _parsed(data, context)
     graph = OnnxGraph.of(model)
     traced = trace(graph)
-    description = Description.from_metadata({entry.key: entry.value for entry in model.metadata_props})
-    # The graph is what runs, so it overrules the metadata.
-    description = replace(description, activations=None)
     if traced.read:
         description = replace(description, read=traced.read, classes=traced.classes)
     network = replace(described_network(traced.layers, description, context), input_type=traced.input_type)
-    check_against_reference(network, graph, traced)
+    check_against_reference(network.core, graph, traced)
     return network
 
 
