@@ -1,17 +1,17 @@
 """Follows the paths in a design: its sub-circuits, its table and its reference."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from circuitnn.api.linked_files import linked_path, linked_table, table_of
 from circuitnn.api.parameters import check_parameters, parameters_of
 from circuitnn.api.reading import circuit_of, no_gates, read_file
-from circuitnn.formats.access import announce_read, file_id, observing_reads, protect, real_path
-from circuitnn.formats.files import read_bytes
-from circuitnn.formats.registry import PLA, Context, format_of
+from circuitnn.formats.access import file_id, observing_reads, protect, real_path
+from circuitnn.formats.registry import Context, format_of
 from circuitnn.language.advice.unpacking import check_one_name_each
 from circuitnn.language.design import Design, Formula, Link
 from circuitnn.language.elaboration import elaborate
@@ -21,7 +21,7 @@ from circuitnn.language.sizes import Size, loops_size, own_size
 from circuitnn.language.specs import check_expressions
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Part, Probes, Reference, Spec, Untrained
-from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided, did_you_mean
+from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided
 from circuitnn.model.expression import Expression
 from circuitnn.model.network import Network
 from circuitnn.model.ports import Ports
@@ -129,7 +129,7 @@ class Linker:
         spec = Spec(
             design.inputs,
             design.outputs,
-            _table(design, design.table),
+            table_of(design, design.table),
             {each.target: parsed(each) for each in design.spec},
             reference,
             design.assume and parsed(design.assume),
@@ -139,7 +139,7 @@ class Linker:
             rules=design.rules,
             assertions=tuple(map(parsed, design.assertions)),
             let={each.target: parsed(each) for each in design.let},
-            sequence=_table(design, design.sequence, is_sequence=True),
+            sequence=table_of(design, design.sequence, is_sequence=True),
         )
         spec = replace(spec, uses=self._parts_called(design, spec), files=self.files)
         check_expressions(spec, (probes or Probes()).ports)
@@ -153,7 +153,7 @@ class Linker:
             return {name: self._part(design, link) for name, link in design.uses.items() if name in called}
 
     def _part(self, design: Design, link: Link) -> Part:
-        path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
+        path = None if isinstance(link.target, Circuit) else linked_path(design, link).resolve()
         return Part(self._linked_circuit(design, link), path, link.parameters, design.place(link.line))
 
     def _protect_links(self, design: Design) -> None:
@@ -164,9 +164,9 @@ class Linker:
             protect(paths)
 
     def _reference(self, design: Design, link: Link) -> Reference:
-        path = None if isinstance(link.target, Circuit) else _linked_path(design, link).resolve()
-        if path and format_of(_linked_path(design, link)).holds == "table":
-            table = _linked_table(design, link)
+        path = None if isinstance(link.target, Circuit) else linked_path(design, link).resolve()
+        if path and format_of(linked_path(design, link)).holds == "table":
+            table = linked_table(design, link)
             return Reference(circuit_of(table), "name", path, design.place(link.line), table)
         primitive, self._primitive = self._primitive, False
         content = self._content(design, link, is_key=True)
@@ -183,7 +183,7 @@ class Linker:
     ) -> Design | Circuit | Table | Network:
         if isinstance(link.target, Circuit):
             return link.target
-        path = _linked_path(design, link)
+        path = linked_path(design, link)
         with _without_options():
             is_key = is_key and format_of(path).holds == "circuit"
             content = self.read(path, Context(path, is_key=is_key, parameters=dict(link.parameters)))
@@ -294,42 +294,3 @@ def _with_parts(design: Design, folder: Path) -> Design:
         if file_id(path) is None and file_id(folder / path.name):
             uses[name] = link._replace(target=str(folder / path.name))
     return replace(design, uses=uses)
-
-
-def _table(
-    design: Design, table: Callable[[], Table] | Link | None, is_sequence: bool = False
-) -> Table | None:
-    if isinstance(table, Link):
-        return _linked_table(design, table, is_sequence)
-    return table() if table else None
-
-
-def _linked_table(design: Design, link: Link, is_sequence: bool = False) -> Table:
-    """Its columns are read by the design's ports."""
-    path = _linked_path(design, link)
-    context = Context(path, inputs=design.inputs, outputs=design.outputs, is_sequence=is_sequence)
-    if format_of(path) is PLA and not is_sequence:
-        from circuitnn.formats.netlists import pla
-
-        return pla.read_table(read_bytes(path), context)
-    table = format_of(path).holds == "table" and read_file(path, context)
-    if not isinstance(table, Table):
-        hint = "Name another circuit under 'reference'."
-        raise CircuitError(f"'{path.name}' is not a table", design.place(link.line), hint)
-    return table
-
-
-def _linked_path(design: Design, link: Link) -> Path:
-    path = design.path_of(link)
-    try:
-        announce_read(path)
-        format_of(path)
-        if path.is_file():
-            return path
-        hint = did_you_mean(path.name, (entry.name for entry in path.parent.glob("*")))
-    except CircuitError as error:
-        raise CircuitError(error.cause, design.place(link.line), error.hint) from None
-    except OSError:
-        hint = ""
-    hint = hint or "A path is relative to the file that names it."
-    raise CircuitError(f"there is no file '{link.target}'", design.place(link.line), hint)

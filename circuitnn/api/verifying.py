@@ -1,24 +1,24 @@
 """`verify`: a circuit against its own checks, or against another file."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from circuitnn.api.grading.submissions import Submissions, check_not_key, is_wrapper, self_check_error
+from circuitnn.api.keys import as_spec, is_self_check, key_notes, reference_file, table_file
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import Source, as_path, load, resolve
 from circuitnn.api.parameters import check_declared, declared_parameters, own_values, whole_values
 from circuitnn.api.reading import Thing, check_reading, circuit_of, collector_paused, files_of, read_file
-from circuitnn.formats.access import observing_reads, real_path, same_file
-from circuitnn.formats.registry import Context, format_of, is_yaml
-from circuitnn.language.checks.lets import on_ports
+from circuitnn.formats.access import observing_reads, real_path
+from circuitnn.formats.registry import Context, format_of
 from circuitnn.language.design import Design
-from circuitnn.model.circuit import Circuit, Reference, Spec
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, seconds_left, stage, time_limit
-from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, counted, listing
+from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
@@ -120,13 +120,13 @@ class Checker:
                 return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
             else:
                 key = load(against, parameters=values, top=top, outputs=outputs, as_key=True)
-            spec = _as_spec(key, reading)
+            spec = as_spec(key, reading)
         match = "position" if _has_unnamed_ports(key) else match
-        files = [key.source if files_of(key) else None, _reference_file(spec), _table_file(spec)]
+        files = [key.source if files_of(key) else None, reference_file(spec), table_file(spec)]
         return replace(
             checker,
             key=spec,
-            key_notes=(*_reading_notes(key, reading), *_key_notes(key, spec)),
+            key_notes=(*_reading_notes(key, reading), *key_notes(key, spec)),
             key_files=tuple(path for file in files if file for path in _both_paths(Path(file))),
             match=match,
         )
@@ -155,7 +155,7 @@ class Checker:
             executor = as_executor(executor)
         match: Match = "position" if _has_unnamed_ports(thing) else self.match
         spec = self._spec_for(circuit, match)
-        if self._is_self_check(source, circuit, spec):
+        if is_self_check(source, circuit, spec, self.key is not None):
             raise self_check_error(circuit.place())
         verdict = verification.verify(
             circuit,
@@ -214,32 +214,13 @@ class Checker:
             return context
         return replace(context, inputs=self.key.inputs, outputs=self.key.outputs, match=self.match)
 
-    def _is_self_check(self, source: Source, circuit: Circuit, spec: Spec) -> bool:
-        reference = spec.reference and spec.reference.circuit
-        checks = [file for file in (_reference_file(spec), _table_file(spec)) if file]
-        if not isinstance(source, Thing | Mapping):
-            if any(same_file(source, file) for file in checks):
-                return reference in (None, circuit)
-            if self.key:
-                return bool(
-                    reference and real_path(source) in reference.files and is_wrapper(reference, circuit)
-                )
-        elif isinstance(source, Circuit) and source == reference:
-            # An equal circuit from another file is a check like any other.
-            own = source.files and source.source
-            return source is reference or any(own and same_file(own, file) for file in checks)
-        if any(is_wrapper(circuit, each) for each in (reference, _only_part(spec)) if each):
-            return True
-        table = spec.table if _table_file(spec) and len(circuit.instances) == 1 else None
-        return table is not None and is_wrapper(circuit, circuit_of(table))
-
     def _spec_for(self, circuit: Circuit, match: Match) -> Spec:
         if isinstance(self.key, Path):
             context = Context(self.key, output_names=self.outputs, match=match, is_key=True)
             context = replace(context, inputs=circuit.inputs, outputs=circuit.outputs)
             table = read_file(self.key, context)
             assert isinstance(table, Table)
-            return _as_spec(table, self.reading)
+            return as_spec(table, self.reading)
         spec = self.key or circuit.spec
         if spec is None:
             raise verification.nothing_to_check(circuit)
@@ -266,46 +247,6 @@ def _against_function(
     return replace(verdict, notes=(*_reading_notes(thing, reading), *verdict.notes))
 
 
-def _as_spec(key: Thing, reading: Reading) -> Spec:
-    if isinstance(key, Spec):
-        return key
-    if isinstance(key, Table):
-        return Spec.of_table(key)
-    circuit = circuit_of(key, reading)
-    spec = circuit.spec or Spec(circuit.inputs, circuit.outputs, source=circuit.source)
-    kept = replace(on_ports(spec), files=files_of(key))
-    # Assertions on the key's gates cannot be put to another circuit, and a sequence is only a sample.
-    if kept.gives_outputs or 0 < len(kept.assertions) == len(spec.assertions):
-        return kept
-    own_file = real_path(key.source) if key.source and files_of(key) else None
-    return replace(kept, reference=Reference(circuit, path=own_file))
-
-
-def _only_part(spec: Spec) -> Circuit | None:
-    """The sub-circuit, if all that the spec does is to pass its inputs to it and its outputs back."""
-    calls = [expression.root for expression in spec.expressions.values()]
-    if len(spec.uses) != 1 or not calls or spec.assertions or spec.table is not None or spec.reference:
-        return None
-    [(name, part)] = spec.uses.items()
-    for target, call in zip(spec.expressions, calls, strict=True):
-        names = [operand.text for operand in call.operands if operand.op == "name"]
-        if (call.op, call.text, names) != ("call", name, [*spec.inputs.by_name]) or call.port not in (
-            "",
-            target,
-        ):
-            return None
-    return part.circuit
-
-
-def _key_notes(key: Thing, spec: Spec) -> Iterator[str]:
-    if not isinstance(key, Circuit) or not key.spec:
-        return
-    if inner := len(key.spec.assertions) - len(spec.assertions):
-        yield f"left out: {counted(inner, 'assertion')} on the key's own gates or state"
-    if not spec.gives_outputs:
-        yield "the key's checks are used, and its gates are not; to compare gates, name it under 'reference'"
-
-
 def _on_rows(verdict: Verdict, table: Table) -> Verdict:
     """A table that stands for a circuit is not proved where it says nothing."""
     if table.ignored_columns:
@@ -324,16 +265,6 @@ def _on_rows(verdict: Verdict, table: Table) -> Verdict:
 def _both_paths(file: Path) -> tuple[Path, Path]:
     """Where a file lies and, if it is a link, where that leads."""
     return real_path(file.parent) / file.name, real_path(file)
-
-
-def _reference_file(spec: Spec) -> Path | None:
-    return spec.reference.path if spec.reference else None
-
-
-def _table_file(spec: Spec) -> Path | None:
-    """None for a table that is written inside a circuit file."""
-    source = None if spec.table is None else spec.table.source
-    return Path(source) if source and not is_yaml(Path(source)) else None
 
 
 def _undecided(error: Undecided) -> Verdict:

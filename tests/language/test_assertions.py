@@ -119,6 +119,16 @@ def test_a_spec_that_only_calls_the_circuit_proves_nothing(file):
     with pytest.raises(CircuitError, match="itself"):
         circuitnn.verify(file(text))
     assert circuitnn.verify(file(text.replace("ha(a, b).", "ha(b, a)."))).status == "proved"
+    head = "uses: {ha: ha.yaml}\ninputs: [a, b]\noutputs: [sum, carry]\n"
+    key = file(asserting("ha(a, b).sum == sum", head=head), "key.yaml")
+    with pytest.raises(CircuitError, match="itself"):
+        circuitnn.verify(key.with_name("ha.yaml"), key)
+    assert circuitnn.verify(HALF_ADDER, key).status == "proved"
+
+
+def test_a_failure_shows_the_outputs_behind_a_let(file):
+    verdict = circuitnn.verify(file(asserting("spread != 7") + "let: {spread: high - low}"))
+    assert verdict.actual == {"spread": 7, "low": 0, "high": 7}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from circuitnn.language.checks.building import CheckGates
-from circuitnn.language.checks.lets import Let, Lets, is_signal
+from circuitnn.language.checks.lets import Let, Lets, bus_of, is_signal
 from circuitnn.language.interpreter import Number, evaluate, numbers_of
 from circuitnn.language.specs import assertion_gates, assumption_gates, spec_formulas, spec_gates
 from circuitnn.language.targets import SLICE
@@ -51,7 +51,7 @@ class Monitor:
             return None
         for assertion, holds in zip(self._spec.assertions, run.step(bits), strict=True):
             if not holds:
-                return Broken(assertion, run.values_read(assertion))
+                return Broken(assertion, run.values_read(assertion, self._spec.outputs))
         return None
 
 
@@ -80,14 +80,19 @@ class _Run:
         }
         return values
 
-    def values_read(self, expression: Expression) -> dict[str, int]:
+    def values_read(self, expression: Expression, outputs: Ports) -> dict[str, int]:
+        """The names in its text, and then the outputs that it reads through `let`."""
         values = {}
         for node in expression.root.walk():
             if is_signal(node):
                 values[_spelling(node)] = int(self._value(node).value)
             elif self._index.is_past(node) and is_signal(node.operands[0]):
                 values[f"past({_spelling(node.operands[0])})"] = int(self._known[_past_name(node)].value)
-        return values
+        behind = self._index.names_read([let.expression for let in self._index.needed_by([expression])])
+        read = behind | set(map(bus_of, behind))
+        return values | {
+            name: int(self._value(Node("name", [], name)).value) for name in outputs.by_name if name in read
+        }
 
     def _cut(self, expression: Expression) -> Node:
         def visit(node: Node, operands: list[Node]) -> Node:
