@@ -7,6 +7,7 @@ from pathlib import Path
 
 SUITES = [
     "simulation",
+    "ports",
     "clocked",
     "formats",
     "loops",

@@ -25,12 +25,12 @@ class Cone:
     state_count: int = 0
 
     @classmethod
-    def of(cls, logic: Logic, outputs: Sequence[int], state_count: int = 0) -> "Cone":
+    def of(cls, logic: Logic, outputs: Sequence[int]) -> "Cone":
         sums = dict(logic.sums) if isinstance(logic, SummingLogic) else {}
         needed = logic.cone(chain(outputs, *chain(*sums.values())))
         nodes = {node: logic.nodes[node] for node in in_time(needed) if node > logic.input_count}
         sums = {node: sums[node] for node in sums if node in nodes}
-        return cls(logic.input_count, nodes, sums, tuple(outputs), state_count)
+        return cls(logic.input_count, nodes, sums, tuple(outputs))
 
     @property
     def port_count(self) -> int:

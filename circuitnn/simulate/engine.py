@@ -11,7 +11,7 @@ from circuitnn.logic.graph import Logic
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.integers import IntegerBackend
-from circuitnn.simulate.packing import Words, aligned_bytes, as_bytes, check_bits
+from circuitnn.simulate.packing import Words, aligned_array, as_bytes, check_bits
 from circuitnn.simulate.threads import run_parts, thread_count
 from circuitnn.simulate.tiers import Tiers
 
@@ -19,7 +19,7 @@ from circuitnn.simulate.tiers import Tiers
 _PART_WORK = 1 << 31
 _PART_STEP = 1 << 12
 # What native code spends on moving one input or output, as a packed bit and as a byte.
-_WORD_PORT_WORK, _BYTE_PORT_WORK = 16, 512
+_WORD_PORT_WORK, _BYTE_PORT_WORK = 4, 512
 
 _PAGE_BYTES = 1 << 12
 _TOUCH_BYTES = 1 << 23
@@ -66,11 +66,11 @@ class Engine:
         """Integers hold the GIL, so they get one."""
         return thread_count(self._threads) if self._tiers.is_native else 1
 
-    def run(self, bits: NDArray[Any]) -> Bits:
-        """(vectors, inputs) of 0/1, of any real type and layout, to (vectors, outputs)."""
+    def run(self, bits: NDArray[Any], out: Bits | None = None) -> Bits:
+        """(vectors, inputs) of 0/1, of any real type and layout, to contiguous (vectors, outputs)."""
         _check_inputs(bits.shape[1], self.input_count)
         backend = self.backend_for(len(bits), self.cone.port_count * len(bits))
-        results = aligned_bytes(len(bits) * len(self.outputs)).reshape(len(bits), len(self.outputs))
+        results = aligned_array((len(bits), len(self.outputs)), np.uint8) if out is None else out
         step = self.part_vectors(len(bits), _BYTE_PORT_WORK)
 
         def run_part(start: int) -> int | None:
@@ -81,21 +81,23 @@ class Engine:
             check_bits("bits", bits[start : start + step], start)
         return results
 
-    def run_packed(self, words: Words) -> Words:
-        """(inputs, n) words, of any layout, to (outputs, n)."""
+    def run_packed(self, words: Words, out: Words | None = None) -> Words:
+        """(inputs, n) words, of any layout, to (outputs, n) in contiguous rows."""
         rows, n = words.shape
         _check_inputs(rows, self.input_count)
         backend = self.backend_for(64 * n)
-        memory = aligned_bytes(8 * n * len(self.outputs))
-        self._touch_pages(memory)
-        results = memory.view(np.uint64).reshape(len(self.outputs), n)
+        results = aligned_array((len(self.outputs), n), np.uint64) if out is None else out
+        self._touch_pages(results)
         step = self.part_vectors(64 * n, _WORD_PORT_WORK) // 64
+        # Parts meet where the results cross into a new cache line.
+        shift = -results.ctypes.data % 64 // 8
 
         def run_part(start: int) -> None:
-            part = words[:, start : start + step]
+            columns = slice(start and start + shift, start + shift + step)
+            part = words[:, columns]
             if part.strides[1] != 8 or part.dtype != np.uint64:
                 part = np.ascontiguousarray(part, np.uint64)
-            backend.run_words(part, results[:, start : start + step])
+            backend.run_words(part, results[:, columns])
 
         run_parts(run_part, range(0, n, step), self.threads)
         return results
@@ -121,10 +123,12 @@ class Engine:
             parts += -parts % self.threads
         return _PART_STEP * max(1, -(-vectors // (parts * _PART_STEP)))
 
-    def _touch_pages(self, memory: NDArray[np.uint8]) -> None:
+    def _touch_pages(self, results: Words) -> None:
         """Every part writes to every row, so threads would otherwise race to clear the same fresh pages."""
-        if len(parts := range(0, len(memory), _TOUCH_BYTES)) > 1 and self.threads > 1:
-            run_parts(lambda at: memory[at : at + _TOUCH_BYTES : _PAGE_BYTES].fill(0), parts, self.threads)
+        if results.nbytes > _TOUCH_BYTES and self.threads > 1:
+            step = -(-_TOUCH_BYTES // results[0].nbytes)
+            rows = range(0, len(results), step)
+            run_parts(lambda row: results[row : row + step, :: _PAGE_BYTES // 8].fill(0), rows, self.threads)
 
 
 def _check_inputs(given: int, needed: int) -> None:

@@ -1,10 +1,11 @@
 """Between rows of bits, packed words and integers. Vector j is bit j % 64 of word j // 64."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
@@ -75,6 +76,10 @@ def as_words(rows: Sequence[int], n: int) -> Words:
 def random_words(rng: np.random.Generator, rows: int, n: int) -> Words:
     """64 n uniformly random vectors for `rows` signals."""
     return rng.integers(0, 1 << 64, (rows, n), dtype=np.uint64)
+
+
+def aligned_array(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    return aligned_bytes(math.prod(shape) * np.dtype(dtype).itemsize).view(dtype).reshape(shape)
 
 
 def aligned_bytes(count: int) -> NDArray[np.uint8]:

@@ -1,10 +1,13 @@
 """The public simulator."""
 
 import math
-from typing import cast
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit
@@ -12,9 +15,9 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
 from circuitnn.simulate import arguments
 from circuitnn.simulate.clocked.engine import ClockedEngine
-from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import Words, check_bits, pack, unpack
+from circuitnn.simulate.results import Results
 from circuitnn.simulate.sums import logic_for
 
 # Vectors before it compiles straight-line code. That is early, since a simulator is likely to be used again.
@@ -26,6 +29,7 @@ class Simulator:
 
     Inputs and outputs are flat bits, in the order of `circuit.inputs.names` and `circuit.outputs.names`.
     It compiles itself as its work adds up, so keep it for the next batch. Threads may share it.
+    Each way to run it fills and returns the array `out`, if one is given.
     """
 
     def __init__(self, circuit: Circuit, threads: int | None = None) -> None:
@@ -37,23 +41,21 @@ class Simulator:
         self.circuit = circuit
         logic = logic_for(circuit.core)
         outputs = lower_into(logic, circuit.core, logic.inputs)
-        self._engine: Engine | ClockedEngine
-        if circuit.is_clocked:
-            self._engine = ClockedEngine(Cone.of(logic, outputs, circuit.state.width), threads)
-        else:
-            self._engine = Engine(logic, outputs, threads, _UNROLL_AFTER)
+        self._engine = Engine(logic, outputs, threads, _UNROLL_AFTER)
+        self._clocked = ClockedEngine(replace(self._engine.cone, state_count=circuit.state.width), threads)
+        self._results = Results()
 
-    def run(self, bits: ArrayLike) -> Bits:
+    def run(self, bits: ArrayLike, *, out: Bits | None = None) -> Bits:
         """(vectors, inputs) of 0 and 1, as booleans, integers or floats, to (vectors, outputs) of uint8."""
         engine = self._combinational("run", "run_cycles")
-        return engine.run(arguments.bits(bits, self.circuit.inputs, ["vectors"]))
+        return self._bit_results(engine.run, arguments.bits(bits, self.circuit.inputs, ["vectors"]), out)
 
-    def run_packed(self, words: ArrayLike) -> Words:
+    def run_packed(self, words: ArrayLike, *, out: Words | None = None) -> Words:
         """(inputs, n) of uint64 to (outputs, n). Each of a word's 64 bits belongs to a vector of its own."""
         engine = self._combinational("run_packed", "run_cycles_packed")
-        return engine.run_packed(arguments.words(words, self.circuit.inputs))
+        return self._word_results(engine.run_packed, arguments.words(words, self.circuit.inputs), out)
 
-    def run_cycles(self, bits: ArrayLike, *, state: Bits | None = None) -> Bits:
+    def run_cycles(self, bits: ArrayLike, *, state: Bits | None = None, out: Bits | None = None) -> Bits:
         """(cycles, inputs) or (streams, cycles, inputs) of 0 and 1, to outputs likewise, of uint8.
 
         Each stream starts afresh. Given `state`, as from `initial_state`, it starts there instead, and
@@ -61,28 +63,24 @@ class Simulator:
         """
         array = arguments.bits(bits, self.circuit.inputs, ["cycles"], ["streams", "cycles"])
         streams, width = math.prod(array.shape[:-2]), self.circuit.state.width
-        if state is not None:
+        if state is None:
+            words = self._initial_words(-(-streams // 64))
+        else:
             arguments.check_writable(state, "state", (*array.shape[:-2], width), np.uint8)
             check_bits("state", state)
-        if isinstance(self._engine, Engine):
-            results = self._engine.run(array.reshape(math.prod(array.shape[:-1]), array.shape[-1]))
-            return results.reshape(*array.shape[:-1], self.circuit.outputs.width)
-        words = (
-            self._initial_words(-(-streams // 64)) if state is None else pack(state.reshape(streams, width))
-        )
-        results = self._engine.run(array, words)
+            words = pack(state.reshape(streams, width))
+        if array.ndim == 2 and not self.circuit.is_clocked:
+            return self.run(array, out=out)
+        results = self._bit_results(partial(self._clocked.run, state=words), array, out)
         if state is not None:
             state[...] = unpack(words, streams).reshape(state.shape)
         return results
 
-    def run_cycles_packed(self, words: ArrayLike) -> Words:
+    def run_cycles_packed(self, words: ArrayLike, *, out: Words | None = None) -> Words:
         """(cycles, inputs, n) of uint64 to (cycles, outputs, n). Each bit of a word is its own stream."""
         array = arguments.words(words, self.circuit.inputs, "cycles")
-        if isinstance(self._engine, ClockedEngine):
-            return self._engine.run_packed(array, self._initial_words(array.shape[2]))
-        cycles, inputs, n = array.shape
-        results = self._engine.run_packed(array.swapaxes(0, 1).reshape(inputs, cycles * n))
-        return results.reshape(len(results), cycles, n).swapaxes(0, 1)
+        run = partial(self._clocked.run_packed, state=self._initial_words(array.shape[2]))
+        return self._word_results(run, array, out)
 
     def initial_state(self, streams: int | None = None) -> Bits:
         """A new array of the state bits at the start, or (streams, state bits). A free bit starts at 0."""
@@ -91,10 +89,17 @@ class Simulator:
 
     def prepare(self, vectors: int, *, streams: int = 1) -> None:
         """Do now the compiling that this many vectors or cycles would lead to, so that no call waits."""
-        if isinstance(self._engine, ClockedEngine):
-            self._engine.backend_for(streams, vectors)
+        if self.circuit.is_clocked:
+            self._clocked.backend_for(streams, vectors)
         else:
             self._engine.backend_for(streams * vectors)
+
+    def _bit_results(self, run: Callable[..., object], bits: NDArray[Any], out: Bits | None) -> Bits:
+        return self._results.filled(run, bits, (*bits.shape[:-1], self.circuit.outputs.width), np.uint8, out)
+
+    def _word_results(self, run: Callable[..., object], words: Words, out: Words | None) -> Words:
+        shape = *words.shape[:-2], self.circuit.outputs.width, words.shape[-1]
+        return self._results.filled(run, words, shape, np.uint64, out)
 
     def _initial_words(self, n: int) -> Words:
         return np.repeat(-self.initial_state().astype(np.uint64)[:, None], n, axis=1)
@@ -103,4 +108,4 @@ class Simulator:
         self.circuit.require_combinational(
             f"Simulator.{method}", f"Use Simulator.{instead}, or for one cycle from any state, circuit.core."
         )
-        return cast(Engine, self._engine)
+        return self._engine

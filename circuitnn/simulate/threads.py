@@ -32,6 +32,8 @@ def run_parts(job: Callable[[int], int | None], parts: range, threads: int) -> i
 
     The calling thread takes its share, so Ctrl-C and the job's deadline are noticed between two parts.
     """
+    if len(parts) == 1:
+        return job(parts.start)
     remaining = iter(parts)
     found: list[int] = []
     lock, ended = threading.Lock(), threading.Event()

@@ -16,9 +16,10 @@ from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.integers import IntegerBackend
+from circuitnn.simulate.native import backend as native
 from circuitnn.simulate.native.backend import NativeBackend
 from circuitnn.simulate.native.jit import best_simd
-from circuitnn.simulate.packing import pack, random_words, unpack
+from circuitnn.simulate.packing import aligned_array, pack, random_words, unpack
 from circuitnn.simulate.sums import SummingLogic
 
 PATHS = ["integers", "tape-portable", "tape-avx2", "tape-avx512", "unrolled-avx2", "unrolled-avx512"]
@@ -189,3 +190,27 @@ def test_a_sweep_finds_the_first_planted_assignment_in_its_range(build, inputs):
     for index, start in enumerate(edges):
         for stop in edges[index + 1 :]:
             assert backend.first_hit(start, stop) == next((k for k in planted if start <= k < stop), None)
+
+
+@pytest.mark.parametrize(("inputs", "outputs"), [(3, 1), (16, 2), (70, 45)])
+def test_results_that_are_streamed_past_the_cache_fill_just_their_words(build, monkeypatch, inputs, outputs):
+    """At every alignment, with rows that share it or do not, and with a part of a block at either end."""
+    monkeypatch.setattr(native, "_CACHED_BYTES", 0)
+    monkeypatch.setattr(native, "_FEWEST_OVERLAPPED", 1)
+    logic, literals = random_logic(inputs, inputs, 150, outputs, reach=40)
+    backend, words = build(logic, literals), random_words(np.random.default_rng(0), inputs, 300)
+    expected = pack(counted_outputs(logic, literals, unpack(words, 64 * 300)))
+    for stride, start, n in [
+        (320, 0, 64),
+        (320, 8, 256),
+        (320, 3, 300),
+        (320, 7, 129),
+        (320, 1, 3),
+        (317, 2, 200),
+    ]:
+        guarded = aligned_array((len(literals) + 1, stride), np.uint64)
+        guarded[:] = 7
+        backend.run_words(words[:, :n], guarded[:-1, start : start + n])
+        assert np.array_equal(guarded[:-1, start : start + n], expected[:, :n])
+        guarded[:-1, start : start + n] = 7
+        assert (guarded == 7).all()

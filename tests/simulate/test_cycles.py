@@ -124,6 +124,8 @@ def test_packed_streams(simulator_of):
         words[::-1].copy()[::-1],
     ):
         assert np.array_equal(simulator.run_cycles_packed(form), expected)
+    out = np.zeros_like(expected)
+    assert simulator.run_cycles_packed(words, out=out) is out and np.array_equal(out, expected)
 
 
 @pytest.mark.parametrize("streams", [(), (70,)])

@@ -74,6 +74,52 @@ def test_words_may_be_of_any_layout(simulator):
         assert np.array_equal(found, pack(expected))
 
 
+def test_results_go_to_an_array_of_any_layout(simulator):
+    bits, expected = sample(64 * 203)
+    for run, given, wanted in (
+        (simulator.run, bits, expected),
+        (simulator.run_packed, pack(bits), pack(expected)),
+    ):
+        wider = np.zeros((len(wanted), 2 * wanted.shape[1]), wanted.dtype)
+        forms = [np.zeros_like(wanted), np.zeros_like(wanted, order="F"), np.zeros_like(wanted)[::-1]]
+        for out in *forms, wider[:, 1 : 1 + wanted.shape[1]], wider[:, ::2]:
+            assert run(given, out=out) is out
+            assert np.array_equal(out, wanted)
+
+
+def test_results_may_overwrite_the_input(simulator):
+    bits, expected = sample(64 * 203)
+    memory = np.zeros((6, 303), np.uint64)
+    memory[:, :203] = pack(bits)
+    assert np.array_equal(simulator.run_packed(memory[:, :203], out=memory[:4, 100:]), pack(expected))
+
+
+@pytest.mark.parametrize(
+    ("out", "found"),
+    [
+        ([[0]] * 4, "a list"),
+        (np.zeros((4, 2), np.uint64), r"\(4, 2\) of uint64"),
+        (np.zeros((4, 1), np.uint8), r"\(4, 1\) of uint8"),
+        (np.broadcast_to(np.uint64(0), (4, 1)), "a read-only one"),
+    ],
+)
+def test_an_array_that_cannot_hold_the_results_is_refused(out, found):
+    with pytest.raises(CircuitError, match=rf"out must be a writable array \(4, 1\) of uint64, not {found}"):
+        Simulator(CIRCUIT).run_packed(np.zeros((6, 1), np.uint64), out=out)
+
+
+def test_memory_is_reused_only_once_every_view_of_a_result_is_gone():
+    simulator, (bits, expected) = Simulator(CIRCUIT), sample(1 << 17)
+    view = simulator.run(bits)[5:].T[1]
+    other = simulator.run(1 - bits)
+    assert np.array_equal(view, expected[5:, 1]) and not np.shares_memory(view, other)
+    address = other.ctypes.data
+    del other
+    again = simulator.run(bits)
+    assert again.ctypes.data == address and np.array_equal(again, expected)
+    assert not np.shares_memory(again, simulator.run(bits))
+
+
 def test_empty_input_gives_empty_output(simulator):
     assert simulator.run([]).shape == simulator.run(np.zeros((0, 6), bool)).shape == (0, 4)
     assert simulator.run_packed(np.zeros((6, 0), np.uint64)).shape == (4, 0)

@@ -11,7 +11,7 @@ from circuitnn.model.deadline import check_deadline
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.clocked.integers import IntegerCycles
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.packing import Words, aligned_bytes, as_bytes, check_bits
+from circuitnn.simulate.packing import Words, as_bytes, check_bits
 from circuitnn.simulate.threads import run_parts, thread_count
 from circuitnn.simulate.tiers import Tiers
 
@@ -53,13 +53,11 @@ class ClockedEngine:
     def __reduce__(self) -> tuple[type, tuple[Cone, int | None]]:
         return ClockedEngine, (self.cone, self._threads)
 
-    def run(self, bits: NDArray[Any], state: Words) -> Bits:
-        """(cycles, inputs) or (streams, cycles, inputs) of 0/1, of any real type, to outputs likewise."""
-        given = bits if bits.ndim == 3 else bits[None]
+    def run(self, bits: NDArray[Any], out: Bits, state: Words) -> None:
+        """(cycles, inputs) or (streams, cycles, inputs) of 0/1, of any real type, to contiguous outputs."""
+        given, results = (bits, out) if bits.ndim == 3 else (bits[None], out[None])
         streams, cycles, _ = given.shape
         backend = self.backend_for(streams, cycles)
-        shape = streams, cycles, self.output_count
-        results = aligned_bytes(streams * cycles * self.output_count).reshape(shape)
 
         def run_part(group: slice, words: slice, times: slice) -> bool:
             return backend.run_bits(_as_streams(given[group, times]), results[group, times], state[:, words])
@@ -67,26 +65,22 @@ class ClockedEngine:
         cycle_bytes = 1 + (self.input_count + self.output_count) * (1 if streams == 1 else GROUP_STREAMS)
         if not self._run_slices(run_part, streams, cycles, _SLICE_BYTES // cycle_bytes):
             check_bits("bits", bits)
-        return results if bits.ndim == 3 else results[0]
 
-    def run_packed(self, words: Words, state: Words) -> Words:
-        """(cycles, inputs, n) words, of any layout, to (cycles, outputs, n)."""
+    def run_packed(self, words: Words, out: Words, state: Words) -> None:
+        """(cycles, inputs, n) words, of any layout, to (cycles, outputs, n) in contiguous rows."""
         cycles, _, n = words.shape
         backend = self._group_backend(64 * n, cycles)
-        shape = cycles, self.output_count, n
-        results = aligned_bytes(8 * cycles * self.output_count * n).view(np.uint64).reshape(shape)
 
         def run_part(_: slice, columns: slice, times: slice) -> bool:
             part = words[times, :, columns]
             if part.strides[2] != 8 or part.dtype != np.uint64:
                 part = np.ascontiguousarray(part, np.uint64)
-            backend.run_words(part, results[times, :, columns], state[:, columns])
+            backend.run_words(part, out[times, :, columns], state[:, columns])
             return True
 
         self._run_slices(
             run_part, 64 * n, cycles, _SLICE_BYTES // (1 + 64 * (self.input_count + self.output_count))
         )
-        return results
 
     def backend_for(self, streams: int, cycles: int) -> StreamBackend:
         """Count a job towards the total so far, and give the best back end for that total."""

@@ -1,7 +1,7 @@
 """Keeps the values of straight-line x86 code in vector registers, and spills the one needed last."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from heapq import heappop, heappush
 
 from circuitnn.model.deadline import in_time
@@ -9,7 +9,7 @@ from circuitnn.simulate.native.jit import Simd
 
 # These point into the spill area, each to as many slots as a one-byte displacement reaches. Straight-line
 # code runs as fast as it can be fetched, so short instructions matter.
-SPILL_BASES = ("rax", "rcx", "rdx", "rbx", "r8", "r9", "r10", "r11", "r14", "r15")
+_SPILL_BASES = ("%rax", "%rcx", "%rdx", "%rbx", "%r8", "%r9", "%r10", "%r11", "%r14", "%r15")
 
 _PREFIXES = {16: "x", 32: "y", 64: "z"}
 _NEVER = 1 << 60
@@ -26,9 +26,17 @@ class Registers:
     """
 
     def __init__(
-        self, simd: Simd, width: int, spill_start: int, reads: Sequence[tuple[int, ...]], lines: list[str]
+        self,
+        simd: Simd,
+        width: int,
+        reserved: Collection[str],
+        spill_start: int,
+        reads: Sequence[tuple[int, ...]],
+        lines: list[str],
     ) -> None:
-        self.names = [f"%{_PREFIXES[width]}mm{n}" for n in range(32 if simd == "avx512" else 16)]
+        names = (f"%{_PREFIXES[width]}mm{n}" for n in range(32 if simd == "avx512" else 16))
+        self.names = [name for name in names if name not in reserved]
+        self.bases = [base for base in _SPILL_BASES if base not in reserved]
         # The bytes that one base covers. AVX-512 scales its displacements by the width.
         self.reach = 256 * width if simd == "avx512" else 256
         self.spill_end = spill_start
@@ -69,8 +77,8 @@ class Registers:
 
     def address(self, offset: int) -> str:
         """The operand for so many bytes into the memory that the bases cover."""
-        base = offset // self.reach if offset < self.reach * len(SPILL_BASES) else 0
-        return f"{offset - base * self.reach - self.reach // 2}(%{SPILL_BASES[base]})"
+        base = offset // self.reach if offset < self.reach * len(self.bases) else 0
+        return f"{offset - base * self.reach - self.reach // 2}({self.bases[base]})"
 
     def define(self, result: int, reads: tuple[int, ...]) -> str:
         """Move past a step, and name the register for its result. It may be an operand's."""

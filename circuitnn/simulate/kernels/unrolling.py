@@ -5,17 +5,20 @@ linear time, and LLVM only assembles. In the assembly, %rdi points at a column o
 result is the last operand.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 from llvmlite import ir
 
 from circuitnn.model.deadline import in_time
 from circuitnn.simulate.cone import Cone
+from circuitnn.simulate.kernels import moving
 from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map_to_two_inputs, rewired
-from circuitnn.simulate.kernels.registers import SPILL_BASES, Registers
+from circuitnn.simulate.kernels.registers import Registers
 from circuitnn.simulate.kernels.scheduling import schedule
 from circuitnn.simulate.native import workspace
 from circuitnn.simulate.native.jit import POINTER, WORD, Builder, Function, Simd
-from circuitnn.simulate.native.workspace import ONES_ROW, Kernel, Layout
+from circuitnn.simulate.native.workspace import BLOCKS, ONES_ROW, Kernel, Layout
 
 # For each true function of two operands: its instruction, whether that takes them swapped, and whether
 # it gives the inverse. vandnps inverts its first operand.
@@ -35,32 +38,42 @@ _BINARY = {
 def unrolled_kernel(cone: Cone, simd: Simd, layout: Layout) -> Kernel:
     program = map_to_three_inputs(cone) if simd == "avx512" else map_to_two_inputs(cone)
     width = min(64 if simd == "avx512" else 32, layout.block_bytes)
-    assembly = _Assembly(cone, program, simd, width, layout)
+    moves_rows = simd == "avx512" and layout == BLOCKS and moving.has_many_ports(cone)
+    reserved = moving.REGISTERS if moves_rows else ()
+    assembly = _Assembly(cone, program, simd, width, layout, reserved)
     registers = assembly.registers
     middle = assembly.origin + registers.reach // 2
     lines = [
-        *(f"leaq {middle + index * registers.reach}(%rdi),%{base}" for index, base in enumerate(SPILL_BASES)),
-        f"movl $${layout.block_bytes // width},%esi",
+        *(
+            f"leaq {middle + index * registers.reach}(%rdi),{base}"
+            for index, base in enumerate(registers.bases)
+        ),
+        *(moving.before_columns() if moves_rows else ()),
+        f"movl $${layout.block_bytes // width},%r13d",
         "1:",
-        *assembly.lines,
+        *(moving.with_moves(assembly.lines, cone) if moves_rows else assembly.lines),
         f"addq $${width},%rdi",
-        "decl %esi",
+        "decl %r13d",
         "jnz 1b",
+        *(moving.after_columns() if moves_rows else ()),
         "vzeroupper",
     ]
-    clobbered = [*SPILL_BASES, "rsi", "memory", "flags", *(name[1:] for name in registers.names)]
-    constraints = ",".join(["={rdi},0", *(f"~{{{name}}}" for name in clobbered)])
+    clobbered = [name[1:] for name in (*registers.bases, *registers.names, *reserved, "%r13")]
+    constraints = ",".join(["={rdi},0,{rsi}", *(f"~{{{name}}}" for name in (*clobbered, "memory", "flags"))])
     code = Builder(POINTER, POINTER)
-    code.asm(ir.FunctionType(POINTER, [POINTER]), ";".join(lines), constraints, code.arguments[:1], True)
+    code.asm(ir.FunctionType(POINTER, [POINTER, POINTER]), ";".join(lines), constraints, code.arguments, True)
     code.ret(WORD(0))
     rows = -(-(assembly.origin + registers.spill_end) // layout.row_bytes)
-    return Kernel(Function(code, simd), np.zeros(1, np.uint32), rows - workspace.first_scratch_row(cone))
+    no_moves = np.zeros(2 * len(moving.Moves._fields), np.uint32)
+    return Kernel(Function(code, simd), no_moves, rows - workspace.first_scratch_row(cone), moves_rows)
 
 
 class _Assembly:
     """The instructions for one column. A value may be kept inverted, so that no NOT is ever computed."""
 
-    def __init__(self, cone: Cone, program: Program, simd: Simd, width: int, layout: Layout) -> None:
+    def __init__(
+        self, cone: Cone, program: Program, simd: Simd, width: int, layout: Layout, reserved: Collection[str]
+    ) -> None:
         steps = program.steps
         order = schedule({node: reads for node, (_, reads) in steps.items()}, program.outputs)
         leaves, state = workspace.leaf_rows(cone), workspace.state_rows(cone)
@@ -75,7 +88,7 @@ class _Assembly:
         self.origin = 0 if width == layout.block_bytes else scratch
         self.lines: list[str] = []
         uses = [*(steps[node][1] for node in order), passed_on]
-        self.registers = Registers(simd, width, scratch - self.origin, uses, self.lines)
+        self.registers = Registers(simd, width, reserved, scratch - self.origin, uses, self.lines)
         self.registers.addresses.update((node, self._address(row)) for node, row in leaves.items())
         self._inverted = dict.fromkeys(leaves, 0)
         for node in in_time(order):

@@ -1,5 +1,7 @@
 """Runs a compiled kernel on arrays."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from circuitnn.model.ports import Bits
@@ -7,7 +9,9 @@ from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.counting import counting_inputs, lowest_hit
 from circuitnn.simulate.native import block_loops
 from circuitnn.simulate.native.block_loops import GROUP_VECTORS
+from circuitnn.simulate.native.jit import Function, Simd
 from circuitnn.simulate.native.machine import Machine
+from circuitnn.simulate.native.word_loops import overlapping_loop, word_loop
 from circuitnn.simulate.native.workspace import (
     BLOCK_VECTORS,
     BLOCK_WORDS,
@@ -18,6 +22,11 @@ from circuitnn.simulate.native.workspace import (
 )
 from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
 
+# A job whose words take more than this would not stay in the second cache, so results are written past it.
+_CACHED_BYTES = 1 << 20
+# Overlapping takes two more rounds than it has blocks, so it needs this many to gain.
+_FEWEST_OVERLAPPED = 8
+
 
 class NativeBackend:
     """The engine's `Backend` on machine code."""
@@ -26,9 +35,21 @@ class NativeBackend:
         self._cone, self._machine = cone, Machine(cone, unrolled, BLOCKS)
 
     def run_words(self, words: Words, results: Words) -> None:
-        with self._machine.workspace() as workspace:
-            source, target = (words.ctypes.data, words.strides[0]), (results.ctypes.data, results.strides[0])
-            self._machine.run(block_loops.word_loop, workspace, *source, *target, words.shape[1])
+        n, stride = words.shape[1], results.strides[0]
+        streaming = self._cone.port_count * abs(stride) > _CACHED_BYTES
+        # The kernel can move only whole blocks, whose results start on cache lines.
+        start = min(n, -results.ctypes.data % LINE_BYTES // 8)
+        stop = n - (n - start) % BLOCK_WORDS
+        overlaps = streaming and self._machine.moves_rows and not stride % LINE_BYTES
+        if not overlaps or stop - start < _FEWEST_OVERLAPPED * BLOCK_WORDS:
+            self._run_words(word_loop, words, results, streaming)
+            return
+        with self._machine.workspace() as second:
+            self._run_words(
+                overlapping_loop, words[:, start:stop], results[:, start:stop], second.ctypes.data
+            )
+        for rest in slice(start), slice(stop, n):
+            self._run_words(word_loop, words[:, rest], results[:, rest], streaming)
 
     def run_bits(self, bits: Bits, results: Bits) -> bool:
         groups, rest = divmod(len(bits), GROUP_VECTORS)
@@ -57,6 +78,12 @@ class NativeBackend:
                     return hit
                 first += 1
         return None
+
+    def _run_words(self, loop: Callable[[Simd], Function], words: Words, results: Words, last: int) -> None:
+        if words.shape[1]:
+            source, target = (words.ctypes.data, words.strides[0]), (results.ctypes.data, results.strides[0])
+            with self._machine.workspace() as workspace:
+                self._machine.run(loop, workspace, *source, *target, 8 * words.shape[1], last)
 
     def _run_groups(self, bits: Bits, results: Bits, groups: int) -> bool:
         buffer = aligned_bytes((max(bits.shape[1], results.shape[1]) + 1) * LINE_BYTES)

@@ -12,7 +12,6 @@ from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bit
 from circuitnn.simulate.native.workspace import (
     BLOCK_BYTES,
     BLOCK_VECTORS,
-    BLOCK_WORDS,
     FIRST_INPUT_ROW,
     LINE_BYTES,
     ROW_BYTES,
@@ -23,56 +22,19 @@ GROUP_VECTORS = 8 * LINE_BYTES
 # Inputs from this one up are the same throughout a block of consecutive assignments.
 FIRST_STEADY_INPUT = BLOCK_VECTORS.bit_length() - 1
 
-# Rows lie too far apart for the processor to guess which comes next.
-_ROWS_AHEAD = 32
-
 
 class LoopBuilder(Builder):
     def __init__(self, *parameters: ir.Type, row_bytes: int = ROW_BYTES) -> None:
         kernel = ir.FunctionType(WORD, [POINTER, POINTER]).as_pointer()
         super().__init__(kernel, POINTER, POINTER, WORD, WORD, *parameters)
-        self._kernel, self._tape, self._workspace, self.input_count, self.output_count, *self.own = (
+        self.kernel, self._tape, self.workspace, self.input_count, self.output_count, *self.own = (
             self.arguments
         )
-        self.inputs = self.at(self._workspace, FIRST_INPUT_ROW, row_bytes)
+        self.inputs = self.at(self.workspace, FIRST_INPUT_ROW, row_bytes)
         self.outputs = self.at(self.inputs, self.input_count, row_bytes)
 
     def run_kernel(self) -> None:
-        self.call(self._kernel, [self._workspace, self._tape])
-
-
-@cache
-def word_loop(simd: Simd) -> Function:
-    """(source, its bytes from row to row, target, its bytes from row to row, words in each row)."""
-    code = LoopBuilder(POINTER, WORD, POINTER, WORD, WORD)
-    source, source_stride, target, target_stride, count = code.own
-    with code.loop(0, count, BLOCK_WORDS) as start:
-        words = code.lesser(code.sub(count, start), BLOCK_WORDS)
-        with code.loop(0, code.input_count) as row:
-            given = code.at(code.at(source, start, 8), row, source_stride)
-            _prefetch(code, code.at(given, _ROWS_AHEAD, source_stride))
-            _copy(code, given, code.at(code.inputs, row, ROW_BYTES), words)
-        code.run_kernel()
-        with code.loop(0, code.output_count) as row:
-            wanted = code.at(code.at(target, start, 8), row, target_stride)
-            _prefetch(code, code.at(wanted, _ROWS_AHEAD, target_stride))
-            _copy(code, code.at(code.outputs, row, ROW_BYTES), wanted, words)
-    code.ret(WORD(0))
-    return Function(code, simd)
-
-
-def _prefetch(code: Builder, block: ir.Value) -> None:
-    for offset in range(0, BLOCK_BYTES + 1, LINE_BYTES):
-        code.prefetch(code.at(block, offset))
-
-
-def _copy(code: Builder, source: ir.Value, target: ir.Value, words: ir.Value) -> None:
-    with code.if_else(code.icmp_signed("==", words, WORD(BLOCK_WORDS))) as (whole, partial):
-        with whole:
-            for offset in range(0, BLOCK_BYTES, LINE_BYTES):
-                code.write(code.read(LINE, code.at(source, offset)), code.at(target, offset))
-        with partial, code.loop(0, words) as index:
-            code.write(code.read(WORD, code.at(source, index, 8)), code.at(target, index, 8))
+        self.call(self.kernel, [self.workspace, self._tape])
 
 
 @cache

@@ -21,6 +21,7 @@ class Machine:
         self.simd = best_simd()
         build = unrolled_kernel if unrolled and self.simd != "portable" else tape_kernel
         self._cone, self._layout, self._kernel = cone, layout, build(cone, self.simd, layout)
+        self.moves_rows = self._kernel.moves_rows
         self._idle_workspaces: list[Words] = []
 
     def run(self, loop: Callable[[Simd], Function], workspace: Words, *arguments: int) -> int:

@@ -40,6 +40,8 @@ class Kernel(NamedTuple):
     function: Function
     tape: NDArray[np.uint32]
     scratch_rows: int
+    # Whether it can also move rows for the blocks before and after, as `kernels/moving.py` explains.
+    moves_rows: bool = False
 
 
 def leaf_rows(cone: Cone) -> dict[int, int]:
