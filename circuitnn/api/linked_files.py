@@ -28,6 +28,19 @@ def linked_path(design: Design, link: Link) -> Path:
     raise CircuitError(f"there is no file '{link.target}'", design.place(link.line), hint)
 
 
+def sequence_of(design: Design) -> Table | None:
+    sequence = table_of(design, design.sequence, is_sequence=True)
+    if sequence is None:
+        return None
+    for name in sequence.ignored_columns:
+        if design.state.find(name):
+            hint = "List it under 'outputs' too, or remove the column."
+            raise CircuitError(
+                f"a sequence checks only outputs, and '{name}' is state", sequence.place(0), hint
+            )
+    return sequence
+
+
 def linked_table(design: Design, link: Link, is_sequence: bool = False) -> Table:
     """Its columns are read by the design's ports."""
     path = linked_path(design, link)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from circuitnn.api.linked_files import linked_path, linked_table, table_of
+from circuitnn.api.linked_files import linked_path, linked_table, sequence_of, table_of
 from circuitnn.api.parameters import check_parameters, parameters_of
 from circuitnn.api.reading import circuit_of, no_gates, read_file
 from circuitnn.formats.access import file_id, observing_reads, protect, real_path
@@ -139,7 +139,7 @@ class Linker:
             rules=design.rules,
             assertions=tuple(map(parsed, design.assertions)),
             let={each.target: parsed(each) for each in design.let},
-            sequence=table_of(design, design.sequence, is_sequence=True),
+            sequence=sequence_of(design),
         )
         spec = replace(spec, uses=self._parts_called(design, spec), files=self.files)
         check_expressions(spec, (probes or Probes()).ports)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of, collector_paused, files_of
 from circuitnn.language.checks.lets import on_ports
+from circuitnn.language.specs import looks_back
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.errors import Undecided, counted
 from circuitnn.model.progress import Progress, silent
@@ -63,7 +64,8 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
     own, checked, core = circuit.spec, None, circuit.core
     spec = Spec(core.inputs, core.outputs, reference=Reference(core), source=circuit.source)
     # With state, what is a don't-care in one cycle may matter in a later one.
-    has_dont_cares = own is not None and own.marks_dont_cares and not circuit.is_clocked
+    is_timeless = own is not None and not circuit.is_clocked and not looks_back(own)
+    has_dont_cares = own is not None and own.marks_dont_cares and is_timeless
     if own and own.has_checks:
         checked = verify(
             circuit, own, timeout=timeout if has_dont_cares else min(timeout, _WARNING_CHECK_SECONDS)
@@ -73,7 +75,7 @@ def _from_circuit(circuit: Circuit, rules: Rules, timeout: float, progress: Prog
         raise Undecided(
             f"its own checks are not settled: {checked.message}", circuit.place(), "Raise --timeout."
         )
-    if own and not circuit.is_clocked:
+    if own and is_timeless:
         # An assertion may rule out the other value of a don't-care.
         is_free = has_dont_cares and not own.assertions
         spec = own if is_free and checked is not None and checked.status == "proved" else spec.assuming(own)

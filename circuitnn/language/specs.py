@@ -8,7 +8,7 @@ from circuitnn.language.checks.building import CheckGates, check_gates
 from circuitnn.language.checks.lets import Lets, bus_of
 from circuitnn.language.targets import Target, resolve_target
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, did_you_mean
+from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ports import Ports
 
@@ -62,6 +62,21 @@ def check_expressions(spec: Spec, probes: Ports) -> None:
         assumption_gates(spec, spec.assume)
     if spec.assertions or spec.let:
         assertion_gates(spec, probes)
+
+
+def looks_back(spec: Spec) -> bool:
+    """Whether what it asks of the outputs depends on earlier cycles."""
+    assumed = spec.assume and assumption_circuit(spec, spec.assume)
+    reference = spec.reference and spec.reference.circuit
+    return any(each.is_clocked for each in (spec_circuit(spec), assumed, reference) if each)
+
+
+def require_one_cycle(spec: Spec, job: str) -> None:
+    if looks_back(spec):
+        hint = "Write the 'state' and its 'next' yourself, and state what looks back under 'assert'."
+        raise CircuitError(
+            f"{job} cannot follow checks that depend on earlier cycles", Place(spec.source), hint
+        )
 
 
 def spec_gates(spec: Spec) -> CheckGates:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from circuitnn.language.specs import require_one_cycle
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, negate
 from circuitnn.logic.lowering import lower_into
@@ -26,6 +27,7 @@ class Targets(NamedTuple):
     @classmethod
     def of(cls, spec: Spec, signals: Sequence[str]) -> "Targets":
         """`signals[i]` stands for the spec's output bit i. One that repeats must meet all its checks."""
+        require_one_cycle(spec, "training")
         logic, sets = Logic(spec.inputs.width), dict.fromkeys(signals, _FREE)
         for signal, (on, off) in zip(signals, required(logic, spec, logic.inputs), strict=True):
             sets[signal] = logic.or_(sets[signal][0], on), logic.or_(sets[signal][1], off)

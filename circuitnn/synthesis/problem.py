@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from circuitnn.language.specs import spec_circuit
+from circuitnn.language.specs import require_one_cycle, spec_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, negate
@@ -25,6 +25,7 @@ _SAMPLE_ROWS = 512
 
 class Problem:
     def __init__(self, spec: Spec) -> None:
+        require_one_cycle(spec, "synthesis")
         self.spec = spec
         self.logic = logic = Logic(spec.inputs.width)
         assumed = assumption(logic, spec, logic.inputs)

@@ -59,3 +59,11 @@ def test_a_name_that_reads_its_own_past_needs_a_width():
     with pytest.raises(CircuitError, match=r"its width is not known\n.* n\[0\]: \.\.\. for one bit"):
         circuitnn.from_dict(design | {"let": {"n": "past(n) ^ a"}})
     assert circuitnn.from_dict(design | {"let": {"n[0]": "past(n) ^ a"}}).has_checks
+
+
+def test_synthesis_and_training_do_not_guess_state():
+    design = {"inputs": ["a"], "outputs": ["y"], "spec": {"y": "past(a)"}}
+    with pytest.raises(CircuitError, match="synthesis cannot follow"):
+        circuitnn.synthesize(design)
+    with pytest.raises(CircuitError, match="training cannot follow"):
+        circuitnn.from_dict(design | {"gates": {"y": {"inputs": ["a"], "train": True}}})

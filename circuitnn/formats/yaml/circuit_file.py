@@ -148,6 +148,9 @@ def _gates(
 
 def _formula(what: str, fields: Fields, name: str, line: int, tree: Tree) -> Formula:
     """Its text is spelt out, since verdicts and written files show it."""
+    if name and is_gate(tree):
+        hint = "Define the gate under 'gates', and write its name here."
+        raise fields.error(line, f"{what.format(name)} must be an expression, not a gate", hint)
     try:
         return Formula(name, line, fields.bindings.text(fields.text(tree, what.format(name), line)))
     except CircuitError as error:

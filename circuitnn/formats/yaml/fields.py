@@ -100,6 +100,10 @@ def _key_hint(key: str, known: Collection[str]) -> str:
         return "Put a space after the colon."
     if "parameters" in known and key.startswith(("param", "const", "generic", "var")):
         return "Did you mean 'parameters'?"
+    if "state" in known and key.startswith(("reg", "flip", "latch", "dff", "mem")):
+        return "Declare them under 'state', like ports, and give their values under 'next'."
+    if "state" in known and key.startswith(("clock", "clk")):
+        return "Remove it: there is one clock, and it has no name."
     if "spec" in known and key.startswith(_CHECK_WORDS):
         return (
             "Rename it 'truth_table' for rows, 'spec' for outputs' expressions, or 'assert' for conditions."

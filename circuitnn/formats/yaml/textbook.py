@@ -118,6 +118,9 @@ def assertion_entries(fields: Fields, tree: Tree) -> list[tuple[str, int, Tree]]
     for item in tree.items if isinstance(tree, Items) else [] if is_empty(tree) else [tree]:
         if isinstance(item, Pairs) and item.pairs and all(map(LOOP_HEADER.match, item.pairs)):
             entries += [(header, line, body) for header, (line, body) in item.pairs.items()]
+        elif isinstance(item, Pairs) and all(map(str.isidentifier, item.pairs)):
+            hint = "List the expressions alone, each after a dash. A # comment can say what one is for."
+            raise fields.error(item.line, "an assertion has no name", hint)
         else:
             entries.append(("", item.line, item))
     return entries
