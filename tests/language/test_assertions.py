@@ -135,6 +135,7 @@ def test_a_failure_shows_the_outputs_behind_a_let(file):
     ("checks", "cause"),
     [
         ("assert: low + high", "an assertion must be a single bit"),
+        ("assert: {ordered: low <= high}", "an assertion has no name"),
         ("assert: lwo < 3", "unknown name 'lwo'"),
         ("assert: gap[9]", "'gap' has no bit 9"),
         ("let: {swap: a}", "'swap' is part of the circuit"),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from circuitnn.language.specs import looks_back
 from circuitnn.learn.targets import Targets
 from circuitnn.learn.taught import taught_spec
 from circuitnn.model.circuit import Circuit, Spec
@@ -36,7 +37,9 @@ class PageCheck(NamedTuple):
 
 def page_check(circuit: Circuit) -> PageCheck:
     """The circuit's own checks. What was taught stands in for them, or fills their gaps if it is not met."""
-    own = circuit.spec if circuit.spec and circuit.spec.gives_outputs else None
+    own = (
+        circuit.spec if circuit.spec and circuit.spec.gives_outputs and not looks_back(circuit.spec) else None
+    )
     taught = taught_spec(circuit)
     if own and taught and verify(circuit, taught, timeout=_SEARCH_SECONDS).status != "failed":
         taught = None
