@@ -10,6 +10,7 @@ from circuitnn.cli.output import printable
 from circuitnn.cli.verdicts import replay_command, with_setting
 from circuitnn.formats.files import atomic_file
 from circuitnn.prove.verdict import Verdict
+from circuitnn.render.cycles import cycle_table
 
 # An undecided file is not skipped: CI must not turn green on it.
 _JUNIT_TAGS = {"failed": "failure", "error": "error", "undecided": "error", "internal": "error"}
@@ -61,7 +62,8 @@ def describe(result: FileResult) -> str:
     if not isinstance(outcome, Verdict):
         return str(outcome)
     replay = [] if outcome.counterexample is None else [f"Replay it: {replay_command(result, outcome)}"]
-    return "\n".join([f"{outcome.status}: {outcome.headline}", *outcome.notes, *replay])
+    cycles = map(" ".join, cycle_table(outcome)) if outcome.cycles else ()
+    return "\n".join([f"{outcome.status}: {outcome.headline}", *outcome.notes, *cycles, *replay])
 
 
 def _escaped(text: str) -> str:

@@ -11,6 +11,7 @@ from circuitnn.model.errors import counted
 from circuitnn.model.numbers import format_value
 from circuitnn.model.ports import format_labelled
 from circuitnn.prove.verdict import Verdict
+from circuitnn.render.cycles import cycle_table
 
 _MOST_STEPS = 24
 _MOST_OUTPUTS = 12
@@ -30,6 +31,11 @@ def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence
     )
     for text in verdict.notes:
         say("  ", one_line(text))
+    if verdict.cycles:
+        say()
+        header, *rows = cycle_table(verdict)
+        print_columns([[styled(one_line(title), "dim") for title in header], *rows], "  ")
+        _print_wrong_outputs(verdict)
     if verdict.counterexample is None:
         return
     _print_wrong_outputs(verdict)
@@ -94,6 +100,13 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
             "trace": steps_json(outcome.steps[-_MOST_STEPS:]),
             "replay": replay_command(result, outcome, replay_options),
         }
+    if outcome.cycles:
+        report |= {"line": outcome.place.line, "cycles": outcome.cycles}
+        report |= {"expected": outcome.expected, "actual": outcome.actual}
+        starts = {"start": outcome.start, "reference_start": outcome.reference_start}
+        report |= {key: values for key, values in starts.items() if values}
+    if outcome.bound is not None:
+        report["bound"] = outcome.bound
     if outcome.gates is not None:
         report |= {"share_right": outcome.share_right, "gates": outcome.gates, "depth": outcome.depth}
     if outcome.assertion:

@@ -1,8 +1,8 @@
 """Turns the checks of a spec (expressions, a table, a reference) into logic that constrains its outputs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate
 from circuitnn.logic.lowering import lower_into
-from circuitnn.model.circuit import Reference, Spec
+from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import in_time
 from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.algebra.words import ComparedBit, Word
 from circuitnn.prove.pairing import Pairing, pair
+
+_Lowering: TypeAlias = Callable[[Logic, Circuit, Sequence[int]], list[int]]
 
 
 class Constraint(NamedTuple):
@@ -26,17 +28,19 @@ class Constraint(NamedTuple):
     care: int
 
 
-def constraints(logic: Logic, spec: Spec, inputs: Sequence[int]) -> list[Constraint]:
-    """`inputs` are literals in the order of the spec's inputs."""
+def constraints(
+    logic: Logic, spec: Spec, inputs: Sequence[int], lower: _Lowering = lower_into
+) -> list[Constraint]:
+    """`inputs` are literals in the order of the spec's inputs. Checks with state need their own `lower`."""
     found: list[Constraint] = []
     if spec.expressions:
         circuit = spec_circuit(spec)
-        values = zip(circuit.outputs.names, lower_into(logic, circuit, inputs), strict=True)
+        values = zip(circuit.outputs.names, lower(logic, circuit, inputs), strict=True)
         found += [Constraint(spec.outputs.position[name], value, TRUE) for name, value in values]
     if spec.table is not None:
         found += _table_constraints(logic, spec, spec.table, inputs)
     if spec.reference:
-        found += _reference_constraints(logic, spec, spec.reference, inputs)
+        found += _reference_constraints(logic, spec, spec.reference, inputs, lower)
     assumed = assumption(logic, spec, inputs)
     return [Constraint(position, value, logic.and_(care, assumed)) for position, value, care in found]
 
@@ -113,12 +117,12 @@ def _table_constraints(logic: Logic, spec: Spec, table: Table, inputs: Sequence[
 
 
 def _reference_constraints(
-    logic: Logic, spec: Spec, reference: Reference, inputs: Sequence[int]
+    logic: Logic, spec: Spec, reference: Reference, inputs: Sequence[int], lower: _Lowering
 ) -> list[Constraint]:
     pairing = reference_pairing(spec, reference)
     circuit, theirs = reference.circuit, [inputs[position] for position in pairing.inputs]
-    values = lower_into(logic, circuit, theirs)
-    free = lower_into(logic, circuit.dont_care, theirs) if circuit.dont_care else [FALSE] * len(values)
+    values = lower(logic, circuit, theirs)
+    free = lower(logic, circuit.dont_care, theirs) if circuit.dont_care else [FALSE] * len(values)
     return [
         Constraint(position, value, negate(dont_care))
         for position, value, dont_care in zip(pairing.outputs, values, free, strict=True)

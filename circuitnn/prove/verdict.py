@@ -41,6 +41,13 @@ class Verdict(Displayable):
     assertion: str | None = None
     # On failure over time: a value for each input port in each cycle. The last cycle is the wrong one.
     cycles: tuple[Mapping[str, int], ...] | None = None
+    # The circuit's value for each output port in those cycles.
+    cycle_outputs: tuple[Mapping[str, int], ...] = ()
+    # Where those cycles start, for each state bit whose start is free: in the circuit, and in its reference.
+    start: Mapping[str, int] = field(default_factory=dict)
+    reference_start: Mapping[str, int] = field(default_factory=dict)
+    # When undecided over time: no input sequence fails within so many cycles.
+    bound: int | None = None
 
     @property
     def headline(self) -> str:

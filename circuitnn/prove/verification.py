@@ -19,7 +19,8 @@ from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.algebra.words import Word
-from circuitnn.prove.assertions import asserted_outputs, assertion_literals, describe_held, describe_open
+from circuitnn.prove.assertions import assertion_literals
+from circuitnn.prove.conclusions import Conclusions
 from circuitnn.prove.constraints import (
     assumption,
     compared_words,
@@ -27,10 +28,11 @@ from circuitnn.prove.constraints import (
     split_off_vectors,
     table_pairing,
 )
-from circuitnn.prove.coverage import checked_outputs, proved_inputs, table_gaps
+from circuitnn.prove.coverage import proved_inputs, table_gaps
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.replay import replay
+from circuitnn.prove.sequential.machine import has_state
 from circuitnn.prove.trials.sequence import check_sequence, with_sequence
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.engine import Engine
@@ -90,6 +92,10 @@ def _verdict(
 ) -> Verdict:
     try:
         with Deadline(timeout).enforced(), stage("turning the circuit and its checks into logic"):
+            if spec.sequence is None and has_state(circuit, spec):
+                from circuitnn.prove.sequential.verification import verify_over_time
+
+                return verify_over_time(circuit, spec, match, progress)
             if spec.sequence is None:
                 return _Verification(circuit, spec, match, progress, executor).verdict()
             run, rest = check_sequence(circuit, spec, spec.sequence, match), replace(spec, sequence=None)
@@ -111,6 +117,7 @@ class _Verification:
         self._pairing = pair(
             (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place()
         )
+        self._conclusions = Conclusions(circuit, spec, self._pairing)
         self._logic = Logic(circuit.inputs.width)
         actual = lower_into(self._logic, circuit, self._logic.inputs)
         # The circuit's literals, in the order of the spec's ports.
@@ -139,12 +146,12 @@ class _Verification:
                 each.position for index, each in enumerate(wanted) if index not in outcome.proved
             }
             open_assertions = [at for at in range(len(holds)) if len(wanted) + at not in outcome.proved]
-            return self._undecided(open_positions, open_assertions, outcome.method)
+            return self._conclusions.undecided(open_positions, open_assertions, outcome.method)
 
         if not any_row_counts and TRUE not in cares:
             none_counts = self._prove_zero(logic, [logic.any_of(cares)])
             if none_counts.proved:
-                raise self._vacuous()
+                raise self._conclusions.vacuous()
             if none_counts.counterexample is None:
                 return Verdict(
                     "undecided", none_counts.method, "out of time, before any input was found that counts"
@@ -153,7 +160,8 @@ class _Verification:
             failure = replay(self._circuit, self._spec, self._pairing, bits, "spot check")
             if failure is not None:
                 return failure
-        return self._success(outcome.method)
+        gaps = table_gaps(self._spec, self._prove_zero)
+        return self._conclusions.success(outcome.method, proved_inputs(self._spec), gaps)
 
     def _prove_zero(self, logic: Logic, outputs: Sequence[int], words: Sequence[Word] = ()) -> Outcome:
         return prove_zero(logic, outputs, words=words, progress=self._progress, executor=self._executor)
@@ -186,50 +194,6 @@ class _Verification:
         affordable = _SPOT_CHECK_GATES // len(self._logic.nodes)
         for _ in range(max(1, min(width - 1, affordable, _MOST_RANDOM_SPOT_CHECKS))):
             yield rng.choices((0, 1), k=width)
-
-    def _names(self, positions: set[int]) -> list[str]:
-        """The circuit's names for some of the spec's output bits."""
-        return [self._circuit.outputs.names[self._pairing.outputs[each]] for each in sorted(positions)]
-
-    def _undecided(self, open_positions: set[int], open_assertions: Sequence[int], method: str) -> Verdict:
-        proved = self._names(checked_outputs(self._spec)[0] - open_positions)
-        still_open = [listing(self._names(open_positions))] if open_positions else []
-        still_open += [describe_open(self._spec, open_assertions)] if open_assertions else []
-        message = f"out of time, with no counterexample found; still open: {', and '.join(still_open)}"
-        if self._spec.gives_outputs:
-            message += f"; proved: {listing(proved)}" if proved else "; no output was proved"
-        return Verdict("undecided", method, message, proved_outputs=tuple(proved))
-
-    def _vacuous(self) -> CircuitError:
-        spec = self._spec
-        if spec.assume:
-            cause = "nothing is checked: 'assume' is never true"
-            cause += "" if spec.assertions else " where an output is given"
-            return CircuitError(cause, spec.assume.place, "Loosen the assumption, or remove it.")
-        place = self._circuit.place() if spec.table is None else spec.table.place()
-        return CircuitError(
-            "nothing is checked: no output is given for any input", place, "Fill in some rows."
-        )
-
-    def _success(self, method: str) -> Verdict:
-        spec, outputs = self._spec, self._circuit.outputs
-        whole, listed = checked_outputs(spec)
-        gaps = table_gaps(spec, self._prove_zero)
-        given = set(self._names(whole | listed))
-        checked = given.union(self._names(asserted_outputs(spec)))
-        unchecked = [name for name in outputs.names if name not in checked]
-        if not spec.gives_outputs:
-            unread = f"; no assertion reads {listing(unchecked)}" if unchecked else ""
-            return Verdict("proved", method, f"{describe_held(spec)} on {proved_inputs(spec)}{unread}")
-        held = f", and {describe_held(spec)}" if spec.assertions else ""
-        if unchecked:
-            gaps.append(f"nothing checks {listing(unchecked)}")
-        if gaps:
-            return Verdict("passed", method, f"right on all that was given{held}, but {', and '.join(gaps)}")
-        if asserted := [name for name in outputs.names if name not in given]:
-            held += f"; only assertions check {listing(asserted)}"
-        method = "exhaustive" if method == "table rows" else method
-        return Verdict("proved", method, f"right on {proved_inputs(spec)}{held}")
 
 
 def _notes(circuit: Circuit, spec: Spec, match: Match) -> Iterator[str]:

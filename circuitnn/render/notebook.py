@@ -9,6 +9,7 @@ from circuitnn.model.network import Network
 from circuitnn.model.ports import Bits, Port
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.verdict import Verdict
+from circuitnn.render.cycles import cycle_table
 from circuitnn.render.static import draw_circuit, draw_network
 from circuitnn.render.text import short_number, visible
 
@@ -67,6 +68,9 @@ def _verdict(verdict: Verdict) -> str:
     mark, colour = _MARKS[verdict.status]
     parts = [f'<p><b style="color: {colour}">{mark} {verdict.status}</b>: {escape(verdict.message)}</p>']
     parts += map(_paragraph, verdict.notes)
+    if verdict.cycles:
+        header, *cycles = cycle_table(verdict)
+        parts.append(_grid(header, cycles, 1))
     evidence = {"Inputs": verdict.counterexample, "Expected": verdict.expected, "Actual": verdict.actual}
     parts += (_paragraph(f"{title}: {_assignments(values)}") for title, values in evidence.items() if values)
     if verdict.steps:

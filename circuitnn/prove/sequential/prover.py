@@ -10,21 +10,11 @@ from circuitnn.logic.literals import TRUE, negate_if
 from circuitnn.logic.simulation import simulate
 from circuitnn.model.deadline import OutOfTime
 from circuitnn.model.progress import Progress, silent
+from circuitnn.prove.sequential.machine import Machine
 from circuitnn.prove.sequential.schedule import take_turns
 from circuitnn.prove.sequential.search import Search
 from circuitnn.prove.sequential.system import Trace, TransitionSystem
 from circuitnn.prove.timer import TurnTimer
-
-
-class Machine(NamedTuple):
-    """The graph's inputs are the machine's inputs and then its registers."""
-
-    logic: Logic
-    next: Sequence[int]
-    # Where this is None, a register starts at either value.
-    initial: Sequence[int | None]
-    # A run counts only as long as this literal is 1.
-    assumed: int = TRUE
 
 
 class Run(NamedTuple):

@@ -12,6 +12,8 @@ _TURN_SECONDS = 0.01
 _RESTART_RATIO = 0.9
 # Induction settles most large pairs, so it gets this many times its share until it is seen to fall short.
 _BOOST = 12
+# The search for a shorter failure ends when the time left, for its replay, is this part of the time used.
+_REPLAY_TIME = 0.25
 
 
 @dataclass
@@ -28,7 +30,7 @@ class _Task:
 
 
 def take_turns(search: Search, shortest: bool) -> None:
-    """Returns with a proof or a failure, which is a shortest one if that is asked. Raises OutOfTime."""
+    """Returns with a proof or a failure, a shortest one if asked and time allows. Raises OutOfTime."""
     timer = search.timer
     induction = _Task(correspondence.SIGNALS_METHOD, correspondence.match_signals, 2, restarts=False)
     tasks = [
@@ -41,7 +43,9 @@ def take_turns(search: Search, shortest: bool) -> None:
     ]
 
     def is_settled() -> bool:
-        return search.is_proved or (search.has_shortest_failure if shortest else search.failure is not None)
+        if search.failure is None:
+            return search.is_proved
+        return not shortest or search.has_shortest_failure or timer.remaining < _REPLAY_TIME * timer.elapsed
 
     while not is_settled():
         size = len(search.system.logic.nodes)

@@ -49,7 +49,8 @@ def with_sequence(verdict: Verdict, sequence: Table) -> Verdict:
 def _failed(circuit: Circuit, sequence: Table, inputs: Bits, wanted: Bits) -> Verdict:
     """The last of these cycles is wrong. They are replayed on the plain evaluator."""
     cycle, outputs = len(inputs) - 1, circuit.outputs
-    bits = output_rows(circuit, inputs.tolist())[-1]
+    rows = output_rows(circuit, inputs.tolist())
+    bits = rows[-1]
     actual, expected = outputs.gather(bits), outputs.gather(np.where(wanted == DONT_CARE, bits, wanted))
     wrong = [name for name in actual if actual[name] != expected[name]]
     if not wrong:
@@ -68,4 +69,5 @@ def _failed(circuit: Circuit, sequence: Table, inputs: Bits, wanted: Bits) -> Ve
         actual={name: actual[name] for name in wrong},
         place=row if row.file == circuit.source else circuit.place(),
         cycles=cycles,
+        cycle_outputs=tuple(map(outputs.gather, rows)),
     )

@@ -12,7 +12,8 @@ from circuitnn.logic.simulation import simulate
 from circuitnn.model.errors import Undecided
 from circuitnn.prove.sequential import bounded, correspondence, ic3, random_runs, reachability
 from circuitnn.prove.sequential.certificates import check_equalities, check_invariant
-from circuitnn.prove.sequential.prover import Machine, prove_never
+from circuitnn.prove.sequential.machine import Machine
+from circuitnn.prove.sequential.prover import prove_never
 from circuitnn.prove.sequential.search import Search
 from circuitnn.prove.sequential.system import TransitionSystem
 from circuitnn.prove.timer import TurnTimer
