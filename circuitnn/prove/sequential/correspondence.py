@@ -4,24 +4,21 @@ A bad literal is one more node that may equal the constant, so this includes pla
 """
 
 import random
-from itertools import count
 
-from circuitnn.logic.literals import FALSE, copied, negate_if, node_of
-from circuitnn.prove.prover import prove_zero
+from circuitnn.logic.literals import FALSE, negate_if, node_of
 from circuitnn.prove.sequential.certificates import check_equalities
 from circuitnn.prove.sequential.claims import ClaimSolver, obligation
 from circuitnn.prove.sequential.classes import SOLUTIONS_AT_ONCE, Classes
 from circuitnn.prove.sequential.search import Search, Steps
 from circuitnn.prove.sequential.unrolling import Unrolling, merged
 
-SIGNALS_METHOD, REGISTERS_METHOD = "induction", "register correspondence"
+METHOD = "induction"
 # Retimed circuits often need two cycles, which cost little more than one.
 _DEPTHS = (2, 4, 8, 16, 32, 64)
 # A further depth is tried only if the unrolled graph has at most this many nodes.
 _MOST_NODES = 1 << 20
 # For each cycle of depth, a claim gets this many conflicts. Then its node is left unmerged.
 _CONFLICTS = 2000
-_FIRST_SECONDS = 0.5
 
 
 def match_signals(search: Search) -> Steps[None]:
@@ -32,36 +29,8 @@ def match_signals(search: Search) -> Steps[None]:
             return
         if leaders := (yield from _Refinement(search, depth).fixed_point()):
             yield from check_equalities(system, leaders, depth, search.timer)
-            search.reduce(merged(system, leaders), SIGNALS_METHOD)
+            search.reduce(merged(system, leaders), METHOD)
         search.expects_induction = False
-
-
-def match_registers(search: Search) -> Steps[None]:
-    """Pair off registers alone, and leave the logic between them to the combinational prover.
-
-    That has methods for arithmetic that SAT cannot do. It starts afresh each time, so it is its own recheck.
-    """
-    system = search.system
-    classes, unrolling = Classes(system, registers_only=True), Unrolling(system, 2)
-    yield from classes.run_from_start()
-    seconds = (_FIRST_SECONDS * 2**attempt for attempt in count())
-    timeout = next(seconds)
-    while True:
-        leaders = classes.leaders()
-        unrolling.restart(from_start=False)
-        bad = copied(unrolling.add_frame(leaders).copies, system.bad)
-        unequal = [unrolling.logic.xor(own, leader) for _, own, leader in unrolling.add_frame(leaders).claims]
-        outcome = prove_zero(unrolling.logic, bad + unequal, timeout=timeout)
-        if len(outcome.proved) == len(bad + unequal):
-            search.record_proof(f"{REGISTERS_METHOD}, {outcome.method}")
-            return
-        yield
-        if outcome.counterexample is None:
-            timeout = next(seconds)
-            continue
-        yield from classes.run_solutions(unrolling, [dict(enumerate(outcome.counterexample, 1))], leaders)
-        if classes.leaders() == leaders:
-            return
 
 
 class _Refinement:

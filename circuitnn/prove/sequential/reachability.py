@@ -23,7 +23,9 @@ from circuitnn.prove.sequential.system import Trace
 
 METHOD = "reachability"
 # The nodes that each attempt may hold. Attempts also differ in the order of the variables.
-_CAPACITIES = (1 << 17, 1 << 19, 1 << 21, 1 << 22, 1 << 23)
+_CAPACITIES = (1 << 17, 1 << 19, 1 << 20, 1 << 21, 1 << 22)
+# An attempt needs a second of the time left for each so many nodes, lest one operation overrun the limit.
+_NODES_A_SECOND = 1 << 16
 # The transition relation is kept as a product of parts, each closed once it has this many nodes.
 _PART_NODES = 1000
 # An operation cannot be interrupted, and runs for minutes once its work outgrows the cache of results. So
@@ -41,6 +43,8 @@ def explore_states(search: Search) -> Steps[None]:
     registers = len(search.system.next)
     if registers <= _MOST_REGISTERS and search.system.logic.input_count + registers <= MOST_VARIABLES:
         for attempt, capacity in enumerate(_CAPACITIES):
+            if attempt and capacity > _NODES_A_SECOND * search.timer.remaining:
+                return
             with suppress(DDMemoryError, _TooLarge):
                 yield from _Reachability(search, attempt, capacity).run()
                 return

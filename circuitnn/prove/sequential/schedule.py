@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 
-from circuitnn.prove.sequential import bounded, correspondence, ic3, random_runs, reachability
+from circuitnn.prove.sequential import bounded, correspondence, datapaths, ic3, random_runs, reachability
 from circuitnn.prove.sequential.search import Search, Steps
 
 _TURN_SECONDS = 0.01
@@ -32,14 +32,14 @@ class _Task:
 def take_turns(search: Search, shortest: bool) -> None:
     """Returns with a proof or a failure, a shortest one if asked and time allows. Raises OutOfTime."""
     timer = search.timer
-    induction = _Task(correspondence.SIGNALS_METHOD, correspondence.match_signals, 2, restarts=False)
+    induction = _Task(correspondence.METHOD, correspondence.match_signals, 2, restarts=False)
     tasks = [
         _Task(bounded.METHOD, bounded.search_bounded, 2),
         induction,
         _Task(random_runs.METHOD, random_runs.run_randomly, 1),
         _Task(ic3.METHOD, ic3.run_ic3, 2),
         _Task(reachability.METHOD, reachability.explore_states, 2, used=0.005),
-        _Task(correspondence.REGISTERS_METHOD, correspondence.match_registers, 2, used=0.05, restarts=False),
+        _Task(datapaths.METHOD, datapaths.prove_datapath, 4, used=0.02, restarts=False),
     ]
 
     def is_settled() -> bool:

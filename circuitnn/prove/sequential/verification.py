@@ -48,12 +48,8 @@ class _Verification:
         if outcome.failure:
             return self._refutation(outcome.failure, outcome)
         if not outcome.proved:
-            bound = outcome.safe_cycles
-            message = (
-                f"out of time; nothing fails in the first {counted(bound, 'cycle')}, but a longer run may"
-            )
-            message = message if bound else "out of time, before the first cycle was settled"
-            return Verdict("undecided", outcome.method, message, bound=bound)
+            message = f"out of time, with no counterexample found; {_describe_bound(outcome)}"
+            return Verdict("undecided", outcome.method, message, bound=outcome.safe_cycles)
         if (product.checked, product.machine.assumed) != (TRUE, TRUE):
             counts = prove_never(product.machine, [product.checked], shortest=False, progress=self._progress)
             if counts.proved:
@@ -78,8 +74,7 @@ class _Verification:
             raise faulty("a counterexample did not replay")
         notes = []
         if len(failure.cycles) > outcome.safe_cycles + 1:
-            safe = counted(outcome.safe_cycles, "cycle")
-            notes.append(f"time ran out in the search for a shorter run; nothing fails in the first {safe}")
+            notes.append(f"time ran out in the search for a shorter run; {_describe_bound(outcome)}")
         if self._spec.table is not None and self._circuit.is_clocked:
             notes.append("a truth table must hold in every cycle; the rows of one run go under 'sequence'")
         return replace(failure, notes=(*failure.notes, *notes))
@@ -136,6 +131,12 @@ class _Verification:
         )
         parts += [f"any value of {listing(free)}"] if free else []
         return (f"runs start from {', and from '.join(parts)}",)
+
+
+def _describe_bound(outcome: SequenceOutcome) -> str:
+    if not outcome.safe_cycles:
+        return "even the first cycle is not settled"
+    return f"no run of up to {counted(outcome.safe_cycles, 'cycle')} fails"
 
 
 def _free_starts(circuit: Circuit, state: Sequence[int]) -> dict[str, int]:

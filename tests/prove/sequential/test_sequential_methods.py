@@ -10,7 +10,7 @@ from circuitnn.logic.graph import AND, MAJ, XOR, Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate, node_of
 from circuitnn.logic.simulation import simulate
 from circuitnn.model.errors import Undecided
-from circuitnn.prove.sequential import bounded, correspondence, ic3, random_runs, reachability
+from circuitnn.prove.sequential import bounded, correspondence, datapaths, ic3, random_runs, reachability
 from circuitnn.prove.sequential.certificates import check_equalities, check_invariant
 from circuitnn.prove.sequential.machine import Machine
 from circuitnn.prove.sequential.prover import prove_never
@@ -122,7 +122,7 @@ def test_a_complete_method_settles_every_machine(method):
         bounded.search_bounded,
         random_runs.run_randomly,
         correspondence.match_signals,
-        correspondence.match_registers,
+        datapaths.prove_datapath,
     ],
 )
 def test_an_incomplete_method_is_never_wrong(method):
