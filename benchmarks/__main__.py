@@ -13,6 +13,7 @@ SUITES = [
     "loops",
     "training",
     "proving",
+    "sequential",
     "multipliers",
     "synthesis",
     "networks",

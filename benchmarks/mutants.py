@@ -30,7 +30,7 @@ def mutate(circuit: Circuit, rng: random.Random) -> Circuit:
     """Change one gate's weight, bias or wiring, or make it misfire on a rare event that may never come."""
     position = rng.choice([index for index, gate in enumerate(circuit.gates) if 0 < len(gate.inputs) <= 8])
     name, inputs, perceptron = circuit.gates[position]
-    earlier = [*circuit.inputs.names, *(gate.name for gate in circuit.gates[:position])]
+    earlier = [*circuit.core.inputs.names, *(gate.name for gate in circuit.gates[:position])]
     weights, threshold = perceptron.integer_form()
     at, step, added = rng.randrange(len(inputs)), rng.choice((-1, 1)), []
     match rng.choice(["weight", "bias", "wire", "event", "event"]):

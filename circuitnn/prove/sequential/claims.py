@@ -39,6 +39,6 @@ class ClaimSolver:
         self._window.load_window(claim[1:], _WINDOW_SIZE)
         return self._window.can_differ(claim.own, claim.leader, _WINDOW_CONFLICTS) is False
 
-    def can_fail(self, claim: Claim, conflicts: float) -> bool | None:
+    def can_fail(self, claim: Claim, conflicts: int) -> bool | None:
         self.whole.load_cones(claim[1:])
         return self.whole.can_differ(claim.own, claim.leader, conflicts)

@@ -1,10 +1,13 @@
 """Clocked circuits through `verify`, as a user meets it."""
 
+import json
 import random
 from itertools import product
 
 import pytest
 
+import circuitnn
+from benchmarks import sequential
 from circuitnn import CircuitError, from_dict, verify
 from circuitnn.model.evaluator import output_rows
 from circuitnn.prove.sequential import verification
@@ -91,6 +94,7 @@ def test_an_uninitialised_latch_is_free(tmp_path):
     assert (later.status, later.notes) == ("proved", ("runs start from any value of r",))
 
 
+@pytest.mark.slow
 def test_arithmetic_between_registers_goes_to_the_combinational_prover():
     multiplier = {
         "inputs": {"a": 8, "b": 8},

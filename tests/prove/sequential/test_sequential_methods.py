@@ -105,6 +105,7 @@ def check_alone(method, seed, most_steps):
     return search.has_shortest_failure
 
 
+@pytest.mark.slow
 def test_all_methods_together_agree_with_explicit_search():
     lengths = [check_together(seed) for seed in range(100)]
     assert lengths.count(None) > 20
