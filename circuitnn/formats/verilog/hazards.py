@@ -34,7 +34,8 @@ def reachable_example(
     bits = example(logic, conditions, place)
     if bits is None or not latches:
         return bits
-    from circuitnn.prove.sequential.prover import Machine, prove_never
+    from circuitnn.prove.sequential.machine import Machine
+    from circuitnn.prove.sequential.prover import prove_never
 
     machine = Machine(logic, [latch.next for latch in latches], [latch.initial for latch in latches])
     outcome = prove_never(machine, conditions, shortest=False, timeout=min(_PROOF_SECONDS, seconds_left()))
