@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from numpy.typing import ArrayLike
+
 from circuitnn.api.loading import PathLike, Source, as_circuit, as_path, resolve
 from circuitnn.api.reading import check_reading
 from circuitnn.api.saving import writing
@@ -13,9 +15,11 @@ from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra, listing
 from circuitnn.model.network import Network, Reading
+from circuitnn.render.clocked.waveforms import draw_waveforms
 from circuitnn.render.page.document import draw_page
 from circuitnn.render.picture import FORMATS, Picture
-from circuitnn.render.static import draw_circuit, draw_network
+from circuitnn.render.static import draw_circuit, draw_network, draw_states
+from circuitnn.simulate import arguments
 
 
 def draw(
@@ -26,6 +30,8 @@ def draw(
     cone: str | Sequence[str] = (),
     depth: int | None = None,
     network: bool = False,
+    states: bool = False,
+    cycles: ArrayLike | None = None,
     format: str | None = None,
     input_levels: tuple[float, float] | None = None,
     read: str | None = None,
@@ -36,6 +42,7 @@ def draw(
     `format` is svg, png, dot or html; by default it is the path's extension, or svg. `values` gives each
     input port a value, and lights the active wires. `cone` keeps only the gates behind some outputs or
     gates, and `depth` only that many levels of them. `network` draws the compiled network instead.
+    `states` draws the state diagram. `cycles`, bits shaped (cycles, inputs), draws that run's waveforms.
     The last three say how a network is read, as for `verify`.
     """
     kind = picture_format(path, format)
@@ -47,7 +54,12 @@ def draw(
         thing = resolve(given)
     training = source if isinstance(source, TrainingResult) else None
     warning = _warning(training)
-    if kind == "html":
+    if states or cycles is not None:
+        if values or names or depth is not None or network or (states and cycles is not None):
+            hint = "Leave out name=value, --cone, --depth and --network, and draw one picture at a time."
+            raise CircuitError("a state diagram or waveforms take no other choice of picture", hint=hint)
+        picture = _over_time(as_circuit(thing, reading), kind, cycles)
+    elif kind == "html":
         circuit = as_circuit(thing, reading)
         if isinstance(thing, Network):
             description = f"The exact circuit of a network, with {reading.describe(thing)}"
@@ -84,6 +96,20 @@ def picture_format(path: PathLike | None, format: str | None = None) -> str:
     if kind != "dot":
         import_extra("pygraphviz", "draw")
     return kind
+
+
+def _over_time(circuit: Circuit, kind: str, cycles: ArrayLike | None) -> Picture:
+    """The waveforms of these cycles, or else the state diagram."""
+    if kind == "html" or (kind == "dot" and cycles is not None):
+        hint = "Use .svg or .png. The page has both pictures without these options."
+        raise CircuitError(f"this picture cannot be drawn as {kind}", hint=hint)
+    if cycles is None:
+        return draw_states(circuit, kind)
+    import_extra("matplotlib", "draw")
+    rows = arguments.bits(cycles, circuit.inputs, ["cycles"])
+    if not len(rows):
+        raise CircuitError("there are no cycles to draw", hint="Give at least one.")
+    return draw_waveforms(circuit, rows, kind)
 
 
 def _warning(training: TrainingResult | None) -> str:

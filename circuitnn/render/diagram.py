@@ -67,6 +67,8 @@ class Diagram:
     nodes: tuple[Vertex, ...]
     boxes: Mapping[str, Box] = field(default_factory=dict)
     warning: str = ""
+    # The index of each next value's output, and of the input that is its state.
+    feedback: tuple[tuple[int, int], ...] = ()
 
     @property
     def is_dense(self) -> bool:

@@ -38,9 +38,6 @@ class DotWriter:
         """The whole graph. Keywords are Graphviz's own graph attributes."""
         heading = {} if self._live else styles.heading(self._diagram)
         statements = [
-            _statement("graph", {**styles.GRAPH, **self._spacing(), **heading, **graph}),
-            _statement("node", styles.NODE),
-            _statement("edge", styles.EDGE),
             *self._layer_titles(),
             *self._contents(None),
             *self._ranks(),
@@ -48,8 +45,9 @@ class DotWriter:
             *(self._stacking() if self._tall else ()),
             *self._trunks(),
             *self._branches(),
+            *(statement(f"n{end} -> n{state}", styles.FEEDBACK) for end, state in self._diagram.feedback),
         ]
-        return "digraph circuit {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
+        return digraph({**self._spacing(), **heading, **graph}, statements)
 
     def stops(self, index: int, position: int) -> list[str]:
         """Where a node's wire starts, its badge if it has one, and where it ends."""
@@ -77,17 +75,17 @@ class DotWriter:
     def _layer_titles(self) -> Iterator[str]:
         """Clusters would be simpler, but Graphviz does not reorder their nodes to spare crossings."""
         layers = range(1, self._diagram.layer_count + 1)
-        yield from (_statement(f"layer{layer}", styles.title_style(f"layer {layer}")) for layer in layers)
-        yield from (_statement(f"layer{a} -> layer{b}", _INVISIBLE) for a, b in pairwise(layers))
+        yield from (statement(f"layer{layer}", styles.title_style(f"layer {layer}")) for layer in layers)
+        yield from (statement(f"layer{a} -> layer{b}", _INVISIBLE) for a, b in pairwise(layers))
 
     def _contents(self, box: str | None) -> Iterator[str]:
         """Recurs only as deep as boxes nest, which the limit on nested files bounds."""
         for (around, source), junction in self.junctions.items():
             if around == box:
-                yield _statement(junction, styles.junction_style(self._nodes[source]))
+                yield statement(junction, styles.junction_style(self._nodes[source]))
         for index, node in enumerate(self._nodes):
             if node.box == box:
-                yield _statement(f"n{index}", styles.node_style(node, self._live))
+                yield statement(f"n{index}", styles.node_style(node, self._live))
                 yield from self._badges(index, node) if self._has_badges(node) else ()
         for number, (key, inner) in enumerate(self._diagram.boxes.items()):
             if inner.parent == box:
@@ -97,7 +95,7 @@ class DotWriter:
         badges = []
         for position, (source, weight) in enumerate(node.wires):
             style = styles.badge_style(self._nodes[source], weight or 0.0, self._live)
-            badges.append(_statement(f"n{index}w{position}", style))
+            badges.append(statement(f"n{index}w{position}", style))
         # An invisible cluster keeps one gate's weights side by side.
         return _cluster(f"cluster_n{index}", {**_INVISIBLE, "label": '""', "margin": 0}, badges)
 
@@ -120,7 +118,7 @@ class DotWriter:
         for names in () if self._plain else alike.values():
             yield _rank("same", names)
             for above, below in pairwise(names):
-                yield _statement(f"{above} -> {below}", {**_INVISIBLE, "minlen": 1 if self._tall else 2})
+                yield statement(f"{above} -> {below}", {**_INVISIBLE, "minlen": 1 if self._tall else 2})
 
     def _stacking(self) -> Iterator[str]:
         """Pulls each sub-circuit under the one before, so that they fit a narrow screen."""
@@ -132,12 +130,12 @@ class DotWriter:
             last = members[above][-1]
             for (box, _), junction in self.junctions.items():
                 if box == below and last < members[below][0]:
-                    yield _statement(f"n{last} -> {junction}", {**_INVISIBLE, "minlen": 2, "weight": 10})
+                    yield statement(f"n{last} -> {junction}", {**_INVISIBLE, "minlen": 2, "weight": 10})
 
     def _trunks(self) -> Iterator[str]:
         for (_, source), junction in self.junctions.items():
             style = {**styles.plain_wire_style(self._nodes[source]), "dir": "none"}
-            yield _statement(f"n{source} -> {junction}", style)
+            yield statement(f"n{source} -> {junction}", style)
 
     def _branches(self) -> Iterator[str]:
         largest = max((wire.size for wire in self._wires), default=0) or 1
@@ -146,17 +144,23 @@ class DotWriter:
                 start, *badge, end = self.stops(index, position)
                 if weight is None or node.kind == "copy":
                     style = styles.plain_wire_style(self._nodes[source], muted=node.kind == "copy")
-                    yield _statement(f"{start} -> {end}", style)
+                    yield statement(f"{start} -> {end}", style)
                     continue
                 style = styles.weighted_wire_style(
                     self._nodes[source], weight, node.wires[position].size / largest
                 )
                 if badge:
-                    yield _statement(f"{start} -> {badge[0]}", {**style, "dir": "none"})
-                    yield _statement(f"{badge[0]} -> {end}", {**style, "weight": 20})
+                    yield statement(f"{start} -> {badge[0]}", {**style, "dir": "none"})
+                    yield statement(f"{badge[0]} -> {end}", {**style, "weight": 20})
                 else:
                     label = styles.weight_label(weight) if self._plain else {}
-                    yield _statement(f"{start} -> {end}", {**style, **label})
+                    yield statement(f"{start} -> {end}", {**style, **label})
+
+
+def digraph(attributes: Attributes, statements: Iterable[str]) -> str:
+    defaults = {"graph": {**styles.GRAPH, **attributes}, "node": styles.NODE, "edge": styles.EDGE}
+    lines = [*(statement(*default) for default in defaults.items()), *statements]
+    return "digraph circuit {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def _rank(rank: str, names: Iterable[str]) -> str:
@@ -165,10 +169,10 @@ def _rank(rank: str, names: Iterable[str]) -> str:
 
 def _cluster(name: str, style: Attributes, statements: Iterable[str]) -> Iterator[str]:
     yield f"subgraph {name} {{"
-    yield from (f"  {statement}" for statement in (_statement("graph", style), *statements))
+    yield from (f"  {line}" for line in (statement("graph", style), *statements))
     yield "}"
 
 
-def _statement(subject: str, style: Attributes) -> str:
+def statement(subject: str, style: Attributes) -> str:
     pairs = (f"{key}={value}" if key == "label" else f'{key}="{value}"' for key, value in style.items())
     return f"{subject} [{', '.join(pairs)}]"

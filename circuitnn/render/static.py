@@ -1,12 +1,16 @@
 """Static pictures of circuits and networks."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import counted
 from circuitnn.model.network import Network
 from circuitnn.render.circuit_diagram import circuit_diagram
+from circuitnn.render.clocked.state_diagram import state_dot
+from circuitnn.render.clocked.state_graph import state_graph
 from circuitnn.render.diagram import Diagram
 from circuitnn.render.dot import DotWriter
 from circuitnn.render.excerpt import excerpt, input_bits
@@ -29,9 +33,11 @@ def draw_circuit(
     depth: int | None = None,
     warning: str = "",
 ) -> Picture:
-    part = excerpt(circuit, cone, depth)
-    bits = input_bits(part, circuit, values) if values else None
-    return _picture(circuit_diagram(part.circuit, part.note, bits), format, part.whole, warning)
+    """A circuit with state is drawn as one cycle. State that `values` leave out is as at the start."""
+    part = excerpt(circuit.core, cone, depth)
+    bits = input_bits(part, circuit.core, _with_start(circuit, values)) if values else None
+    diagram = _fed_back(circuit_diagram(part.circuit, part.note, bits), circuit)
+    return _picture(diagram, format, part.whole, warning)
 
 
 def draw_network(
@@ -42,17 +48,51 @@ def draw_network(
     warning: str = "",
 ) -> Picture:
     """Every neuron if they fit, and otherwise one box for each layer. Bits enter as `levels`."""
-    inputs = [levels[bit] for bit in network.inputs.flatten(values)] if values else None
-    neurons = network_diagram(network, inputs)
-    return _picture(neurons or network_summary(network), format, neurons is not None, warning)
+    inputs = (
+        [levels[bit] for bit in network.core.inputs.flatten(_with_start(network, values))] if values else None
+    )
+    neurons = network_diagram(network.core, inputs)
+    diagram = _fed_back(neurons or network_summary(network.core), network)
+    return _picture(diagram, format, neurons is not None, warning)
+
+
+def draw_states(circuit: Circuit, format: str) -> Picture:
+    graph = state_graph(circuit)
+    note = counted(len(graph.states), "reachable state")
+    return Picture(
+        _laid_out(partial(state_dot, graph, Diagram(circuit.name, note, ())), format), format, note
+    )
+
+
+def _with_start(thing: Circuit | Network, values: Mapping[str, int]) -> dict[str, int]:
+    given = {at for name in values if (port := thing.state.find(name)) for at in port.positions}
+    starts = zip(thing.state.names, thing.initial, strict=True)
+    return {**{name: bit or 0 for at, (name, bit) in enumerate(starts) if at not in given}, **values}
+
+
+def _fed_back(diagram: Diagram, thing: Circuit | Network) -> Diagram:
+    """With an arrow from each next value to its state, where both are shown."""
+    if not thing.initial:
+        return diagram
+    index = {(node.kind, node.name): at for at, node in enumerate(diagram.nodes)}
+    pairs = zip(thing.core.outputs.names[thing.outputs.width :], thing.state.names, strict=True)
+    feedback = tuple(
+        (index["output", end], index["input", state])
+        for end, state in pairs
+        if ("output", end) in index and ("input", state) in index
+    )
+    return replace(
+        diagram, note=f"{diagram.note}; one cycle, with the state {thing.state}", feedback=feedback
+    )
 
 
 def _picture(diagram: Diagram, format: str, whole: bool, warning: str) -> Picture:
     writer = DotWriter(replace(diagram, warning=warning), "plain" if format == "dot" else "static")
+    return Picture(_laid_out(writer.text, format), format, diagram.note, whole)
+
+
+def _laid_out(dot: Callable[..., str], format: str) -> bytes:
+    """`dot` gives the text, and takes Graphviz's graph attributes."""
     if format == "dot":
-        data = writer.text().encode()
-    elif format == "png":
-        data = run_dot(writer.text(**_PNG), "png")
-    else:
-        data = _IDS.sub(b"", run_dot(writer.text(), "svg"))
-    return Picture(data, format, diagram.note, whole)
+        return dot().encode()
+    return run_dot(dot(**_PNG), "png") if format == "png" else _IDS.sub(b"", run_dot(dot(), "svg"))

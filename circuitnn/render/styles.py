@@ -1,7 +1,7 @@
 """The style of each part of a diagram, as Graphviz attributes. Users' text enters only through `_span`."""
 
 from html import escape
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from circuitnn.render.diagram import Box, Diagram, Number, Vertex
 from circuitnn.render.text import short_number, visible
@@ -18,6 +18,10 @@ _TEXT: Attributes = {"fontname": "Helvetica,Arial,Liberation Sans,DejaVu Sans,sa
 GRAPH: Attributes = {**_TEXT, "bgcolor": _PAPER, "pad": 0.25, "labelloc": "t", "labeljust": "l"}
 NODE: Attributes = {**_TEXT, "shape": "box", "style": "rounded,filled", "color": _SOFT, "fillcolor": _PAPER}
 EDGE: Attributes = {**_TEXT, "color": _SOFT, "fontsize": 12, "arrowsize": 0.6}
+FEEDBACK: Attributes = {"style": "dotted", "constraint": "false", "penwidth": 1.5}
+START: Attributes = {"shape": "point", "width": 0.12, "color": _INK, "fillcolor": _INK}
+# For Matplotlib. Names are text, so a dollar sign in one starts no formula.
+PLOT_STYLE: dict[str, Any] = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "circuitnn"}
 
 
 def heading(diagram: Diagram) -> Attributes:
@@ -65,6 +69,18 @@ def node_style(node: Vertex, live: bool) -> Attributes:
         rows.append(_span(f"Σ {short_number(node.total)} → {value}", 12, bold=True))
     size: Attributes = {"width": 1.6, "height": 1.22} if live else {"width": 1.1}
     return {"label": _stack(*rows), "margin": "0.12,0.09", "color": _INK, "penwidth": 1.4, **size, **lit}
+
+
+def state_style(values: list[str], outputs: list[str]) -> Attributes:
+    rows = [
+        *(_span(value, 13, bold=True) for value in values),
+        *(_span(each, 12, _NEGATIVE) for each in outputs),
+    ]
+    return {"label": _stack(*rows), "fillcolor": _TINT, "color": _INK, "penwidth": 1.4}
+
+
+def transition_style(lines: list[str]) -> Attributes:
+    return {"label": _stack(*(_span(line, 12, _POSITIVE) for line in lines)), "arrowsize": 0.8}
 
 
 def junction_style(source: Vertex) -> Attributes:

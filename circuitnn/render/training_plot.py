@@ -17,6 +17,7 @@ from circuitnn.model.activations import Reals
 from circuitnn.model.errors import CircuitError, Place, import_extra
 from circuitnn.model.evaluator import sigmoid_view
 from circuitnn.model.table import DONT_CARE
+from circuitnn.render.styles import PLOT_STYLE
 from circuitnn.render.text import visible
 
 if TYPE_CHECKING:
@@ -30,8 +31,6 @@ _COLUMNS = 4
 _PLACES = 6
 _AXIS = np.linspace(-0.25, 1.25, 151)
 _TARGET_COLOURS = {0: "#2166ac", 1: "#b2182b"}
-# Names are text, so a dollar sign in one starts no formula.
-_STYLE = {"text.parse_math": False, "font.size": 9, "svg.hashsalt": "circuitnn"}
 
 
 def check_path(path: Path) -> None:
@@ -44,7 +43,7 @@ def check_path(path: Path) -> None:
 
 
 def write_plot(result: TrainingResult, path: Path) -> None:
-    with import_extra("matplotlib", "draw").rc_context(_STYLE), warnings.catch_warnings():
+    with import_extra("matplotlib", "draw").rc_context(PLOT_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = training_figure(result)
         with atomic_file(path) as stream:

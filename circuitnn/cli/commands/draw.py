@@ -1,16 +1,23 @@
 """`circuitnn draw`"""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from circuitnn.api.drawing import draw, picture_format
 from circuitnn.api.learning.training import train
-from circuitnn.cli import options
+from circuitnn.cli import options, vectors
 from circuitnn.cli.output import EXIT_STATUS, complain, note, print_json, say
 from circuitnn.learn.results import TrainingResult
-from circuitnn.model.errors import TrainingFailed
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, TrainingFailed
+from circuitnn.model.network import Network
+from circuitnn.model.ports import Bits, Ports
+from circuitnn.render.clocked.waveforms import MOST_CYCLES
 
 Cone = Annotated[
     list[str] | None,
@@ -20,6 +27,7 @@ Cone = Annotated[
 ]
 Depth = Annotated[int | None, typer.Option("--depth", metavar="N", help="Only the last N levels of gates.")]
 AsNetwork = Annotated[bool, typer.Option("--network", help="Draw the compiled network, by layers.")]
+States = Annotated[bool, typer.Option("--states", help="Draw the state diagram of a small machine.")]
 
 
 def command(
@@ -30,9 +38,17 @@ def command(
     cone: Cone = None,
     depth: Depth = None,
     network: AsNetwork = False,
+    states: States = False,
+    table: options.Vectors = None,
+    random: options.Random = None,
+    seed: options.Seed = 0,
+    cycles: options.Cycles = None,
     format: options.Format = options.Report.text,
 ) -> int | None:
-    """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page."""
+    """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page.
+
+    With --vectors, --random or --cycles, it draws the waveforms of that run.
+    """
     picture_format(output)
     reading = asdict(reader.reading)
     try:
@@ -40,14 +56,28 @@ def command(
     except TrainingFailed:
         # A picture of the failure helps to mend it.
         source = train(file)
-    inputs = (source.circuit if isinstance(source, TrainingResult) else source).inputs
-    values = options.input_values(assignments or (), inputs)
-    picture = draw(source, output, values, cone=cone or (), depth=depth, network=network, **reading)
+    thing = source.circuit if isinstance(source, TrainingResult) else source
+    run = _run(thing.inputs, thing.outputs, assignments or (), table, random, seed, cycles)
+    sources = thing.core.inputs if isinstance(thing, Circuit | Network) and thing.initial else thing.inputs
+    values = options.input_values(assignments or (), sources) if run is None else None
+    picture = draw(
+        source,
+        output,
+        values,
+        cone=cone or (),
+        depth=depth,
+        network=network,
+        states=states,
+        cycles=run,
+        **reading,
+    )
     if format is options.Report.json:
         print_json({"file": str(file), "output": str(output), "shows": picture.note, "whole": picture.whole})
     else:
         say(f"Wrote {output}" if picture.whole else f"Wrote {output}, with {picture.note}")
-    if not (picture.whole or cone or depth):
+    if not picture.whole and run is not None:
+        note("For a run of any length, `circuitnn run --vcd` writes waveforms that a viewer opens.")
+    elif not (picture.whole or cone or depth):
         note(
             "The whole is too large for one picture. For a circuit, --cone NAME and --depth N pick the part."
         )
@@ -55,3 +85,30 @@ def command(
         complain("failed", source.message)
         return EXIT_STATUS["failed"]
     return None
+
+
+def _run(
+    inputs: Ports,
+    outputs: Ports,
+    assignments: Sequence[str],
+    table: Path | None,
+    random: int | None,
+    seed: int,
+    cycles: int | None,
+) -> Bits | None:
+    """The first cycles of the run that `run` would make, if one is asked for."""
+    choices = [table is not None, random is not None, cycles is not None]
+    if not any(choices):
+        return None
+    if sum(choices) > 1 or (assignments and cycles is None):
+        hint = "Use one of --vectors, --random, and --cycles with name=value."
+        raise CircuitError("inputs are given in two ways", hint=hint)
+    # One more than fits shows that the picture is not whole.
+    batch = max(vectors.batch_rows(inputs), MOST_CYCLES + 1)
+    if table:
+        batches = vectors.table_rows(inputs, outputs, table)
+    elif random is not None:
+        batches = vectors.random_rows(inputs, batch, random, seed)
+    else:
+        batches = vectors.held_rows(vectors.assigned_row(inputs, assignments, False), batch, cycles or 0)
+    return next(batches, np.empty((0, inputs.width), np.uint8))

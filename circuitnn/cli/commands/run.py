@@ -55,17 +55,10 @@ def command(
     reader: options.Reader,
     file: options.File,
     assignments: options.Assignments = None,
-    table: Annotated[
-        Path | None,
-        typer.Option("--vectors", metavar="TABLE", help="Evaluate its rows, or run them as cycles."),
-    ] = None,
-    random: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Evaluate N random inputs or cycles.")
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The seed of random inputs.")] = 0,
-    cycles: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Hold the given inputs for N clock cycles.")
-    ] = None,
+    table: options.Vectors = None,
+    random: options.Random = None,
+    seed: options.Seed = 0,
+    cycles: options.Cycles = None,
     vcd: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the rows as waveforms.")
     ] = None,

@@ -1,0 +1,1 @@
+"""Pictures of behaviour over time: state diagrams and waveforms."""
