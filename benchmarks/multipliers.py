@@ -57,6 +57,6 @@ def _abc(path: Path) -> float | str:
     began = time.perf_counter()
     try:
         abc(f"&r {path}; &polyn -o", _ABC_SECONDS)
-    except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
+    except subprocess.TimeoutExpired, subprocess.CalledProcessError:
         return f"no answer in {_ABC_SECONDS}"
     return time.perf_counter() - began

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from circuitnn.api.linked_files import linked_path, linked_table, sequence_of, table_of
 from circuitnn.api.parameters import check_parameters, parameters_of
@@ -30,7 +30,7 @@ from circuitnn.model.table import Table
 
 _PRIMITIVE_SUFFIXES = (".yaml", ".yml", ".th")
 # A file's real path, and the values given to its parameters.
-_Variant: TypeAlias = tuple[Path, tuple[tuple[str, int], ...]]
+type _Variant = tuple[Path, tuple[tuple[str, int], ...]]
 
 
 class _Parsed(NamedTuple):

@@ -1,11 +1,9 @@
 """Files, text and Python data become circuits. Loading trains any trained gates."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from circuitnn.api.linking import Linker
 from circuitnn.api.parameters import check_parameters, parameters_of, whole_values
@@ -20,21 +18,14 @@ from circuitnn.model.network import Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.training import Training
 
-# What was loaded. A type checker takes it to be a Circuit, unless `kind` says otherwise.
 if TYPE_CHECKING:
     import networkx
-    import typing_extensions
 
-    Loaded = typing_extensions.TypeVar("Loaded", bound=Thing, default=Circuit)
-else:
-    Loaded = TypeVar("Loaded", bound=Thing)
-
-Content = TypeVar("Content")
-PathLike: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = Thing | PathLike | Mapping[str, Any]
+type PathLike = str | os.PathLike[str]
+type Source = Thing | PathLike | Mapping[str, Any]
 
 
-def load(
+def load[Loaded: Thing = Circuit](
     path: PathLike,
     *,
     parameters: Mapping[str, int] | None = None,
@@ -59,7 +50,7 @@ def load(
         return _of_kind(_linked(linker, _with_all_set(linker.read(file, context), context)), kind)
 
 
-def loads(
+def loads[Loaded: Thing = Circuit](
     text: str | bytes,
     format: str = "yaml",
     *,
@@ -75,7 +66,7 @@ def loads(
         return _of_kind(_linked(Linker(), _with_all_set(module.read(data, context), context)), kind)
 
 
-def from_dict(
+def from_dict[Loaded: Thing = Circuit](
     data: Mapping[str, Any], *, parameters: Mapping[str, int] | None = None, kind: type[Loaded] | None = None
 ) -> Loaded:
     """The Circuit or Spec for the structure of a YAML file. A Circuit may stand in place of a path."""
@@ -145,7 +136,7 @@ def _design_of(data: Mapping[str, Any], parameters: Mapping[str, int] | None) ->
     return _with_all_set(read_tree(tree_of(data), context), context)
 
 
-def _with_all_set(content: Content, context: Context) -> Content:
+def _with_all_set[Content](content: Content, context: Context) -> Content:
     check_parameters(context.parameters, parameters_of(content), "this circuit", Place(context.source))
     return content
 
@@ -156,7 +147,7 @@ def _linked(linker: Linker, content: Design | Thing) -> Thing:
     return linker.spec(content) if content.definitions is None else linker.circuit(content)
 
 
-def _of_kind(thing: Thing, kind: type[Loaded] | None) -> Loaded:
+def _of_kind[Loaded: Thing](thing: Thing, kind: type[Loaded] | None) -> Loaded:
     if kind is not None and not isinstance(thing, kind):
         found = next(each for each in get_args(Thing) if isinstance(thing, each))
         cause = f"this holds a {found.__name__}, not a {kind.__name__}"

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import islice, product
 from math import prod
 from pathlib import Path
-from typing import TypeAlias
 
 from circuitnn.formats.files import read_bytes
 from circuitnn.formats.registry import Context, format_of
@@ -18,7 +17,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, did_you_mean, listing
 
 # For each parameter, a value or several.
-Sweep: TypeAlias = Mapping[str, int | Iterable[int]]
+type Sweep = Mapping[str, int | Iterable[int]]
 
 
 def whole_values(given: Mapping[str, int] | None) -> dict[str, int]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeAlias
 
 from circuitnn.formats.access import announce_read
 from circuitnn.formats.files import read_bytes
@@ -18,7 +17,8 @@ from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 
-Thing: TypeAlias = Circuit | Spec | Table | Network
+# Not a `type` statement, which isinstance could not take.
+Thing = Circuit | Spec | Table | Network
 
 
 def read_file(path: Path, context: Context) -> Design | Circuit | Table | Network:

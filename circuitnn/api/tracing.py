@@ -42,7 +42,7 @@ class _Scope(NamedTuple):
 
     prefix: str
     circuit: Circuit | None
-    parent: "_Scope | None" = None
+    parent: _Scope | None = None
 
     def source(self, name: str) -> str | int:
         """What a name here stands for in the flattened circuit."""

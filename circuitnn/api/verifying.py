@@ -105,7 +105,7 @@ class Checker:
         top: str | None = None,
         outputs: tuple[str, ...] = (),
         parameters: Mapping[str, int] | None = None,
-    ) -> "Checker":
+    ) -> Checker:
         if match not in ("name", "position"):
             raise CircuitError(f"cannot match ports by '{match}'", hint="Choose name or position.")
         verification.check_timeout(timeout)

@@ -28,7 +28,7 @@ class Wiring(NamedTuple):
     order: Indices
 
     @classmethod
-    def of(cls, netlist: Netlist) -> "Wiring":
+    def of(cls, netlist: Netlist) -> Wiring:
         gates = netlist.gates.values()
         fanins = [0] * (netlist.input_count + 1) + [len(gate.inputs) for gate in gates]
         literals = np.fromiter(chain.from_iterable(gate.literals for gate in gates), np.intp)

@@ -23,7 +23,7 @@ class Plan(NamedTuple):
     spans: Spans
 
     @classmethod
-    def of(cls, netlist: Netlist, activation: Activation) -> "Plan":
+    def of(cls, netlist: Netlist, activation: Activation) -> Plan:
         """Every gate within range, and in the earliest layer that it can be."""
         netlist = within_range(netlist, FITS[activation])
         if activation == Activation.RELU:
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
             forms[netlist.input_count + 1 :] = [*map(_relu_form, netlist.gates.values())]
         return cls(netlist, activation, forms, spans(netlist, earliest_layers(netlist), forms == PLAIN))
 
-    def placed(self, layers: Indices) -> "Plan":
+    def placed(self, layers: Indices) -> Plan:
         return self._replace(spans=spans(self.netlist, layers, self.forms == PLAIN))
 
     @property

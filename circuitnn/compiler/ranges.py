@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from itertools import groupby
 from operator import itemgetter
-from typing import TypeAlias
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, literal_of
@@ -14,7 +13,7 @@ from circuitnn.model.activations import Activation
 EXACT_RANGE = 1 << 24
 
 # Whether a neuron may have this fan-in, and these totals of its positive and negative weights and bias.
-Fits: TypeAlias = Callable[[int, int, int], bool]
+type Fits = Callable[[int, int, int], bool]
 FITS: dict[Activation, Fits] = {
     # Every partial sum lies between the totals. The bias ends in a half, which takes one more binary digit.
     Activation.STEP: lambda fanin, plus, minus: max(plus, minus) < EXACT_RANGE // 2,
@@ -30,7 +29,7 @@ _SEARCHED_FANIN = 10
 _COUNTED_AT_ONCE = 255
 
 # (literal, weight) pairs. Weights are positive.
-_Terms: TypeAlias = list[tuple[int, int]]
+type _Terms = list[tuple[int, int]]
 
 
 def size_of(gate: Inequality) -> int:

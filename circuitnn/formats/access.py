@@ -11,12 +11,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from circuitnn.model.errors import CircuitError, Place
 
 # A device and an inode. All symbolic and hard links to a file share them.
-FileId: TypeAlias = tuple[int, int]
+type FileId = tuple[int, int]
 
 
 @dataclass
@@ -34,7 +33,7 @@ def file_id(path: str | os.PathLike[str]) -> FileId | None:
     """None unless this is a regular file. A pipe or a device has no content to lose."""
     try:
         status = Path(path).stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 

@@ -4,14 +4,14 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from circuitnn.language.values import Rational, check_size
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.expression import Node
 
-Constants: TypeAlias = Mapping[str, int]
+type Constants = Mapping[str, int]
 
 
 def power(base: Rational, exponent: Rational) -> Rational:
@@ -67,7 +67,7 @@ def apply_operator(node: Node, values: Sequence[Rational]) -> Rational:
             result = reduce(BINARY[_LOGICAL.get(op, op)], values)
     except ZeroDivisionError:
         raise CircuitError(f"'{op}' divides by zero", hint="Divide by a positive number.") from None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         shown = ", ".join(f"{float(value):g}" if -1e18 < value < 1e18 else "..." for value in values[:4])
         cause = f"'{node.text or op}' cannot take ({shown})"
         raise CircuitError(cause, hint="Give whole numbers, and shift by 0 or more.") from None

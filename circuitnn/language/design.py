@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from circuitnn.model.circuit import Circuit, GradingRules
 from circuitnn.model.errors import Place
@@ -40,7 +40,7 @@ class TypedGate(NamedTuple):
     kind: str
 
 
-Definition: TypeAlias = Formula | WeightedGate | TypedGate | TrainedGate
+type Definition = Formula | WeightedGate | TypedGate | TrainedGate
 
 
 class Link(NamedTuple):

@@ -16,7 +16,7 @@ class Bit(NamedTuple):
     source: str | int | None
     inverted: bool = False
 
-    def __invert__(self) -> "Bit":
+    def __invert__(self) -> Bit:
         return Bit(self.source, not self.inverted)
 
 

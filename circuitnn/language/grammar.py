@@ -188,7 +188,7 @@ def respelling(text: str) -> str:
     ours = respelt(text)
     try:
         _parser(False).parse(ours)
-    except (UnexpectedInput, CircuitError):
+    except UnexpectedInput, CircuitError:
         return ""
     return ours if ours != text else ""
 

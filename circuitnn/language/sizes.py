@@ -29,13 +29,13 @@ class Size(NamedTuple):
     connections: int = 0
 
     @classmethod
-    def of(cls, circuit: Circuit) -> "Size":
+    def of(cls, circuit: Circuit) -> Size:
         return cls(
             len(circuit.gates) + len(circuit.instances) + circuit.state.width,
             sum(len(gate.inputs) for gate in circuit.gates),
         )
 
-    def with_copies(self, part: "Size", count: int, place: Place) -> "Size":
+    def with_copies(self, part: Size, count: int, place: Place) -> Size:
         """Refuses a total past the limits."""
         total = Size(self.gates + count * (1 + part.gates), self.connections + count * part.connections)
         limits.check_gate_count(total.gates, place)

@@ -5,16 +5,16 @@ Sums stay symbolic until their bits are needed, which is how an inequality becom
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from circuitnn.language.drafts import Bit
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import value_bounds
 
-Rational: TypeAlias = int | Fraction
+type Rational = int | Fraction
 # An unsigned number, least significant bit first.
-Word: TypeAlias = Sequence[Bit]
+type Word = Sequence[Bit]
 
 
 class Value(NamedTuple):
@@ -27,19 +27,19 @@ class Value(NamedTuple):
     width: int | None = None
 
     @classmethod
-    def number(cls, value: Rational) -> "Value":
+    def number(cls, value: Rational) -> Value:
         return cls((), value, value, value)
 
     @classmethod
-    def unsigned(cls, bits: Word) -> "Value":
+    def unsigned(cls, bits: Word) -> Value:
         return cls([(1, bits)], 0, 0, (1 << len(bits)) - 1, len(bits))
 
     @classmethod
-    def bus(cls, bits: Word, signed: bool) -> "Value":
+    def bus(cls, bits: Word, signed: bool) -> Value:
         return cls.within(bits, *value_bounds(len(bits), signed), len(bits))
 
     @classmethod
-    def within(cls, bits: Word, low: int, high: int, width: int | None = None) -> "Value":
+    def within(cls, bits: Word, low: int, high: int, width: int | None = None) -> Value:
         """Bits known to hold a number in this range: in two's complement if it may be negative."""
         if low == high:
             return cls((), low, low, high, width)
@@ -51,7 +51,7 @@ class Value(NamedTuple):
         """A signed bus counts as a number wherever it is combined with another value."""
         return self.width if self.low >= 0 else None
 
-    def times(self, factor: Rational) -> "Value":
+    def times(self, factor: Rational) -> Value:
         low, high = sorted((self.low * factor, self.high * factor))
         for number in (low, high, factor * (self.terms[0][0] if self.terms else 0)):
             check_size(number)

@@ -25,7 +25,7 @@ class Targets(NamedTuple):
     sets: Mapping[str, tuple[int, int]]
 
     @classmethod
-    def of(cls, spec: Spec, signals: Sequence[str]) -> "Targets":
+    def of(cls, spec: Spec, signals: Sequence[str]) -> Targets:
         """`signals[i]` stands for the spec's output bit i. One that repeats must meet all its checks."""
         require_one_cycle(spec, "training")
         logic, sets = Logic(spec.inputs.width), dict.fromkeys(signals, _FREE)
@@ -41,10 +41,10 @@ class Targets(NamedTuple):
     def checked(self) -> tuple[str, ...]:
         return tuple(signal for signal, pair in self.sets.items() if pair != _FREE)
 
-    def only(self, signals: Sequence[str]) -> "Targets":
+    def only(self, signals: Sequence[str]) -> Targets:
         return Targets(self.logic, {signal: self.sets[signal] for signal in signals})
 
-    def copied(self, logic: Logic, inputs: Sequence[int]) -> "Targets":
+    def copied(self, logic: Logic, inputs: Sequence[int]) -> Targets:
         """The same targets in another graph, with these literals for our inputs."""
         copies = logic.include(self.logic, inputs, self.literals)
         return Targets(logic, dict(zip(self.sets, zip(copies[::2], copies[1::2], strict=True), strict=True)))

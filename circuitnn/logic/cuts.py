@@ -1,7 +1,7 @@
 """Cut enumeration. A cut of a node is a set of leaves that the node is a function of."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from circuitnn.logic.graph import Node
 from circuitnn.logic.literals import input_literals, is_inverted, node_of
@@ -9,10 +9,8 @@ from circuitnn.logic.simulation import operate
 from circuitnn.logic.table_arrays import restricted, rewired
 from circuitnn.logic.truth_tables import all_ones, support
 
-Leaves = TypeVar("Leaves", bound=Iterable[int])
 
-
-def merged_leaves(
+def merged_leaves[Leaves: Iterable[int]](
     left: Iterable[frozenset[int]], right: Collection[Leaves], most: int
 ) -> dict[frozenset[int], tuple[frozenset[int], Leaves]]:
     """Each union of a left and a right cut that has at most `most` leaves, and the first pair to give it."""

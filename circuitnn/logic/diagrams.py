@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
-from typing import Any, TypeAlias
+from typing import Any
 
 from circuitnn.logic.graph import LEAF, MAJ
 from circuitnn.logic.inequality import Inequality
@@ -12,7 +12,7 @@ from circuitnn.logic.simulation import operate
 from circuitnn.logic.threshold_view import ThresholdView
 
 # A function of OxiDD, with or without complement edges, or the literal of a diagram built in a Logic.
-Diagram: TypeAlias = Any
+type Diagram = Any
 
 
 def threshold_levels(weights: Sequence[int], threshold: int) -> Iterator[set[int]]:

@@ -10,7 +10,6 @@
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, negate, node_of, nodes_of
@@ -19,9 +18,9 @@ from circuitnn.model.ordering import reachable
 
 LEAF, AND, XOR, MAJ = range(4)
 
-Node: TypeAlias = tuple[int, int, int, int]
+type Node = tuple[int, int, int, int]
 # For nodes of one graph, the literals that stand for them in another.
-Copies: TypeAlias = dict[int, int]
+type Copies = dict[int, int]
 
 
 class Logic:
@@ -122,26 +121,26 @@ class Logic:
         kind, a, b, c = node
         return self.apply(kind, copies[a >> 1] ^ a & 1, copies[b >> 1] ^ b & 1, copies[c >> 1] ^ c & 1)
 
-    def copy_wide_gates(self, other: "Logic", copies: Copies) -> None:
+    def copy_wide_gates(self, other: Logic, copies: Copies) -> None:
         """Take over the record of each wide perceptron whose output and inputs were copied."""
         for gate, output in other.wide_gates.items():
             if all(node_of(literal) in copies for literal in (output, *gate.literals)):
                 self.wide_gates[gate.through(copies)] = copy_of(copies, output)
 
-    def copy_nodes(self, other: "Logic", nodes: Iterable[int], copies: Copies) -> None:
+    def copy_nodes(self, other: Logic, nodes: Iterable[int], copies: Copies) -> None:
         """Copy those of some nodes, given in topological order, that have no copy yet."""
         for node in in_time(nodes):
             if node not in copies:
                 copies[node] = self.copy_node(other.nodes[node], copies)
 
-    def include(self, other: "Logic", inputs: Sequence[int], outputs: Sequence[int]) -> list[int]:
+    def include(self, other: Logic, inputs: Sequence[int], outputs: Sequence[int]) -> list[int]:
         """Copy what some outputs of another graph need, on the given inputs. Gives their literals here."""
         copies = dict(enumerate([FALSE, *inputs]))
         self.copy_nodes(other, other.cone(outputs), copies)
         self.copy_wide_gates(other, copies)
         return copied(copies, outputs)
 
-    def instantiate(self, template: "Logic", inputs: Sequence[int], output: int) -> int:
+    def instantiate(self, template: Logic, inputs: Sequence[int], output: int) -> int:
         """`include` for a small graph that holds nothing but this output's cone."""
         copies = [FALSE, *inputs]
         for kind, a, b, c in template.nodes[len(copies) :]:
@@ -150,7 +149,7 @@ class Logic:
             )
         return copies[output >> 1] ^ output & 1
 
-    def trimmed(self, outputs: Sequence[int]) -> tuple["Logic", list[int]]:
+    def trimmed(self, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
         """A graph with the same inputs and only what these outputs need, and their literals in it."""
         logic = Logic(self.input_count)
         return logic, logic.include(self, logic.inputs, outputs)

@@ -42,11 +42,11 @@ class Inequality(NamedTuple):
     inputs: tuple[int, ...]
 
     @classmethod
-    def of(cls, perceptron: Perceptron, literals: Sequence[int]) -> "Inequality":
+    def of(cls, perceptron: Perceptron, literals: Sequence[int]) -> Inequality:
         return cls.at_least(perceptron.weights, literals, 1 - perceptron.bias)
 
     @classmethod
-    def at_least(cls, weights: Iterable[int], literals: Iterable[int], threshold: int) -> "Inequality":
+    def at_least(cls, weights: Iterable[int], literals: Iterable[int], threshold: int) -> Inequality:
         """Weights may have either sign, and literals may repeat or be constant."""
         weights, literals, threshold = normal_form(weights, literals, threshold)
         if not 0 < threshold <= sum(weights):
@@ -54,7 +54,7 @@ class Inequality(NamedTuple):
         return cls(weights, tuple(literals), threshold, tuple(nodes_of(literals)))
 
     @classmethod
-    def on_nodes(cls, terms: Iterable[tuple[int, int]], threshold: int) -> "Inequality":
+    def on_nodes(cls, terms: Iterable[tuple[int, int]], threshold: int) -> Inequality:
         """`at_least`, from (node, weight) pairs."""
         nodes, weights = tuple(zip(*terms, strict=True)) or ((), ())
         if len(nodes) <= _CACHED_FANIN and all(map(lt, (0, *nodes), nodes)):
@@ -93,18 +93,18 @@ class Inequality(NamedTuple):
     def is_or(self) -> bool:
         return bool(self.weights) and self.weights[-1] >= self.threshold
 
-    def negated(self) -> "Inequality":
+    def negated(self) -> Inequality:
         literals = tuple(map(negate, self.literals))
         return Inequality(self.weights, literals, sum(self.weights) + 1 - self.threshold, self.inputs)
 
-    def through(self, copies: ByNode) -> "Inequality":
+    def through(self, copies: ByNode) -> Inequality:
         """The same weights in the same order, with the literal `copies[node]` in place of each node."""
         # Loading a netlist is mostly this, so it spells out the literals' arithmetic and the constructor.
         literals = tuple([copies[literal >> 1] ^ literal & 1 for literal in self.literals])
         nodes = tuple([literal >> 1 for literal in literals])
         return tuple.__new__(Inequality, (self.weights, literals, self.threshold, nodes))
 
-    def renamed(self, copies: ByNode) -> "Inequality":
+    def renamed(self, copies: ByNode) -> Inequality:
         """`through`, in normal form again: the copies may repeat or be constant."""
         return Inequality.at_least(self.weights, copied(copies, self.literals), self.threshold)
 

@@ -6,13 +6,13 @@ diagrams in `synthesis.two_level`.
 
 from abc import ABC, abstractmethod
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from circuitnn.logic.truth_tables import all_ones, cofactors, input_tables
 
 # An AND, as (variable, the value that it must have) pairs.
-Product: TypeAlias = tuple[tuple[int, int], ...]
-Function: TypeAlias = Any
+type Product = tuple[tuple[int, int], ...]
+type Function = Any
 
 
 class Cover(NamedTuple):
@@ -24,7 +24,7 @@ class Cover(NamedTuple):
     function: Function
     cubes: int
     variable: int = 0
-    parts: tuple["Cover", ...] = ()
+    parts: tuple[Cover, ...] = ()
 
     def products(self) -> list[Product]:
         listed = []

@@ -5,12 +5,11 @@ node. Only this module and a few measured inner loops, which say so, spell the a
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 FALSE, TRUE = 0, 1
 
 # An integer for each node: the literal of its copy in another graph, or its truth table.
-ByNode: TypeAlias = Mapping[int, int] | Sequence[int]
+type ByNode = Mapping[int, int] | Sequence[int]
 
 
 def literal_of(node: int, inverted: int = 0) -> int:

@@ -46,7 +46,7 @@ class Netlist:
         self._hashed: dict[Inequality, int] = {}
 
     @classmethod
-    def from_circuit(cls, circuit: Circuit) -> "Netlist":
+    def from_circuit(cls, circuit: Circuit) -> Netlist:
         """Plain, with a gate of the same name for every gate."""
         netlist = cls(circuit.inputs.width, circuit.inputs.names)
         literals = dict(zip(circuit.inputs.names, netlist.inputs, strict=True))
@@ -111,7 +111,7 @@ class Netlist:
 
     # Building
 
-    def blank(self) -> "Netlist":
+    def blank(self) -> Netlist:
         """The same inputs, and no gates yet."""
         return Netlist(self.input_count, self.names[1 : self.input_count + 1])
 
@@ -134,7 +134,7 @@ class Netlist:
         return literal_of(node, negated)
 
     def add_all(
-        self, gates: Iterable[Inequality], literals: Sequence[int], add: "AddGate" = add, name: str = ""
+        self, gates: Iterable[Inequality], literals: Sequence[int], add: AddGate = add, name: str = ""
     ) -> int:
         """Add gates that number these literals from 1 and then each other. Gives the last one's literal."""
         known = [FALSE, *literals]
@@ -150,7 +150,7 @@ class Netlist:
     def set_drivers(self, nodes: Iterable[int]) -> None:
         self.set_outputs(map(literal_of, nodes))
 
-    def rewritten(self, add: "AddGate" = add, nodes: Iterable[int] | None = None) -> "Netlist":
+    def rewritten(self, add: AddGate = add, nodes: Iterable[int] | None = None) -> Netlist:
         """A copy of some gates, by default all. `add(copy, gate, name)` gives the literal of each there."""
         copy = self.blank()
         literals = dict(enumerate([FALSE, *self.inputs]))
@@ -159,7 +159,7 @@ class Netlist:
         copy.set_outputs(copied(literals, self.outputs))
         return copy
 
-    def rebuilt(self) -> "Netlist":
+    def rebuilt(self) -> Netlist:
         """A copy in topological order, without repeats, wires, or gates that no output needs."""
         copy = self.rewritten(nodes=self._needed())
         needed = copy._needed()

@@ -4,18 +4,15 @@ On all input assignments the values are truth tables, and on random vectors they
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from circuitnn.logic.graph import AND, LEAF, XOR, Logic, Node
 from circuitnn.logic.literals import table_of
 from circuitnn.model.deadline import in_time
 
-# Whatever has &, | and ^: an integer, an array or a decision diagram.
-Value = TypeVar("Value", bound=Any)
 
-
-def operate(kind: int, a: Value, b: Value, c: Value) -> Value:
-    """The value of a node, given those of its operands."""
+def operate[Value: Any](kind: int, a: Value, b: Value, c: Value) -> Value:
+    """The value of a node, given those of its operands: integers, arrays or decision diagrams."""
     value: Value = a & b if kind == AND else a ^ b ^ c if kind == XOR else a & b | c & (a | b)
     return value
 

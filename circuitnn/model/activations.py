@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum, auto
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.model.errors import CircuitError, did_you_mean
 
-Reals: TypeAlias = NDArray[np.floating[Any]]
+type Reals = NDArray[np.floating[Any]]
 
 
 class Activation(StrEnum):
@@ -26,7 +26,7 @@ class Activation(StrEnum):
     UNSTATED = auto()
 
     @classmethod
-    def named(cls, name: str) -> "Activation":
+    def named(cls, name: str) -> Activation:
         """From what a user or a file gave."""
         if name not in _FUNCTIONS:
             hint = did_you_mean(name, _FUNCTIONS, f"The activations are {', '.join(_FUNCTIONS)}.")

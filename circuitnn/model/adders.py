@@ -2,14 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from circuitnn.model.deadline import count_work
 
-Bit = TypeVar("Bit")
 
-
-def add_columns(
+def add_columns[Bit](
     columns: Sequence[Iterable[Bit]], full_adder: Callable[[Bit, Bit, Bit], tuple[Bit, Bit]], zero: Bit
 ) -> list[Bit]:
     """The sum of bits, where those in column i are worth 2^i, modulo 2^len(columns).

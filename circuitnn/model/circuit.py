@@ -3,8 +3,6 @@
 A circuit carries its Spec and its state before training. Both hold circuits in turn, so they live here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction

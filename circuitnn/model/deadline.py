@@ -10,15 +10,12 @@ from contextvars import ContextVar
 from itertools import chain, islice
 from math import inf
 from time import monotonic
-from typing import TypeVar
 
 from circuitnn.model.errors import Undecided
 
 # A unit of work is about one gate, node or connection handled in Python. The clock is read only after this
 # many, so a small job is finished however short its limit.
 _WORK_BETWEEN_CHECKS = 4096
-
-Item = TypeVar("Item")
 
 
 class OutOfTime(BaseException):
@@ -87,7 +84,7 @@ def count_work(work: int) -> None:
         deadline.count(work)
 
 
-def in_time(items: Iterable[Item], work_each: int = 1) -> Iterable[Item]:
+def in_time[Item](items: Iterable[Item], work_each: int = 1) -> Iterable[Item]:
     """The items, counted as work in batches, which keeps Python code out of the loop."""
     deadline = _current.get()
     if deadline is None:

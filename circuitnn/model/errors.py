@@ -17,7 +17,7 @@ class LoopLine(int):
     values: Sequence[int]
 
     @classmethod
-    def of(cls, line: int, variables: Sequence[str], values: Sequence[int]) -> "LoopLine":
+    def of(cls, line: int, variables: Sequence[str], values: Sequence[int]) -> LoopLine:
         made = cls(line)
         made.variables, made.values = variables, values
         return made
@@ -63,7 +63,7 @@ class CircuitError(Exception):
         headline = f"{self.place}: {self.cause}" if str(self.place) else self.cause
         return f"{headline}\n  {self.hint}" if self.hint else headline
 
-    def at(self, place: Place) -> "CircuitError":
+    def at(self, place: Place) -> CircuitError:
         """This error, placed by a caller if the code that raised it knew no file or line."""
         return self if self.place != NOWHERE else type(self)(self.cause, place, self.hint)
 

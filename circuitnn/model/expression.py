@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from circuitnn.model.errors import NOWHERE, Place
 
-Result = TypeVar("Result")
 COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 
 
@@ -31,7 +30,7 @@ class Node:
     def __init__(
         self,
         op: str,
-        operands: list["Node"],
+        operands: list[Node],
         text: str = "",
         value: Fraction | int = 0,
         span: tuple[int, int] = (0, 0),
@@ -44,10 +43,10 @@ class Node:
         self.text, self.value, self.span, self.keywords = text, value, span, keywords
         self.bracketed, self.nesting, self.port = bracketed, nesting, port
 
-    def with_operands(self, operands: list["Node"]) -> "Node":
+    def with_operands(self, operands: list[Node]) -> Node:
         return Node(self.op, operands, *_NODE_FIELDS(self)[1:])
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         """Every node, operands before what uses them, left to right."""
         pending, found = [self], []
         while pending:
@@ -55,7 +54,7 @@ class Node:
             pending.extend(found[-1].operands)
         return reversed(found)
 
-    def fold(self, visit: Callable[["Node", list[Result]], Result]) -> Result:
+    def fold[Result](self, visit: Callable[[Node, list[Result]], Result]) -> Result:
         """Combine results from the leaves up, without recursion."""
         results: list[Result] = []
         for node in self.walk():

@@ -1,9 +1,9 @@
 """A feature: the test on a column of a data set that gives one input bit."""
 
 import math
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Comparison: TypeAlias = Literal[">", ">=", "<", "<=", "==", "!=", "is missing"]
+type Comparison = Literal[">", ">=", "<", "<=", "==", "!=", "is missing"]
 
 
 class Feature(NamedTuple):

@@ -1,13 +1,11 @@
 """The Network, a strictly layered list of sparse weights, and the Reading that gives it bits."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Positions of neurons, weights or nodes.
-Indices: TypeAlias = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 READINGS = ("probability", "logit", "argmax")
 # Readers fold scalings and shifts into a layer. Error bounds allow this many roundings there.
@@ -218,7 +216,7 @@ class Reading:
         if input_levels is not None:
             try:
                 low, high = map(float, _listed(input_levels))
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 low = high = 0
             if low == high or not (abs(low) < _LARGEST_LEVEL and abs(high) < _LARGEST_LEVEL):
                 hint = "Give the values of 0 and of 1, as in -1,1."

@@ -1,14 +1,11 @@
 """The graph walks. None recurses, since real circuits are 25,000 gates deep."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import TypeVar
 
 from circuitnn.model.deadline import in_time
 
-Key = TypeVar("Key", bound=Hashable)
 
-
-def reachable(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> set[Key]:
+def reachable[Key: Hashable](roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> set[Key]:
     """The cone of some roots: they and all that they depend on. To stop at a key, give it no fanins."""
     found = set(roots)
     queue = list(found)
@@ -20,7 +17,7 @@ def reachable(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> s
     return found
 
 
-def post_order(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> list[Key]:
+def post_order[Key: Hashable](roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> list[Key]:
     """The cone in an acyclic graph, depth first: each key follows its fanins, visited in the order given."""
     order: list[Key] = []
     seen: set[Key] = set()
@@ -40,7 +37,7 @@ def post_order(roots: Iterable[Key], fanins: Callable[[Key], Iterable[Key]]) -> 
     return order
 
 
-def dependency_order(
+def dependency_order[Key: Hashable](
     needs: Mapping[Key, Iterable[Key]], cycle_error: Callable[[list[Key]], Exception]
 ) -> list[Key]:
     """The keys, each after those that it needs and otherwise as given. Other needs are ignored.

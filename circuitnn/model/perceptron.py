@@ -15,14 +15,14 @@ class Perceptron(NamedTuple):
     scale: int = 1
 
     @classmethod
-    def from_numbers(cls, weights: Iterable[Fraction | int], bias: Fraction | int) -> "Perceptron":
+    def from_numbers(cls, weights: Iterable[Fraction | int], bias: Fraction | int) -> Perceptron:
         numbers = [*weights, bias]
         scale = lcm(*{number.denominator for number in numbers})
         *integers, integer_bias = (number.numerator * (scale // number.denominator) for number in numbers)
         return cls(tuple(integers), integer_bias, scale)
 
     @classmethod
-    def at_least(cls, weights: Iterable[int], threshold: int) -> "Perceptron":
+    def at_least(cls, weights: Iterable[int], threshold: int) -> Perceptron:
         """Fires when w·x >= threshold. Its bias is a half-integer, so it never ties."""
         return cls(tuple([2 * weight for weight in weights]), 1 - 2 * threshold, 2)
 
@@ -47,7 +47,7 @@ class Perceptron(NamedTuple):
         factor = gcd(*self.weights) or 1
         return tuple([weight // factor for weight in self.weights]), -self.bias // factor + 1
 
-    def negated(self) -> "Perceptron":
+    def negated(self) -> Perceptron:
         """The perceptron that fires exactly when this one does not."""
         factor = gcd(*self.weights)
         if self.bias % factor if factor else self.bias:
@@ -55,13 +55,13 @@ class Perceptron(NamedTuple):
         # A tie gives 0 on both sides of a plain sign change, so step half a unit off it.
         return Perceptron(tuple([-2 * w for w in self.weights]), 1 - 2 * self.bias, 2 * self.scale)
 
-    def with_inverted(self, inverted: Sequence[bool]) -> "Perceptron":
+    def with_inverted(self, inverted: Sequence[bool]) -> Perceptron:
         """The same function of x, read from 1 - x at the marked inputs."""
         pairs = list(zip(self.weights, inverted, strict=True))
         bias = self.bias + sum(weight for weight, flip in pairs if flip)
         return Perceptron(tuple([-weight if flip else weight for weight, flip in pairs]), bias, self.scale)
 
-    def with_constants(self, values: Sequence[int | None]) -> "Perceptron":
+    def with_constants(self, values: Sequence[int | None]) -> Perceptron:
         """Inputs with a known value move into the bias; those marked None remain."""
         pairs = list(zip(self.weights, values, strict=True))
         bias = self.bias + sum(weight for weight, value in pairs if value)

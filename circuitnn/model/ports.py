@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,8 @@ from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
 from circuitnn.model.features import Feature
 from circuitnn.model.numbers import format_value
 
-Bits: TypeAlias = NDArray[np.uint8]
-Match: TypeAlias = Literal["name", "position"]
+type Bits = NDArray[np.uint8]
+type Match = Literal["name", "position"]
 
 _INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]", re.DOTALL)
 
@@ -123,7 +123,7 @@ class Ports:
         )
         return {port.name: port for port in ports}
 
-    def signed_like(self, other: "Ports") -> "Ports":
+    def signed_like(self, other: Ports) -> Ports:
         """These ports, with the sign, labels and features of each that `other` has too, at the same width."""
         if not (self.signed or other.signed or other.labels or other.features):
             return self

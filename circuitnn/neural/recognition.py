@@ -38,13 +38,13 @@ class Levels(NamedTuple):
     excess: Mask
 
     @classmethod
-    def of(cls, count: int, low: float, high: float, error: Reals | float = 0) -> "Levels":
+    def of(cls, count: int, low: float, high: float, error: Reals | float = 0) -> Levels:
         ones = np.ones(count)
         peak = ones * max(abs(low), abs(high))
         return cls(ones * low, ones * (high - low), ones * error, peak, np.zeros(count, bool))
 
     @classmethod
-    def of_cycle(cls, inputs: int, state: int, error: float) -> "Levels":
+    def of_cycle(cls, inputs: int, state: int, error: float) -> Levels:
         """Exact input bits, and then state bits that came back with some error."""
         return cls.of(inputs + state, 0, 1, np.repeat([0, error], [inputs, state]))
 
@@ -77,7 +77,7 @@ class Sums(NamedTuple):
     error: Reals
 
     @classmethod
-    def of(cls, layer: Layer, before: Levels) -> "Sums":
+    def of(cls, layer: Layer, before: Levels) -> Sums:
         matrix, count = layer.weights, len(layer.bias)
         owners, columns = np.repeat(np.arange(count), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
         weights = matrix.data.astype(np.float64)
@@ -98,7 +98,7 @@ class Sums(NamedTuple):
         used = weights != 0
         return cls(owners[used], columns[used], weights[used], offsets.astype(np.float64), error)
 
-    def differences(self, pairs: Indices) -> "Sums":
+    def differences(self, pairs: Indices) -> Sums:
         """The first of each pair of neurons, less the second."""
         shape = len(self.offsets), self.columns.max(initial=0) + 1
         matrix = csr_array((self.weights, (self.owners, self.columns)), shape=shape)

@@ -3,7 +3,7 @@
 They hold in whatever order a runtime adds, and with or without fused multiply-adds.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
 
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 # How far a runtime's sigmoid, tanh or softmax may be from the true one: eight float32 steps at 1.
 CURVE_ERROR = 2.0**-20

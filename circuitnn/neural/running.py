@@ -1,7 +1,5 @@
 """Runs a network of exact gates on the bit-parallel engine, which gives the same values far faster."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
 
 from circuitnn.model.errors import CircuitError, import_extra
 from circuitnn.simulate import threads
@@ -13,9 +12,6 @@ _CONNECT_SECONDS = 3
 _WORKER_SECONDS = 30
 _POLL_SECONDS = 0.1
 _ATTEMPTS = 3
-
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
 
 @contextmanager
@@ -60,9 +56,9 @@ def thread_count(executor: Executor | None) -> int:
     return threads.thread_count(getattr(executor, "_max_workers", None))
 
 
-def finished_parts(
+def finished_parts[Part, Result](
     executor: Executor, task: Callable[[Part], Result], parts: Sequence[Part], tick: Callable[[float], object]
-) -> Generator[tuple[int, Result], None, None]:
+) -> Generator[tuple[int, Result]]:
     """The index and result of each part, once each, as it finishes. It ends only when all have come.
 
     A part that fails is tried again. Closing the generator cancels the rest, of which few have been

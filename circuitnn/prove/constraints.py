@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.algebra.words import ComparedBit, Word
 from circuitnn.prove.pairing import Pairing, pair
 
-_Lowering: TypeAlias = Callable[[Logic, Circuit, Sequence[int]], list[int]]
+type _Lowering = Callable[[Logic, Circuit, Sequence[int]], list[int]]
 
 
 class Constraint(NamedTuple):

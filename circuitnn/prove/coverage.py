@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ _ROWS_NAMED = 4
 # Past this time, a table with don't-cares among its inputs counts as leaving rows out.
 _COVER_SECONDS = 30
 
-_Prover: TypeAlias = Callable[[Logic, Sequence[int]], Outcome]
+type _Prover = Callable[[Logic, Sequence[int]], Outcome]
 
 
 def checked_outputs(spec: Spec) -> tuple[set[int], set[int]]:

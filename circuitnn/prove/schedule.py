@@ -9,7 +9,6 @@ from concurrent.futures import Executor
 from functools import partial
 from itertools import count
 from math import inf
-from typing import TypeAlias
 
 import numpy as np
 
@@ -32,7 +31,7 @@ _EFFORT_GROWTH = 4
 _HEAD_START = 0.25
 
 # A method, and the seconds that it is given.
-_Turn: TypeAlias = tuple[Callable[[float], None], float]
+type _Turn = tuple[Callable[[float], None], float]
 
 
 def take_turns(miter: Miter, timer: TurnTimer, executor: Executor | None, ports: Sequence[Word] = ()) -> None:

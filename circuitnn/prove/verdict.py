@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from circuitnn.hooks import Displayable
 from circuitnn.model.errors import NOWHERE, Place
 from circuitnn.model.evaluator import Step
 
-Status: TypeAlias = Literal["proved", "passed", "failed", "undecided"]
+type Status = Literal["proved", "passed", "failed", "undecided"]
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Number: TypeAlias = Fraction | float
+type Number = Fraction | float
 
 # Past these a picture is unreadable, and Graphviz, which cannot be interrupted, takes many seconds.
 MOST_NODES = 120

@@ -8,7 +8,7 @@ The title of layer k is the node `layer<k>`.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from circuitnn.render import styles
 from circuitnn.render.diagram import Diagram, Vertex
@@ -16,7 +16,7 @@ from circuitnn.render.styles import Attributes
 
 # `plain` has one node a gate and one edge a wire, as other programs expect.
 # The page has a `wide` layout, and for phones a `tall` one, which runs from top to bottom.
-Mode: TypeAlias = Literal["static", "plain", "wide", "tall"]
+type Mode = Literal["static", "plain", "wide", "tall"]
 
 _INVISIBLE: Attributes = {"style": "invis"}
 

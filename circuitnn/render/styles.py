@@ -1,12 +1,12 @@
 """The style of each part of a diagram, as Graphviz attributes. Users' text enters only through `_span`."""
 
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any
 
 from circuitnn.render.diagram import Box, Diagram, Number, Vertex
 from circuitnn.render.text import short_number, visible
 
-Attributes: TypeAlias = dict[str, str | float]
+type Attributes = dict[str, str | float]
 
 _INK, _SOFT, _FAINT, _PAPER = "#1b2333", "#566075", "#aab2c2", "#ffffff"
 _POSITIVE, _NEGATIVE = "#1f66d0", "#c2480a"

@@ -1,7 +1,5 @@
 """Plots of a training run: loss and accuracy by epoch, and decision boundaries for one or two inputs."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from pathlib import Path

@@ -25,7 +25,7 @@ class Cone:
     state_count: int = 0
 
     @classmethod
-    def of(cls, logic: Logic, outputs: Sequence[int]) -> "Cone":
+    def of(cls, logic: Logic, outputs: Sequence[int]) -> Cone:
         sums = dict(logic.sums) if isinstance(logic, SummingLogic) else {}
         needed = logic.cone(chain(outputs, *chain(*sums.values())))
         nodes = {node: logic.nodes[node] for node in in_time(needed) if node > logic.input_count}

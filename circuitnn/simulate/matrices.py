@@ -3,7 +3,7 @@
 It serves only the search for counterexamples, and sums stay within the floats' exact range.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ _WORDS_AT_ONCE = 64
 _SPARSITY = 4
 
 # A gate's weight for each node, and its threshold.
-_Row: TypeAlias = tuple[dict[int, int], int]
+type _Row = tuple[dict[int, int], int]
 
 
 class _Layer(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits
 
-Words: TypeAlias = NDArray[np.uint64]
+type Words = NDArray[np.uint64]
 
 # NumPy transposes slowly unless both sides stay in the cache.
 _TILE_BYTES = 1 << 16

@@ -6,7 +6,6 @@ left to the back end.
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias
 
 from circuitnn.logic.covers import as_cube
 from circuitnn.logic.graph import LEAF, Logic
@@ -16,7 +15,7 @@ from circuitnn.model.adders import set_bits
 from circuitnn.model.circuit import Circuit
 
 # Literals to add, those in column i being worth 2^i. The value of a sum is its bit in the last column.
-Sum: TypeAlias = list[list[int]]
+type Sum = list[list[int]]
 
 # A circuit with fewer full adders than this is quick to lower completely, and then runs faster.
 _FEW_ADDERS = 20_000

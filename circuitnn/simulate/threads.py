@@ -1,7 +1,5 @@
 """Shares the parts of a job among threads."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable

@@ -6,11 +6,8 @@ makes that worth while.
 
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from circuitnn.simulate.cone import Cone
-
-Backend = TypeVar("Backend")
 
 _INTEGERS, _TAPE, _UNROLLED = range(3)
 
@@ -23,7 +20,7 @@ _LLVM_WORK = 1 << 31  # starting LLVM
 _MOST_UNROLLED = 1 << 20
 
 
-class Tiers(Generic[Backend]):
+class Tiers[Backend]:
     """`native` builds the tape or, given True, straight-line code: that after `unroll_after` vectors."""
 
     def __init__(

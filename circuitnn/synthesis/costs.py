@@ -1,15 +1,15 @@
 """What synthesis minimises, and the limits on each gate."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_constant, is_inverted, negate, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit
 
-Goal: TypeAlias = Literal["size", "depth", "weight"]
+type Goal = Literal["size", "depth", "weight"]
 # What the goal minimises, and then what breaks ties.
-Cost: TypeAlias = tuple[int, int, int]
+type Cost = tuple[int, int, int]
 
 
 class Rules(NamedTuple):
@@ -43,7 +43,7 @@ class Figures(NamedTuple):
     total_weight: int
 
     @classmethod
-    def of(cls, circuit: Circuit) -> "Figures":
+    def of(cls, circuit: Circuit) -> Figures:
         weights = [abs(weight) for gate in circuit.gates for weight in gate.perceptron.integer_form()[0]]
         fanin = max((len(gate.inputs) for gate in circuit.gates), default=0)
         return cls(len(circuit.gates), circuit.depth, fanin, max(weights, default=0), sum(weights))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ _LISTABLE_INPUTS = 24
 _AND, _NAND, _OR = (standard_gate(kind, 2) for kind in ("AND", "NAND", "OR"))
 
 # For each row of a table and each output, whether the row counts.
-RowMarks: TypeAlias = NDArray[np.bool_]
+type RowMarks = NDArray[np.bool_]
 
 
 class Cube(NamedTuple):

@@ -26,7 +26,7 @@ class PartialFunction(NamedTuple):
     outputs: Sequence[tuple[int, int]]
 
     @classmethod
-    def at(cls, vectors: Bits, logic: Logic, on_off_sets: Sequence[tuple[int, int]]) -> "PartialFunction":
+    def at(cls, vectors: Bits, logic: Logic, on_off_sets: Sequence[tuple[int, int]]) -> PartialFunction:
         results = Engine(logic, [literal for pair in on_off_sets for literal in pair]).run(vectors)
         tables = [from_bits(column) for column in results.T]
         inputs = [from_bits(column) for column in vectors.T]

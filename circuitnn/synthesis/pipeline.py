@@ -30,7 +30,7 @@ class Synthesis(NamedTuple):
 
 
 def rules_of(goal: str, max_fanin: int | None, max_weight: int | None) -> Rules:
-    goals: dict[str, Goal] = {name: name for name in get_args(Goal)}
+    goals: dict[str, Goal] = {name: name for name in get_args(Goal.__value__)}
     if goal not in goals:
         hint = did_you_mean(str(goal), goals, "Choose size, depth or weight.")
         raise CircuitError(f"there is no goal named '{goal}'", hint=hint)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 from math import inf
 from random import Random
-from typing import TypeAlias
 
 from circuitnn.logic.adders import with_adders
 from circuitnn.logic.graph import Logic
@@ -24,7 +23,7 @@ from circuitnn.synthesis.passes.symmetry import symmetric_outputs, with_counters
 from circuitnn.synthesis.passes.weights import with_least_weights
 from circuitnn.synthesis.problem import Problem
 
-Graph: TypeAlias = tuple[Logic, list[int]]
+type Graph = tuple[Logic, list[int]]
 
 # The nodes that may be mapped or resubstituted before no further try is begun.
 _EFFORT = 12_000

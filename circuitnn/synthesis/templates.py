@@ -23,7 +23,7 @@ class Template(NamedTuple):
     delays: tuple[int, ...]
 
     @classmethod
-    def of(cls, gates: Sequence[Inequality], width: int, rules: Rules) -> "Template":
+    def of(cls, gates: Sequence[Inequality], width: int, rules: Rules) -> Template:
         delays = [0] * (width + len(gates) + 1)
         for node in reversed(range(width + 1, len(delays))):
             for source in gates[node - width - 1].inputs:

@@ -1,7 +1,5 @@
 """Rows of a truth table, printed to show why no perceptron computes it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 

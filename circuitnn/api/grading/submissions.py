@@ -29,7 +29,7 @@ class Submissions:
     @classmethod
     def of(
         cls, named: frozenset[Path], answers: Sequence[Submission], shared: Iterable[Path], parts: Path | None
-    ) -> "Submissions":
+    ) -> Submissions:
         files = [location(each.file, named) for each in answers]
         homes = {
             real_path(each.folder) if each.folder.absolute() in named else location(each.folder, named)
@@ -47,7 +47,7 @@ class Submissions:
         return cls(named, frozenset(files), frozenset(homes), frozenset(shared), parts)
 
     @classmethod
-    def alone(cls, file: Path) -> "Submissions":
+    def alone(cls, file: Path) -> Submissions:
         return cls.of(frozenset(), [Submission(file)], (), None)
 
     def check_read(self, submission: Path, path: Path) -> None:

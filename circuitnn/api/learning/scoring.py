@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from circuitnn.api.loading import PathLike, Source, as_path, resolve
 from circuitnn.api.reading import check_reading, circuit_of
@@ -18,7 +18,7 @@ from circuitnn.model.ports import Bits, Ports
 from circuitnn.simulate.simulator import Simulator
 
 # A file, a pair (X, y), or X alone: an array, or a data frame that may hold the labels too.
-Data: TypeAlias = PathLike | Dataset | Any
+type Data = PathLike | Dataset | Any
 
 
 class Encoded(NamedTuple):

@@ -169,9 +169,7 @@ def _sample_label(inputs: Ports, is_clocked: bool) -> str:
     return f"The first {_SAMPLE_ROWS} cycles; --cycles N runs more."
 
 
-def _recorded(
-    batches: Iterable[Batch], path: Path, name: str, shown: Sequence[Ports]
-) -> Generator[Batch, None, None]:
+def _recorded(batches: Iterable[Batch], path: Path, name: str, shown: Sequence[Ports]) -> Generator[Batch]:
     """The same batches. The file is put in place once the last has been taken."""
     from circuitnn.formats.waveforms import waveform_file
 

@@ -4,8 +4,6 @@ A node with a `bias` or a `type` is a gate, and the edges into it carry its weig
 is a bit of state. Other nodes are inputs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction

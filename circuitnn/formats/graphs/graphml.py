@@ -4,14 +4,12 @@ yEd renames the nodes, and Gephi drops the graph's own attributes and holds weig
 ports are attributes of the nodes, and a number that a double may lose is also stored as text.
 """
 
-from __future__ import annotations
-
 import io
 import re
 import warnings
 from collections import Counter
 from fractions import Fraction
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
@@ -23,7 +21,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.numbers import format_number
 
-_Data: TypeAlias = dict[str, Any]
+type _Data = dict[str, Any]
 
 # The ids that yEd, Gephi and igraph make up.
 _GENERATED_ID = re.compile(r"(?:n\d+::)*n?\d+")

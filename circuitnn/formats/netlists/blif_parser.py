@@ -44,7 +44,7 @@ class ModelLines:
     latches: list[LatchLine] = field(default_factory=list)
     clocks: list[str] = field(default_factory=list)
     declares_outputs: bool = False
-    dont_care: "ModelLines | None" = None
+    dont_care: ModelLines | None = None
 
 
 def parse_models(lines: Iterable[tuple[int, list[str]]], context: Context) -> dict[str, ModelLines]:

@@ -1,7 +1,5 @@
 """What the network formats share: named arrays as layers, and the description stored beside them."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -93,7 +91,7 @@ def _texts(encoded: str, key: str, nesting: int) -> Any:
     """JSON that must hold strings, inside this many levels of lists."""
     try:
         value = json.loads(encoded)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         value = None
     items = [value]
     for _ in range(nesting):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from onnx import helper
@@ -23,7 +23,7 @@ from circuitnn.formats.networks.onnx_stage import is_power_of_two
 from circuitnn.model.activations import Activation, Reals
 
 # A node's attributes, and `opset`: the version of its domain.
-Attributes: TypeAlias = dict[str, Any]
+type Attributes = dict[str, Any]
 
 # Integers are computed in float64, which holds them and the halves between them up to this size.
 _LARGEST_INTEGER = 1 << 40

@@ -1,7 +1,5 @@
 """ONNX: one tensor `[batch, inputs]` to `[batch, outputs]`, with names and labels in the metadata."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO

@@ -1,10 +1,8 @@
 """What a tensor that depends on the model's input stands for, as the graph is followed node by node."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +11,8 @@ from scipy import sparse
 from circuitnn.formats.networks.onnx_stage import Stage
 from circuitnn.model.activations import Reals
 
-Array: TypeAlias = NDArray[Any]
-DType: TypeAlias = np.dtype[Any]
+type Array = NDArray[Any]
+type DType = np.dtype[Any]
 
 
 class Unsupported(ValueError):
@@ -146,7 +144,7 @@ class SideScores:
         return f"the result of {self.made_by} is accepted only as scores beside a classifier's labels"
 
 
-Value: TypeAlias = Array | Flow | Mapped | Decision | SideScores
+type Value = Array | Flow | Mapped | Decision | SideScores
 
 
 def as_flow(value: Value | None) -> Flow:

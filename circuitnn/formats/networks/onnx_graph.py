@@ -1,7 +1,5 @@
 """An ONNX graph whose nodes are checked against the table of operators, and put in order."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Folds a run of affine operations into one layer, and counts the roundings that a runtime makes in them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -8,7 +8,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits
 
-Offsets: TypeAlias = NDArray[np.intp]
+type Offsets = NDArray[np.intp]
 
 SPACE, MARKDOWN = " ", "|"
 # A spreadsheet's errors, such as #N/A, and labels such as #1 are not comments.
@@ -39,14 +39,14 @@ class Cells(NamedTuple):
     lines: NDArray[np.int64]
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> "Cells":
+    def of(cls, rows: Sequence[Sequence[str]], lines: Sequence[int]) -> Cells:
         cells = [cell.encode(errors="replace") for row in rows for cell in row]
         lengths = np.fromiter(map(len, cells), np.intp).reshape(len(rows), -1)
         ends = lengths.cumsum().reshape(lengths.shape)
         text = np.frombuffer(b"".join(cells) + b"\n", np.uint8)
         return cls(text[None], ends - lengths, ends, np.array(lines, np.int64))
 
-    def columns(self, chosen: Sequence[int]) -> "Cells":
+    def columns(self, chosen: Sequence[int]) -> Cells:
         return self._replace(starts=self.starts.take(chosen, axis=1), ends=self.ends.take(chosen, axis=1))
 
     def are_plain(self) -> bool:

@@ -46,7 +46,7 @@ class Layout(NamedTuple):
     table: Table
 
     @classmethod
-    def of(cls, inputs: list[Column], outputs: list[Column], context: Context) -> "Layout":
+    def of(cls, inputs: list[Column], outputs: list[Column], context: Context) -> Layout:
         """Bits stand in the circuit's order, if there is one."""
         inputs, outputs = _with_signs(inputs, context.inputs), _with_signs(outputs, context.outputs)
         sides = []

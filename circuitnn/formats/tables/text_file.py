@@ -78,7 +78,7 @@ def read_chunks(path: Path, context: Context) -> Iterator[Table]:
         with path.open("rb") as stream:
             text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]))
             yield from _tables(*_open(text, context, 1), Place(context.source))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         # These two put the same fault into words.
         decode(read_bytes(path), context.source)
         raise

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,7 +21,7 @@ from circuitnn.model.table import DONT_CARE
 # How a bus is written when it is not binary at full width. "signed" is for a signed port. "hex" is Logisim's
 # bare hex, and "either" its test vectors, where -1 and 255 are the same byte. "cubes" is a column where
 # `0x10` is four bits with a don't-care among them.
-Notation: TypeAlias = Literal["plain", "signed", "hex", "either", "cubes"]
+type Notation = Literal["plain", "signed", "hex", "either", "cubes"]
 
 _OPEN = ("-", "x", "<dc>", "–", "—")
 _WORDS = {"0": 0, "1": 1, "f": 0, "t": 1, "false": 0, "true": 1} | dict.fromkeys(_OPEN, DONT_CARE)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.ports import Bits, Port, Ports
 from circuitnn.model.table import DONT_CARE, Table
 
-Side: TypeAlias = tuple[Ports, Bits]
-Labels: TypeAlias = tuple[str, ...] | None
+type Side = tuple[Ports, Bits]
+type Labels = tuple[str, ...] | None
 
 # Rows are turned into text this many bits at a time, which fits the cache.
 _BLOCK_BITS = 1 << 19

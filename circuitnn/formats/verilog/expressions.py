@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from pyslang import SVInt, ast
 
@@ -14,8 +14,7 @@ from circuitnn.model.errors import CircuitError
 
 Kind = ast.ExpressionKind
 # None stands for a bit past the end of a variable.
-Addresses: TypeAlias = Sequence[int | None]
-Item = TypeVar("Item")
+type Addresses = Sequence[int | None]
 
 _NAMES = (Kind.NamedValue, Kind.HierarchicalValue)
 _SELECTS = (Kind.ElementSelect, Kind.RangeSelect, Kind.MemberAccess)
@@ -34,7 +33,7 @@ class Selection(NamedTuple):
     width: int
     size: int
 
-    def part(self, whole: Sequence[Item], index: int, outside: Item) -> Sequence[Item]:
+    def part[Item](self, whole: Sequence[Item], index: int, outside: Item) -> Sequence[Item]:
         low = self.start + self.step * index
         if 0 <= low <= self.size - self.width:
             return whole[low : low + self.width]

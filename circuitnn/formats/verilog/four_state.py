@@ -7,7 +7,6 @@ the least significant.
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TypeAlias
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate
@@ -15,8 +14,8 @@ from circuitnn.logic.rebuilding import xor_of_ands
 from circuitnn.model import limits
 from circuitnn.model.deadline import count_work
 
-Bit: TypeAlias = tuple[int, int]
-Vector: TypeAlias = Sequence[Bit]
+type Bit = tuple[int, int]
+type Vector = Sequence[Bit]
 ZERO, ONE, X, Z = (FALSE, FALSE), (TRUE, FALSE), (FALSE, TRUE), (TRUE, TRUE)
 DIGITS = {"0": ZERO, "1": ONE, "x": X, "z": Z}
 # A multiplier or a divider takes at least this many gates for each pair of operand bits.

@@ -1,13 +1,13 @@
 """What one run of a block has assigned so far, over all of the paths through it."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from circuitnn.formats.verilog.four_state import Bit, FourStateLogic
 from circuitnn.logic.literals import FALSE, TRUE, negate
 
 # For each address: the bit, and the literal that is 1 where it has been assigned.
 # A nonblocking assignment, which the rest of the run does not see, is kept under `~address`.
-Assigned: TypeAlias = dict[int, tuple[Bit, int]]
+type Assigned = dict[int, tuple[Bit, int]]
 
 
 class Branch(NamedTuple):

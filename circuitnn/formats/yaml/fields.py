@@ -27,7 +27,7 @@ class Fields:
         self.source = source
         self.bindings = bindings or Bindings({})
 
-    def within_loop(self, variable: str) -> "Fields":
+    def within_loop(self, variable: str) -> Fields:
         return Fields(self.source, self.bindings.within_loop(variable))
 
     def place(self, line: int) -> Place:

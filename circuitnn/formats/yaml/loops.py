@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.tree import LOOP_HEADER, Pairs, Scalar, Tree
@@ -16,9 +16,8 @@ from circuitnn.model import limits
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, LoopLine
 
-Item = TypeVar("Item")
 # A name, its line and its value. An assertion has no name.
-Written: TypeAlias = tuple[str, int, Tree]
+type Written = tuple[str, int, Tree]
 _RANGE_EXAMPLE = "Write 'for i in range(n):', or range(start, stop) or range(start, stop, step)."
 
 
@@ -58,9 +57,9 @@ class _Loop:
     inner_reads: set[str]
     # The fields of its body.
     fields: Fields
-    body: list["Written | _Loop"]
+    body: list[Written | _Loop]
     # The loops in its body, and those in the weights of its gates.
-    inner: list["_Loop"]
+    inner: list[_Loop]
     is_in_weights: bool
     passes: int = 0
 
@@ -77,7 +76,7 @@ class _Loop:
         return range(*numbers)
 
 
-class Section(Sequence[Item]):
+class Section[Item](Sequence[Item]):
     """What `read` makes of each entry, on each pass of the loops around it.
 
     A loop's variable may not hide one of the `ports`, or a name that the section defines.

@@ -27,10 +27,10 @@ class Span:
     text: str = ""
     is_flow: bool = False
     # For an alias, the node that it stands for.
-    children: list["Span"] = field(default_factory=list)
+    children: list[Span] = field(default_factory=list)
 
     @property
-    def pairs(self) -> list[tuple["Span", "Span"]]:
+    def pairs(self) -> list[tuple[Span, Span]]:
         return (
             list(zip(self.children[::2], self.children[1::2], strict=True)) if self.kind == "mapping" else []
         )

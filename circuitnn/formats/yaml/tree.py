@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import yaml
 
@@ -37,17 +37,17 @@ class Scalar:
 @dataclass(slots=True)
 class Items:
     line: int
-    items: list["Tree"] = field(default_factory=list)
+    items: list[Tree] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Pairs:
     line: int
     # Each key, with its line and its value.
-    pairs: dict[str, tuple[int, "Tree"]] = field(default_factory=dict)
+    pairs: dict[str, tuple[int, Tree]] = field(default_factory=dict)
 
 
-Tree: TypeAlias = Scalar | Items | Pairs
+type Tree = Scalar | Items | Pairs
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import yaml
 
@@ -24,7 +24,7 @@ from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.standard_gates import standard_kind
 
-Events: TypeAlias = list[yaml.Event]
+type Events = list[yaml.Event]
 
 _DUMPER = yaml.CDumper if yaml.__with_libyaml__ else yaml.Dumper
 _RESOLVER = yaml.resolver.Resolver()

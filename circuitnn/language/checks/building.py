@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     signed: bool
 
     @classmethod
-    def of(cls, value: Value) -> "Shape":
+    def of(cls, value: Value) -> Shape:
         return cls(value.width, value.width is not None and value.low < 0)
 
 

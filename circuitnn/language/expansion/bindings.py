@@ -40,7 +40,7 @@ class Bindings:
     def __contains__(self, name: str) -> bool:
         return name in self._names
 
-    def within_loop(self, variable: str) -> "Bindings":
+    def within_loop(self, variable: str) -> Bindings:
         inner = Bindings(self.parameters, self.uses, (*self.variables, variable))
         inner.values, inner.arrays = self.values, self.arrays
         return inner

@@ -6,7 +6,7 @@ other side is never looked at, so `c[i - 1] if i > 0 else 0` is sound.
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from circuitnn.language.constants import (
     BINARY,
@@ -23,7 +23,7 @@ from circuitnn.model.expression import Node
 from circuitnn.model.numbers import format_number
 
 # It works on a stack of numbers and nodes, and may give a count of the steps after it to skip.
-Step: TypeAlias = Callable[[list[Any], Constants], int | None]
+type Step = Callable[[list[Any], Constants], int | None]
 
 
 class _Linear(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from circuitnn.model.errors import CircuitError, Place, did_you_mean, listing
 from circuitnn.model.features import number_text
 
 # Numbers, with NaN where one is missing, or else text, with the empty string where it is.
-Column: TypeAlias = NDArray[Any]
+type Column = NDArray[Any]
 
 _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 # These may be categories, so they stand for a missing value only among numbers.
@@ -49,7 +49,7 @@ class Dataset:
             raise CircuitError(f"there is no column named '{name}'", self.place(), hint)
         return found
 
-    def rows(self, chosen: NDArray[Any] | slice) -> "Dataset":
+    def rows(self, chosen: NDArray[Any] | slice) -> Dataset:
         columns = {name: column[chosen] for name, column in self.columns.items()}
         return replace(self, columns=columns, lines=None if self.lines is None else self.lines[chosen])
 

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from circuitnn.simulate.packing import as_integers
 from circuitnn.simulate.patterns import varied_words
 
 # The two literals that one column adds.
-_Operands: TypeAlias = tuple[int, int]
+type _Operands = tuple[int, int]
 
 _SIMULATED_WORDS = 32
 # The search for operands gives up after this many tries for each column.

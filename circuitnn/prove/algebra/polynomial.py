@@ -5,10 +5,9 @@ Each function from bits to numbers has exactly one such polynomial, so equal fun
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
-Monomial: TypeAlias = frozenset[int]
-Terms: TypeAlias = Mapping[Monomial, int]
+type Monomial = frozenset[int]
+type Terms = Mapping[Monomial, int]
 
 CONSTANT: Monomial = frozenset()
 

@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from heapq import heappop, heappush
-from typing import TypeAlias
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import is_constant, is_inverted, node_of
@@ -17,7 +16,7 @@ from circuitnn.logic.simulation import operate
 from circuitnn.logic.truth_tables import all_ones, input_tables
 from circuitnn.prove.algebra.polynomial import CONSTANT, Monomial, Polynomial, Terms, interpolated
 
-_Fanins: TypeAlias = tuple[int, int, int]
+type _Fanins = tuple[int, int, int]
 
 _TABLES, _ONES = input_tables(3), all_ones(3)
 # A full adder turns two terms into three. A step that grows no more than that never waits.

@@ -1,7 +1,7 @@
 """Words: outputs that form a number, on both sides of a miter, and which of them are worth algebra."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class ComparedBit(NamedTuple):
 
 
 # The least significant bit comes first.
-Word: TypeAlias = Sequence[ComparedBit]
+type Word = Sequence[ComparedBit]
 
 
 def polynomial_words(logic: Logic, ports: Sequence[Word], rng: np.random.Generator) -> dict[int, list[Word]]:

@@ -5,7 +5,7 @@ All arithmetic is in integers, so "impossible" is a proof.
 
 import random
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from circuitnn.logic.inequality import Inequality, signed_weights
 from circuitnn.prove.timer import TurnTimer
 
 # A solution, False if there is none, or None if the search was cut short.
-Answer: TypeAlias = dict[int, int] | Literal[False] | None
+type Answer = dict[int, int] | Literal[False] | None
 
 
 class _Item(NamedTuple):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 from itertools import chain, count
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import copied, copy_of, is_inverted, literal_of, negate, node_of, nodes_of
@@ -22,7 +22,7 @@ METHOD = "IC3"
 _MOST_TEMPORARY_CLAUSES = 1000
 
 # The states in which these literals of registers are all 1.
-_Cube: TypeAlias = frozenset[int]
+type _Cube = frozenset[int]
 
 
 class _Goal(NamedTuple):
@@ -30,7 +30,7 @@ class _Goal(NamedTuple):
 
     cube: _Cube
     inputs: list[int]
-    next: "_Goal | None"
+    next: _Goal | None
 
     def trace(self) -> Trace:
         goals = [self]

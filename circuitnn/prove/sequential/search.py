@@ -1,16 +1,14 @@
 """What the methods have found out so far, and how they share the processor."""
 
 from collections.abc import Generator, Sequence
-from typing import TypeAlias, TypeVar
 
 from circuitnn.model.errors import Undecided
 from circuitnn.prove.sequential.system import Trace, TransitionSystem
 from circuitnn.prove.solver import ConeSolver
 from circuitnn.prove.timer import TurnTimer
 
-Result = TypeVar("Result")
 # A method is a generator. It yields wherever another may take a turn, and so never loses its work.
-Steps: TypeAlias = Generator[None, None, Result]
+type Steps[Result] = Generator[None, None, Result]
 
 _CONFLICTS_A_STEP = 3000
 

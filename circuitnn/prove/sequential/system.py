@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, copied, node_of, nodes_of
 from circuitnn.model.ordering import reachable
 
 # The input bits of each cycle.
-Trace: TypeAlias = list[list[int]]
+type Trace = list[list[int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class TransitionSystem:
     def next_by_node(self) -> dict[int, int]:
         return dict(zip(nodes_of(self.state), self.next, strict=True))
 
-    def trimmed(self) -> "TransitionSystem":
+    def trimmed(self) -> TransitionSystem:
         """Only the registers and nodes that can ever affect a bad literal."""
         following = self.next_by_node
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MOST_STATES, MOST_TRANSITIONS = 32, 96
 _MOST_INPUTS = 12
 _HINT = "Draw a run instead, with --random N or --vectors TABLE."
 
-_Row: TypeAlias = tuple[int, ...]
+type _Row = tuple[int, ...]
 
 
 class State(NamedTuple):

@@ -1,7 +1,5 @@
 """A run as waveforms: a line for each input, state and output, with time running to the right."""
 
-from __future__ import annotations
-
 import warnings
 from io import BytesIO
 from itertools import groupby

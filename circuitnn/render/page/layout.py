@@ -3,13 +3,13 @@
 import itertools
 import json
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 from circuitnn.render.diagram import Diagram
 from circuitnn.render.dot import DotWriter, Mode
 from circuitnn.render.graphviz import run_dot
 
-Point: TypeAlias = tuple[float, float]
+type Point = tuple[float, float]
 
 _POINTS_PER_INCH = 72
 # Room for the ring around a selected node.

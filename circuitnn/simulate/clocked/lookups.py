@@ -5,7 +5,7 @@ The memory is cache lines of 512 bits: the state, and then a word for each 64 in
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.logic.truth_tables import input_tables
@@ -16,8 +16,6 @@ from circuitnn.simulate.kernels.scheduling import schedule
 
 LANES = 64
 LINE_BITS = 512
-
-_Item = TypeVar("_Item")
 
 
 class Lookup(NamedTuple):
@@ -78,5 +76,5 @@ def _levels(program: Program) -> list[list[int]]:
     return [levels[depth] for depth in sorted(levels)]
 
 
-def _words(items: list[_Item]) -> list[list[_Item]]:
+def _words[Item](items: list[Item]) -> list[list[Item]]:
     return [items[start : start + LANES] for start in range(0, len(items), LANES)]

@@ -27,7 +27,7 @@ _FILLING, _ONES, _SIXTEENS = "%zmm4", "%zmm5", "%zmm6"
 _LEVEL_TIME, _INSTRUCTION_TIME, _STEP_TIME = 10, 0.12, 0.3
 
 
-def wide_stream(cone: Cone) -> "WideStream | None":
+def wide_stream(cone: Cone) -> WideStream | None:
     """None if the processor cannot run it, or if the circuit is too deep for its size to gain by it."""
     if best_simd() != "avx512" or "avx512vbmi" not in host_features():
         return None
@@ -41,7 +41,7 @@ def wide_stream(cone: Cone) -> "WideStream | None":
 
 
 class WideStream:
-    def __init__(self, assembly: "_Assembly") -> None:
+    def __init__(self, assembly: _Assembly) -> None:
         self._memory_bytes = assembly.line_count * LINE_BYTES
         self._constants = aligned_bytes(len(assembly.constants))
         self._constants[:] = np.frombuffer(assembly.constants, np.uint8)

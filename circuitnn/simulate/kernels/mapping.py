@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import chain, filterfalse
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from circuitnn.logic.cuts import merged_leaves
 from circuitnn.logic.graph import AND, XOR, Logic
@@ -17,9 +17,9 @@ from circuitnn.model.ordering import reachable
 from circuitnn.simulate.cone import Cone
 
 # A truth table of three inputs, and the nodes that it reads. With only two, it ignores the third input.
-Step: TypeAlias = tuple[int, tuple[int, ...]]
+type Step = tuple[int, tuple[int, ...]]
 # The leaves of a cut, highest first. Node 0 fills an unused place.
-_Cut: TypeAlias = tuple[int, ...]
+type _Cut = tuple[int, ...]
 
 _CUTS_KEPT = 6
 # Each pass learns from the last how many readers a node will have. A fourth changes next to nothing.

@@ -6,14 +6,14 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from llvmlite import binding, ir
 
 from circuitnn.model.errors import CircuitError
 
 # The last is what every processor of the host's kind has: SSE2 on x86-64, NEON on ARM.
-Simd: TypeAlias = Literal["avx512", "avx2", "portable"]
+type Simd = Literal["avx512", "avx2", "portable"]
 
 BYTE, HALF_WORD, WORD, POINTER = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.PointerType()
 # One cache line. LLVM splits it into as many registers as the processor needs.
