@@ -225,5 +225,5 @@ class _Restarts:
             plateaus=tuple(self._plateaus),
             examples=self._examples,
             reason=self._reason,
-            replay=partial(batch.snapshots.frames, self._objective, tuple(self._task.learners)),
+            replay=partial(batch.snapshots.frames, self._objective),
         )

@@ -1,15 +1,13 @@
 """What training gives back: the circuit, and a report on each group of gates."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from statistics import fmean
 
 from circuitnn.learn.affine import Affine
 from circuitnn.learn.examples import Examples
-from circuitnn.learn.history import MOST_FRAMES, Frame
+from circuitnn.learn.history import Frame, side_by_side, spaced_by_change
 from circuitnn.learn.settings import Settings
 from circuitnn.learn.tasks import Task, learners_of
 from circuitnn.model.circuit import Circuit
@@ -177,38 +175,35 @@ class TrainingResult:
         return min(failures, key=lambda task: task.status == "undecided", default=None)
 
     @cached_property
+    def smooth_gates(self) -> frozenset[str]:
+        """The gates whose smooth values training passed on. A taught gate fed a later task as a hard step."""
+        joint = [each.task for each in self.tasks if not each.task.is_one_gate]
+        fed = {gate.name for task in joint for gate in task.circuit.gates}
+        return frozenset(
+            name
+            for each in self.tasks
+            for name in each.neurons
+            if not (each.task.is_one_gate and name in fed)
+        )
+
+    @cached_property
     def network(self) -> Network:
         """The smooth network that was trained. Hand-set gates that no learner feeds are steep sigmoids."""
         from circuitnn.learn.networks import smooth_network
 
-        joint = [each.task for each in self.tasks if not each.task.is_one_gate]
-        # A taught gate that fed a later task did so as a hard step.
-        fed = {gate.name for task in joint for gate in task.circuit.gates}
         neurons = {
             name: neuron
             for each in self.tasks
             for name, neuron in each.neurons.items()
-            if each.settings.optimizer != "perceptron" and not (each.task.is_one_gate and name in fed)
+            if each.settings.optimizer != "perceptron" and name in self.smooth_gates
         }
         learners = {name: kind for each in self.tasks for name, kind in each.task.learners.items()}
         return smooth_network(self.circuit, neurons, learners)
 
     @cached_property
     def history(self) -> Sequence[Frame]:
-        """At most MOST_FRAMES frames of all tasks side by side, with their mean loss and accuracy."""
-        histories = [task.history for task in self.tasks]
-        epochs = sorted({frame.epoch for history in histories for frame in history})
-        if len(epochs) > MOST_FRAMES:
-            epochs = [epochs[at * (len(epochs) - 1) // (MOST_FRAMES - 1)] for at in range(MOST_FRAMES)]
-        merged = []
-        for epoch in epochs:
-            frames = [
-                each[bisect_right(each, epoch, key=lambda frame: frame.epoch) - 1] for each in histories
-            ]
-            neurons = {name: neuron for frame in frames for name, neuron in frame.neurons.items()}
-            loss, accuracy = fmean(f.loss for f in frames), fmean(f.accuracy for f in frames)
-            merged.append(Frame(epoch, loss, accuracy, neurons))
-        return merged
+        """At most 120 frames of all tasks side by side, with their mean loss and their worst accuracy."""
+        return spaced_by_change(side_by_side([task.history for task in self.tasks]))
 
 
 def percent(share: float) -> str:
