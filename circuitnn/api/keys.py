@@ -58,7 +58,7 @@ def is_self_check(source: Source, circuit: Circuit, spec: Spec, has_key: bool) -
             return bool(reference and real_path(source) in reference.files and is_wrapper(reference, circuit))
     elif isinstance(source, Circuit) and source == reference:
         # An equal circuit from another file is a check like any other.
-        own = source.files and source.source
+        own = source.source if source.files else None
         return source is reference or any(own and same_file(own, file) for file in checks)
     if reference and is_wrapper(circuit, reference):
         return True

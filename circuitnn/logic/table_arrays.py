@@ -45,7 +45,7 @@ def _source_rows(literals: tuple[int, ...], width: int) -> NDArray[np.int32]:
     for index, literal in enumerate(literals):
         feeds[node_of(literal)] |= 1 << index
         inverted |= is_inverted(literal) << index
-    return assignments(width) @ np.array(feeds[1:], np.int32) ^ inverted
+    return np.asarray(assignments(width) @ np.array(feeds[1:], np.int32) ^ inverted)
 
 
 def restricted(table: int, width: int, inputs: Sequence[int]) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,8 +54,7 @@ class Activation(StrEnum):
 
 def sigmoid(sums: Reals | float) -> Reals:
     # The tanh form cannot overflow.
-    result: Reals = 0.5 + 0.5 * np.tanh(0.5 * sums)
-    return result
+    return cast(Reals, 0.5 + 0.5 * np.tanh(0.5 * sums))
 
 
 def _softmax(sums: Reals) -> Reals:

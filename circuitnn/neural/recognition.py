@@ -87,7 +87,7 @@ class Sums(NamedTuple):
             np.bincount(owners, np.abs(weights) * each[columns], count).astype(np.float64)
             for each in (before.peak, before.error)
         )
-        grain = grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1)
+        grain = float(grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1))
         # Where no value is negative, the sums at the peaks tell the positive total from the negative.
         is_unsigned = (before.low >= 0).all() and (before.low + before.span >= 0).all()
         at_peaks = np.bincount(owners, weights * before.peak[columns], count).astype(np.float64) + layer.bias

@@ -104,7 +104,7 @@ class BoundedLayer:
         """The sums and the values."""
         with np.errstate(all="ignore"):
             sums = before.values @ self._weights + self._layer.bias
-            grain = grains(np.unique(before.values[before.error == 0])).min(initial=1)
+            grain = float(grains(np.unique(before.values[before.error == 0])).min(initial=1))
             products, inherited = np.abs(before.values) @ self._sizes, before.error @ self._sizes
             bounded = Bounded(sums, self._rounding.error(products, inherited, grain, sums))
             return bounded, _activated(bounded, self._layer.activation)

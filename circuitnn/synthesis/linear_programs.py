@@ -54,7 +54,7 @@ def balancing_rows(vectors: NDArray[np.int64]) -> list[int]:
     """A few rows of which some positive combination is zero. Empty if there are none."""
     solver = _solver(np.arange(len(vectors), dtype=float), np.zeros(len(vectors)))
     totals = np.r_[np.zeros(vectors.shape[1]), len(vectors)]
-    _add_rows(solver, np.c_[vectors, np.ones(len(vectors))].T, totals, totals)
+    _add_rows(solver, np.c_[vectors, np.ones(len(vectors))].T.astype(float), totals, totals)
     shares = _solution(solver)
     return [] if shares is None else np.flatnonzero(shares > 1e-9).tolist()
 

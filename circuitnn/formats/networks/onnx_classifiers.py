@@ -27,7 +27,8 @@ def argmax(attributes: Attributes, value: Value) -> Decision:
     flow, axis = as_flow(value), attributes.get("axis", 0)
     flow.check_spans_layer(axis)
     stage, labels = flow.stage, np.arange(flow.stage.width, dtype=np.int64)
-    vectors = flow.codes.min(axis, keepdims=bool(attributes.get("keepdims", 1))) // stage.width
+    vectors = flow.codes.min(axis, keepdims=True) // stage.width
+    vectors = vectors if attributes.get("keepdims", 1) else vectors.squeeze(axis)
     if stage.width == 1:
         # The only class always wins, but a single score is read as choosing between two.
         stage, labels = stage.scaled(np.zeros(1)).shifted(-np.ones(1)), labels.repeat(2)

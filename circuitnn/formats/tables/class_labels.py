@@ -37,7 +37,7 @@ def label_cells(bits: Bits, spellings: Sequence[str], dont_care: str) -> Bits:
     texts = [text.encode() for text in (*spellings, *map(str, unlabelled), dont_care)]
     size = max(map(len, texts))
     choices = np.frombuffer(b"".join(text.rjust(size, b"\0") for text in texts), np.uint8).reshape(-1, size)
-    return choices[np.minimum(numbers, len(spellings)) + unlabelled.searchsorted(numbers)]
+    return choices.take(np.minimum(numbers, len(spellings)) + unlabelled.searchsorted(numbers), axis=0)
 
 
 def label_bits(cells: Cells, width: int, labels: Sequence[str]) -> Bits:

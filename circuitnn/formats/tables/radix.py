@@ -35,7 +35,7 @@ def _rebased(digits: NDArray[np.integer], base: int, new_base: int, new_places: 
         carry = sums[place] // new_base
         sums[place] -= carry * new_base
         sums[place + 1] += carry
-    return sums
+    return np.asarray(sums)
 
 
 def digits_to_bits(digits: Bits, base: int, width: int) -> tuple[Bits, NDArray[np.bool_]]:

@@ -97,7 +97,8 @@ def texts(column: Column) -> Column:
     if is_text(column):
         return column
     values, index = np.unique(column, return_inverse=True)
-    return np.array([number_text(value) for value in values.tolist()], str)[index]
+    texts: Column = np.array([number_text(value) for value in values.tolist()], str)[index]
+    return texts
 
 
 def column_of(cells: Sequence[str], decimal_comma: bool = False) -> Column:

@@ -89,5 +89,7 @@ class Classes:
         values = values[: len(heads)] ^ -self._phases
         moved = np.flatnonzero((values != values[heads]).any(axis=1)).tolist()
         new_heads: dict[tuple[int, bytes], int] = {}
-        heads[moved] = [new_heads.setdefault((heads[node], values[node].tobytes()), node) for node in moved]
+        heads[moved] = [
+            new_heads.setdefault((int(heads[node]), values[node].tobytes()), node) for node in moved
+        ]
         return bool(moved)
