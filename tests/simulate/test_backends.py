@@ -195,7 +195,7 @@ def test_a_sweep_finds_the_first_planted_assignment_in_its_range(build, inputs):
 @pytest.mark.parametrize(("inputs", "outputs"), [(3, 1), (16, 2), (70, 45)])
 def test_results_that_are_streamed_past_the_cache_fill_just_their_words(build, monkeypatch, inputs, outputs):
     """At every alignment, with rows that share it or do not, and with a part of a block at either end."""
-    monkeypatch.setattr(native, "_CACHED_BYTES", 0)
+    monkeypatch.setattr(native, "CACHED_BYTES", 0)
     monkeypatch.setattr(native, "_FEWEST_OVERLAPPED", 1)
     logic, literals = random_logic(inputs, inputs, 150, outputs, reach=40)
     backend, words = build(logic, literals), random_words(np.random.default_rng(0), inputs, 300)

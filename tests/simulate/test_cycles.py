@@ -13,7 +13,7 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.evaluator import output_rows
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.simulate import tiers
-from circuitnn.simulate.clocked import engine, wide_stream
+from circuitnn.simulate.clocked import engine, groups, wide_stream
 from circuitnn.simulate.native.jit import best_simd, host_features
 from circuitnn.simulate.packing import pack
 from circuitnn.simulate.simulator import Simulator
@@ -110,8 +110,11 @@ def test_any_number_of_streams_and_cycles(simulator_of):
         assert np.array_equal(state, last)
 
 
-def test_packed_streams(simulator_of):
-    bits = random_bits(64 * 11, 40, 4)
+@pytest.mark.parametrize("n", [24, 35])
+def test_packed_streams(simulator_of, monkeypatch, n):
+    """Results are streamed past the cache only if their rows are whole cache lines."""
+    monkeypatch.setattr(groups, "CACHED_BYTES", 0)
+    bits = random_bits(64 * n, 40, 4)
     words, expected = (
         np.array([pack(each[:, cycle]) for cycle in range(40)]) for each in (bits, modelled(MACHINE, bits)[0])
     )

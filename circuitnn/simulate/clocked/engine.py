@@ -17,11 +17,13 @@ from circuitnn.simulate.tiers import Tiers
 
 # Streams run in groups, one to each bit of a cache line.
 GROUP_STREAMS = 512
+# A thread takes up to this many groups of packed words, since it reads longer runs of memory faster.
+_MOST_GROUPS = 8
 
 # Straight-line code has paid for itself after about this many cycles of one stream or one group.
 _UNROLL_AFTER = 1 << 14
 # Bytes are converted a slice of cycles at a time. With this many for a group, they stay in the cache.
-_SLICE_BYTES = 1 << 22
+_SLICE_BYTES = 1 << 23
 # Ctrl-C is noticed after at most about this many operations.
 _SLICE_OPERATIONS = 1 << 22
 
@@ -48,7 +50,7 @@ class ClockedEngine:
         self.output_count = len(cone.outputs) - cone.state_count
         integers = IntegerCycles(cone)
         self._alone = Tiers[StreamBackend](cone, integers, partial(_one_stream, cone), _UNROLL_AFTER)
-        self._grouped = Tiers[GroupBackend](cone, integers, partial(_group, cone), _UNROLL_AFTER)
+        self._grouped = Tiers[GroupBackend](cone, integers, partial(_groups, cone), _UNROLL_AFTER)
 
     def __reduce__(self) -> tuple[type, tuple[Cone, int | None]]:
         return ClockedEngine, (self.cone, self._threads)
@@ -62,8 +64,9 @@ class ClockedEngine:
         def run_part(group: slice, words: slice, times: slice) -> bool:
             return backend.run_bits(_as_streams(given[group, times]), results[group, times], state[:, words])
 
-        cycle_bytes = 1 + (self.input_count + self.output_count) * (1 if streams == 1 else GROUP_STREAMS)
-        if not self._run_slices(run_part, streams, cycles, _SLICE_BYTES // cycle_bytes):
+        if not self._run_slices(
+            run_part, streams, cycles, GROUP_STREAMS, 1 if streams == 1 else GROUP_STREAMS
+        ):
             check_bits("bits", bits)
 
     def run_packed(self, words: Words, out: Words, state: Words) -> None:
@@ -78,9 +81,8 @@ class ClockedEngine:
             backend.run_words(part, out[times, :, columns], state[:, columns])
             return True
 
-        self._run_slices(
-            run_part, 64 * n, cycles, _SLICE_BYTES // (1 + 64 * (self.input_count + self.output_count))
-        )
+        groups = min(_MOST_GROUPS, max(1, -(-64 * n // (GROUP_STREAMS * thread_count(self._threads)))))
+        self._run_slices(run_part, 64 * n, cycles, groups * GROUP_STREAMS, GROUP_STREAMS // 8)
 
     def backend_for(self, streams: int, cycles: int) -> StreamBackend:
         """Count a job towards the total so far, and give the best back end for that total."""
@@ -93,20 +95,29 @@ class ClockedEngine:
         return self._grouped.backend_for(runs, calls=runs)
 
     def _run_slices(
-        self, run_part: Callable[[slice, slice, slice], bool], streams: int, cycles: int, most: int
+        self,
+        run_part: Callable[[slice, slice, slice], bool],
+        streams: int,
+        cycles: int,
+        part_streams: int,
+        port_bytes: int,
     ) -> bool:
-        """Give `run_part` each group's streams, its words and a slice of the cycles, until it fails."""
-        step = max(1, min(most, _SLICE_OPERATIONS // self.cone.size))
+        """Give `run_part` some streams, their words and a slice of the cycles, until it fails.
+
+        `port_bytes` is what a group's input or output takes in one cycle.
+        """
+        cycle_bytes = 1 + port_bytes * (self.input_count + self.output_count)
+        step = max(1, min(_SLICE_BYTES // cycle_bytes, _SLICE_OPERATIONS // self.cone.size))
         threads = thread_count(self._threads) if self._grouped.is_native else 1
 
-        def run_group(times: slice, first: int) -> int | None:
-            end = first + GROUP_STREAMS
+        def run_streams(times: slice, first: int) -> int | None:
+            end = first + part_streams
             return None if run_part(slice(first, end), slice(first // 64, end // 64), times) else first
 
         for start in range(0, cycles, step):
             check_deadline()
-            job = partial(run_group, slice(start, start + step))
-            if run_parts(job, range(0, streams, GROUP_STREAMS), threads) is not None:
+            job = partial(run_streams, slice(start, start + step))
+            if run_parts(job, range(0, streams, part_streams), threads) is not None:
                 return False
         return True
 
@@ -123,7 +134,7 @@ def _one_stream(cone: Cone, unrolled: bool) -> StreamBackend:
     return (wide_stream(cone) if unrolled else None) or OneStream(cone, unrolled)
 
 
-def _group(cone: Cone, unrolled: bool) -> GroupBackend:
-    from circuitnn.simulate.clocked.groups import Group
+def _groups(cone: Cone, unrolled: bool) -> GroupBackend:
+    from circuitnn.simulate.clocked.groups import Groups
 
-    return Group(cone, unrolled)
+    return Groups(cone, unrolled)

@@ -1,4 +1,4 @@
-"""A group of streams in machine code. Each signal is one cache line, with a bit for each stream."""
+"""Groups of streams in machine code. Each signal is one cache line, with a bit for each stream."""
 
 from functools import cache
 
@@ -11,26 +11,30 @@ from circuitnn.simulate.native.block_loops import LoopBuilder
 from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd
 from circuitnn.simulate.native.machine import Machine
 from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bits, to_rows, unfold
-from circuitnn.simulate.native.workspace import LINE_BYTES, Layout, state_rows
+from circuitnn.simulate.native.workspace import CACHED_BYTES, LINE_BYTES, Layout, state_rows
 from circuitnn.simulate.packing import Words, aligned_bytes
 
-# A group's lines lie too far apart for the processor to guess which comes next.
-_CYCLES_AHEAD = 2
+# Groups take turns of this many cycles, so that they all pass over the same memory while it is in the cache.
+# Each prefetches for its next turn.
+_TURN_CYCLES = 8
 
 
-class Group:
+class Groups:
     def __init__(self, cone: Cone, unrolled: bool) -> None:
         self._machine = Machine(cone, unrolled, Layout(LINE_BYTES, LINE_BYTES))
         self._state = slice(state_rows(cone).start, state_rows(cone).stop)
 
     def run_words(self, words: Words, results: Words, state: Words) -> None:
-        if (n := words.shape[2]) == LINE.count:
-            self._run_lines(words, results, state)
-            return
-        given, found = _lines(*words.shape[:2]), _lines(*results.shape[:2])
-        given[:, :, :n] = words
-        self._run_lines(given, found, state)
-        results[:] = found[:, :, :n]
+        whole, rest = divmod(words.shape[2], LINE.count)
+        end = whole * LINE.count
+        if whole:
+            streaming = len(words) * abs(results.strides[0]) > CACHED_BYTES
+            self._run_lines(words[:, :, :end], results[:, :, :end], state[:, :end], streaming)
+        if rest:
+            given, found = _lines(*words.shape[:2]), _lines(*results.shape[:2])
+            given[:, :, :rest] = words[:, :, end:]
+            self._run_lines(given, found, state[:, end:])
+            results[:, :, end:] = found[:, :, :rest]
 
     def run_bits(self, bits: Bits, results: Bits, state: Words) -> bool:
         given, found = _lines(*bits.shape[1:]), _lines(*results.shape[1:])
@@ -44,12 +48,18 @@ class Group:
             rows[:] = wide[:, : rows.shape[1]]
         return not stray
 
-    def _run_lines(self, given: Words, found: Words, state: Words) -> None:
+    def _run_lines(self, given: Words, found: Words, state: Words, streaming: bool = False) -> None:
+        """Each group has a line of the last axis, and a workspace."""
         source, target = ((lines.ctypes.data, *lines.strides[:2]) for lines in (given, found))
-        with self._machine.workspace() as workspace:
-            workspace[self._state, : state.shape[1]] = state
-            self._machine.run(_cycle_loop, workspace, *source, *target, len(state), len(given))
-            state[:] = workspace[self._state, : state.shape[1]]
+        streaming &= not any(number % LINE_BYTES for number in target)
+        groups = given.shape[2] // LINE.count
+        width = state.shape[1] // groups
+        with self._machine.workspaces(groups) as workspaces:
+            held = workspaces[:, self._state, :width].swapaxes(0, 1)
+            held[:] = state.reshape(held.shape)
+            counts = len(state), len(given), groups, workspaces.strides[0]
+            self._machine.run(_cycle_loop, workspaces, *source, *target, *counts, streaming)
+            state[:] = held.reshape(state.shape)
 
 
 def _lines(cycles: int, signals: int) -> Words:
@@ -72,20 +82,40 @@ def _convert(loop: Function, rows: Bits, lines: Words) -> int:
 
 @cache
 def _cycle_loop(simd: Simd) -> Function:
-    """(source, target, state bits, cycles). Source and target each come with their two strides."""
-    code = LoopBuilder(*[POINTER, WORD, WORD] * 2, WORD, WORD, row_bytes=LINE_BYTES)
-    source, source_cycle, source_row, target, target_cycle, target_row, state_count, cycles = code.own
-    with code.loop(0, cycles) as cycle:
-        given, wanted = code.at(source, cycle, source_cycle), code.at(target, cycle, target_cycle)
+    """(source, target, state bits, cycles, groups, bytes from one workspace to the next, streaming).
+
+    Source and target each come with their bytes from cycle to cycle, and from row to row.
+    """
+    code = LoopBuilder(*[POINTER, WORD, WORD] * 2, *[WORD] * 5, row_bytes=LINE_BYTES)
+    source, source_cycle, source_row, target, target_cycle, target_row = code.own[:6]
+    state_count, cycles, groups, workspace_bytes, streaming = code.own[6:]
+    with (
+        code.loop(0, cycles, _TURN_CYCLES) as first,
+        code.loop(0, groups) as group,
+        code.loop(first, code.lesser(code.add(first, WORD(_TURN_CYCLES)), cycles)) as cycle,
+    ):
+        workspace, inputs, outputs = (
+            code.at(rows, group, workspace_bytes) for rows in (code.workspace, code.inputs, code.outputs)
+        )
+        given = code.at(code.at(source, cycle, source_cycle), group, LINE_BYTES)
+        wanted = code.at(code.at(target, cycle, target_cycle), group, LINE_BYTES)
         with code.loop(0, code.sub(code.input_count, state_count)) as index:
             address = code.at(given, index, source_row)
-            code.prefetch(code.at(address, _CYCLES_AHEAD, source_cycle))
-            code.write(code.read(LINE, address), code.at(code.inputs, index, LINE_BYTES))
-        code.run_kernel()
+            code.prefetch(code.at(address, _TURN_CYCLES, source_cycle))
+            code.write(code.read(LINE, address), code.at(inputs, index, LINE_BYTES))
+        code.run_kernel(workspace)
         with code.loop(0, code.sub(code.output_count, state_count)) as index:
-            address = code.at(wanted, index, target_row)
-            code.prefetch(code.at(address, _CYCLES_AHEAD, target_cycle))
-            code.write(code.read(LINE, code.at(code.outputs, index, LINE_BYTES)), address)
+            line, address = (
+                code.read(LINE, code.at(outputs, index, LINE_BYTES)),
+                code.at(wanted, index, target_row),
+            )
+            with code.if_else(code.icmp_signed("!=", streaming, WORD(0))) as (past_caches, through_caches):
+                with past_caches:
+                    code.stream(line, address)
+                with through_caches:
+                    code.prefetch(code.at(address, _TURN_CYCLES, target_cycle))
+                    code.write(line, address)
+    code.fence("seq_cst")
     code.ret(WORD(0))
     return Function(code, simd)
 

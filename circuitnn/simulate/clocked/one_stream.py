@@ -21,7 +21,7 @@ class OneStream:
         self._state = slice(state_rows(cone).start, state_rows(cone).stop)
 
     def run_bits(self, bits: Bits, results: Bits, state: Words) -> bool:
-        with self._machine.workspace() as workspace:
+        with self._machine.workspaces(1) as [workspace]:
             workspace[self._state, :1] = state
             self._machine.run(
                 _cycle_loop, workspace, bits.ctypes.data, results.ctypes.data, len(state), bits.shape[1]

@@ -16,14 +16,13 @@ from circuitnn.simulate.native.workspace import (
     BLOCK_VECTORS,
     BLOCK_WORDS,
     BLOCKS,
+    CACHED_BYTES,
     FIRST_INPUT_ROW,
     LINE_BYTES,
     first_scratch_row,
 )
 from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
 
-# A job whose words take more than this would not stay in the second cache, so results are written past it.
-_CACHED_BYTES = 1 << 20
 # Overlapping takes two more rounds than it has blocks, so it needs this many to gain.
 _FEWEST_OVERLAPPED = 8
 
@@ -36,7 +35,7 @@ class NativeBackend:
 
     def run_words(self, words: Words, results: Words) -> None:
         n, stride = words.shape[1], results.strides[0]
-        streaming = self._cone.port_count * abs(stride) > _CACHED_BYTES
+        streaming = self._cone.port_count * abs(stride) > CACHED_BYTES
         # The kernel can move only whole blocks, whose results start on cache lines.
         start = min(n, -results.ctypes.data % LINE_BYTES // 8)
         stop = n - (n - start) % BLOCK_WORDS
@@ -44,7 +43,7 @@ class NativeBackend:
         if not overlaps or stop - start < _FEWEST_OVERLAPPED * BLOCK_WORDS:
             self._run_words(word_loop, words, results, streaming)
             return
-        with self._machine.workspace() as second:
+        with self._machine.workspaces(1) as second:
             self._run_words(
                 overlapping_loop, words[:, start:stop], results[:, start:stop], second.ctypes.data
             )
@@ -65,7 +64,7 @@ class NativeBackend:
         inputs = slice(FIRST_INPUT_ROW, FIRST_INPUT_ROW + self._cone.input_count)
         outputs = slice(inputs.stop, first_scratch_row(self._cone))
         first, end = start // BLOCK_VECTORS, -(-stop // BLOCK_VECTORS)
-        with self._machine.workspace() as workspace:
+        with self._machine.workspaces(1) as [workspace]:
             while first < end:
                 values = counting_inputs(self._cone.input_count, first * BLOCK_VECTORS, BLOCK_VECTORS)
                 workspace[inputs, :BLOCK_WORDS] = as_words(values, BLOCK_WORDS)
@@ -82,11 +81,11 @@ class NativeBackend:
     def _run_words(self, loop: Callable[[Simd], Function], words: Words, results: Words, last: int) -> None:
         if words.shape[1]:
             source, target = (words.ctypes.data, words.strides[0]), (results.ctypes.data, results.strides[0])
-            with self._machine.workspace() as workspace:
+            with self._machine.workspaces(1) as [workspace]:
                 self._machine.run(loop, workspace, *source, *target, 8 * words.shape[1], last)
 
     def _run_groups(self, bits: Bits, results: Bits, groups: int) -> bool:
         buffer = aligned_bytes((max(bits.shape[1], results.shape[1]) + 1) * LINE_BYTES)
-        with self._machine.workspace() as workspace:
+        with self._machine.workspaces(1) as [workspace]:
             addresses = bits.ctypes.data, results.ctypes.data, groups, buffer.ctypes.data
             return not self._machine.run(block_loops.byte_loop, workspace, *addresses)

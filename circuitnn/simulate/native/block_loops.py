@@ -33,8 +33,8 @@ class LoopBuilder(Builder):
         self.inputs = self.at(self.workspace, FIRST_INPUT_ROW, row_bytes)
         self.outputs = self.at(self.inputs, self.input_count, row_bytes)
 
-    def run_kernel(self) -> None:
-        self.call(self.kernel, [self.workspace, self._tape])
+    def run_kernel(self, workspace: ir.Value | None = None) -> None:
+        self.call(self.kernel, [workspace or self.workspace, self._tape])
 
 
 @cache

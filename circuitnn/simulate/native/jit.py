@@ -61,6 +61,11 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
     def write(self, value: ir.Value, address: ir.Value) -> None:
         self.store(value, address, align=1)
 
+    def stream(self, line: ir.Value, address: ir.Value) -> None:
+        """Write a whole, aligned cache line past the caches. The function must end with a fence."""
+        store = self.store(line, address, align=8 * LINE.count)
+        store.set_metadata("nontemporal", self.module.add_metadata([HALF_WORD(1)]))
+
     def prefetch(self, address: ir.Value) -> None:
         """Only a hint, so the address may lie outside any array."""
         kind = ir.FunctionType(ir.VoidType(), [POINTER, HALF_WORD, HALF_WORD, HALF_WORD])

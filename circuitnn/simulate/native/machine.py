@@ -11,7 +11,7 @@ from circuitnn.simulate.kernels.unrolling import unrolled_kernel
 from circuitnn.simulate.native.jit import Function, Simd, best_simd
 from circuitnn.simulate.native.transposing import TILE
 from circuitnn.simulate.native.workspace import FIRST_INPUT_ROW, ONES_ROW, Layout, first_scratch_row
-from circuitnn.simulate.packing import Words, aligned_bytes
+from circuitnn.simulate.packing import Words, aligned_array
 
 
 class Machine:
@@ -22,7 +22,7 @@ class Machine:
         build = unrolled_kernel if unrolled and self.simd != "portable" else tape_kernel
         self._cone, self._layout, self._kernel = cone, layout, build(cone, self.simd, layout)
         self.moves_rows = self._kernel.moves_rows
-        self._idle_workspaces: list[Words] = []
+        self._idle: dict[int, list[Words]] = {}
 
     def run(self, loop: Callable[[Simd], Function], workspace: Words, *arguments: int) -> int:
         """Call a loop that was made with a `LoopBuilder`."""
@@ -31,14 +31,15 @@ class Machine:
         return loop(self.simd)(*kernel, workspace.ctypes.data, *counts, *arguments)
 
     @contextmanager
-    def workspace(self) -> Iterator[Words]:
-        """A workspace that no other thread is using."""
+    def workspaces(self, count: int) -> Iterator[Words]:
+        """(count, rows, words) that no other thread is using."""
+        idle = self._idle.setdefault(count, [])
         try:
-            workspace = self._idle_workspaces.pop()
+            workspaces = idle.pop()
         except IndexError:
             rows = first_scratch_row(self._cone) + max(self._kernel.scratch_rows, TILE)
-            workspace = aligned_bytes(rows * self._layout.row_bytes).view(np.uint64).reshape(rows, -1)
-            workspace[:FIRST_INPUT_ROW] = 0
-            workspace[ONES_ROW] = ~np.uint64(0)
-        yield workspace
-        self._idle_workspaces.append(workspace)
+            workspaces = aligned_array((count, rows, self._layout.row_bytes // 8), np.uint64)
+            workspaces[:, :FIRST_INPUT_ROW] = 0
+            workspaces[:, ONES_ROW] = ~np.uint64(0)
+        yield workspaces
+        idle.append(workspaces)

@@ -9,7 +9,7 @@ from llvmlite import ir
 
 from circuitnn.simulate.kernels.moving import Moves
 from circuitnn.simulate.native.block_loops import LoopBuilder
-from circuitnn.simulate.native.jit import HALF_WORD, LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd
 from circuitnn.simulate.native.workspace import BLOCK_BYTES, FIRST_INPUT_ROW, LINE_BYTES, ROW_BYTES
 
 # Rows lie too far apart for the processor to guess which comes next, so it is told this far ahead.
@@ -116,10 +116,7 @@ def _stream(code: Builder, source: ir.Value, target: ir.Value, size: ir.Value, a
         code.prefetch(code.at(ahead, size))
     _copy_words(code, source, target, 0, head)
     with code.loop(head, tail, LINE_BYTES) as offset:
-        store = code.store(
-            code.read(LINE, code.at(source, offset)), code.at(target, offset), align=LINE_BYTES
-        )
-        store.set_metadata("nontemporal", code.module.add_metadata([HALF_WORD(1)]))
+        code.stream(code.read(LINE, code.at(source, offset)), code.at(target, offset))
     _copy_words(code, source, target, tail, size)
 
 

@@ -22,6 +22,8 @@ BLOCK_VECTORS = 64 * BLOCK_WORDS
 LINE_BYTES = 64
 # An odd number of cache lines, so that the same column of many rows spreads over the whole cache.
 ROW_BYTES = BLOCK_BYTES + LINE_BYTES
+# A job whose words take more than this would not stay in the second cache, so results are written past it.
+CACHED_BYTES = 1 << 20
 
 ONES_ROW, ZEROS_ROW, FIRST_INPUT_ROW = range(3)
 
