@@ -13,7 +13,7 @@ from circuitnn.model.table import Table
 from circuitnn.prove.coverage import proved_inputs
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout, verify
 from circuitnn.synthesis.costs import Rules
-from circuitnn.synthesis.pipeline import Synthesis, rules_of, synthesize_spec
+from circuitnn.synthesis.pipeline import Synthesis, Tolerance, rules_of, synthesize_spec
 
 # The time for checking the source against its own spec, when that can only lead to a warning.
 _WARNING_CHECK_SECONDS = 2
@@ -25,14 +25,18 @@ def synthesize(
     max_fanin: int | None = None,
     max_weight: int | None = None,
     *,
+    tolerance: Tolerance | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     progress: Progress = silent,
 ) -> Circuit:
     """A circuit with the same ports and spec, proved to agree wherever the source cares.
 
-    `goal` is `size`, `depth` or `weight`. The limits are hard. `timeout` is for the proof, in seconds.
+    `goal` is `size`, `depth` or `weight`. The limits are hard. `tolerance`, such as 0.05 or `5%`, is the
+    error in every weight and bias that each gate must survive. `timeout` is for the proof, in seconds.
     """
-    return synthesis_report(source, goal, max_fanin, max_weight, timeout=timeout, progress=progress).circuit
+    return synthesis_report(
+        source, goal, max_fanin, max_weight, tolerance=tolerance, timeout=timeout, progress=progress
+    ).circuit
 
 
 def synthesis_report(
@@ -41,11 +45,12 @@ def synthesis_report(
     max_fanin: int | None = None,
     max_weight: int | None = None,
     *,
+    tolerance: Tolerance | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     progress: Progress = silent,
 ) -> Synthesis:
     """`synthesize`, with the figures before and after, the proof, and whether the circuit is minimal."""
-    rules = rules_of(goal, max_fanin, max_weight)
+    rules = rules_of(goal, max_fanin, max_weight, tolerance)
     check_timeout(timeout)
     thing = resolve(source)
     files = files_of(thing)

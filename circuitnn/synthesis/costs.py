@@ -1,11 +1,15 @@
 """What synthesis minimises, and the limits on each gate."""
 
+from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_constant, is_inverted, negate, node_of
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.robustness import gate_robustness
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.perceptron import Perceptron
 
 type Goal = Literal["size", "depth", "weight"]
 # What the goal minimises, and then what breaks ties.
@@ -18,9 +22,23 @@ class Rules(NamedTuple):
     goal: Goal
     fanin: int
     weight: int
+    # The relative error in every weight and bias that a gate must survive.
+    tolerance: Fraction | None = None
+    # A gate's tolerance depends on which of its inputs are inverted, and the passes invert signals freely.
+    # So a gate must survive in every polarity or, with this, in one, which `with_tolerant_polarities` gives.
+    chooses_polarities: bool = False
 
     def admit(self, gate: Inequality) -> bool:
-        return len(gate.weights) <= self.fanin and (not gate.weights or gate.weights[0] <= self.weight)
+        if len(gate.weights) > self.fanin or (gate.weights and gate.weights[0] > self.weight):
+            return False
+        if self.tolerance is None:
+            return True
+        worse, better = _polarity_tolerances(gate.weights, gate.threshold)
+        return (better if self.chooses_polarities else worse) > self.tolerance
+
+    def tolerates(self, perceptron: Perceptron) -> bool:
+        """Whether it survives the error just as it is written."""
+        return self.tolerance is None or gate_robustness(perceptron).tolerance > self.tolerance
 
     def admit_all(self, netlist: Netlist) -> bool:
         return all(map(self.admit, netlist.gates.values()))
@@ -31,6 +49,13 @@ class Rules(NamedTuple):
     def cost(self, netlist: Netlist) -> Cost:
         weight = sum(sum(gate.weights) for gate in netlist.gates.values())
         return _ranking(self.goal, gate_count(netlist), netlist.depth, weight)
+
+
+@lru_cache(maxsize=1 << 12)
+def _polarity_tolerances(weights: tuple[int, ...], threshold: int) -> list[Fraction]:
+    """With all weights positive and with all negative, the lesser first. No mix is worse than both."""
+    thresholds = threshold, sum(weights) + 1 - threshold
+    return sorted(gate_robustness(Perceptron.at_least(weights, each)).tolerance for each in thresholds)
 
 
 class Figures(NamedTuple):

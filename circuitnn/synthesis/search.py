@@ -11,6 +11,8 @@ from random import Random
 
 from circuitnn.logic.adders import with_adders
 from circuitnn.logic.graph import Logic
+from circuitnn.logic.inequality import Inequality
+from circuitnn.logic.literals import input_literals
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.progress import Progress
 from circuitnn.synthesis.costs import Rules
@@ -39,6 +41,8 @@ _MAPPED_A_GATE, _ALWAYS_MAPPED = 6, 4000
 _WHOLE_WINDOW_BITS = 1 << 22
 _WHOLE_WINDOW_GATES = 1500
 _WHOLE_WINDOW_EVALUATIONS = 1_500_000
+# The second gate of a full adder, which reads the three addends and the carry.
+_SUM_BIT = Inequality.at_least((1, 1, 1, -2), input_literals(4), 1)
 
 
 class Search:
@@ -127,8 +131,7 @@ class Search:
 
     def mapped(self, graph: Graph) -> Netlist:
         self._work("mapping", graph[0].operation_count)
-        # A sum of three takes four inputs and a weight of 2.
-        has_sums = self.rules.fanin >= 4 and self.rules.weight >= 2
+        has_sums = self.rules.admit(_SUM_BIT)
         return map_logic(*(with_adders if has_sums else ands_only)(*graph), self.rules, self.cut_budget)
 
     def improved(self, netlist: Netlist) -> Netlist:

@@ -39,6 +39,10 @@ def command(
     max_weight: Annotated[
         int | None, typer.Option("--max-weight", metavar="W", help="The largest integer weight, bias aside.")
     ] = None,
+    tolerance: Annotated[
+        str | None,
+        typer.Option(metavar="5%", help="The error in every weight and bias that each gate must survive."),
+    ] = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     format: options.Format = options.Report.text,
 ) -> None:
@@ -47,7 +51,7 @@ def command(
     source = reader.load_logic(file)
     with progress_bar() as progress:
         result = synthesis_report(
-            source, goal.value, max_fanin, max_weight, timeout=timeout, progress=progress
+            source, goal.value, max_fanin, max_weight, tolerance=tolerance, timeout=timeout, progress=progress
         )
     save(result.circuit, output)
     for remark in result.verdict.notes:
