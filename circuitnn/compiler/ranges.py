@@ -86,10 +86,9 @@ class _Decomposition:
         return Inequality.at_least([weight for _, weight in terms], [x for x, _ in terms], threshold)
 
     def _has_room(self, terms: _Terms, base: int) -> bool:
-        """Carries can triple a gate's weights, and its bias can be as large again."""
-        return self._fits(
-            len(terms) + 24, (6 if base else 2) * (sum(weight for _, weight in terms) + base), 0
-        )
+        """Carries can triple a gate's weights. With the bias, neither sign's total passes their sum."""
+        total = (3 if base else 1) * (sum(weight for _, weight in terms) + base)
+        return self._fits(len(terms) + 24, total, total)
 
     def _counted(self, terms: _Terms) -> _Terms:
         """The same sum in fewer terms: literals of equal weight are counted in binary."""

@@ -223,3 +223,14 @@ def test_the_command(cli, circuits, tmp_path):
     assert (json.loads(out)["sizes"], json.loads(out)["tolerance"]) == ([2, 2, 1], 0.01)
     status, _, err = cli("compile", circuits / "xor.yaml", "-o", tmp_path / "xor.blif")
     assert status == 2 and ".onnx" in err
+
+
+def test_long_addition_uses_all_of_a_step_neurons_range():
+    rng = random.Random(1)
+    weights = [rng.randrange(-1 << 30, 1 << 30) for _ in range(200)]
+    gate = {"inputs": [f"x[{index}]" for index in range(200)], "weights": weights, "bias": 1}
+    circuit = circuitnn.from_dict({"inputs": {"x": 200}, "outputs": ["y"], "gates": {"y": gate}})
+    network = circuitnn.compile(circuit)
+    assert sum(network.sizes[1:]) < 1500
+    rows = np.random.default_rng(0).integers(0, 2, (64, 200))
+    assert network(rows)[:, 0].tolist() == (rows @ weights + 1 > 0).tolist()
