@@ -6,6 +6,7 @@ do so. `<!-- not run -->` exempts the block below it.
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,49 +18,36 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(<!-- not run[^\n]*-->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w/.-]+\.\w+)\n")
+PLAIN_COMMAND = re.compile(r"circuitnn [^|&;<>*?$`#]*(#.*)?")
 
 
-def as_python(language, code):
-    """A page becomes one program, so that its Python blocks share their names."""
-    if name := FILE_NAME.match(code):
-        return f"_save({name[1]!r}, {code[name.end() :]!r})\n"
-    if language == "sh":
-        commands = [line for line in code.replace("\\\n", "").splitlines() if line.strip()]
-        return "".join(f"_run({command!r})\n" for command in commands)
-    return code if language == "python" else ""
-
-
-PRELUDE = r"""
-def _save(name, text):
-    from pathlib import Path
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text, "utf-8")
-
-def _run(command):
-    import re, subprocess
-    wanted = re.search(r"# exits (\d+)", command)
-    status = subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL).returncode
-    assert status == (int(wanted[1]) if wanted else 0), f"{command} exited with {status}"
-"""
+def exit_status(command, cli):
+    """A plain command of ours runs in this process, since starting Python takes longer than most do."""
+    if PLAIN_COMMAND.fullmatch(command):
+        return cli(*shlex.split(command, comments=True)[1:])[0]
+    return subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL, check=False).returncode
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_samples_run(page, circuits, tmp_path):
-    blocks = BLOCK.findall(page.read_text("utf-8"))
-    program = "".join(as_python(language, code) for exempt, language, code in blocks if not exempt)
-    if not program:
+def test_samples_run(page, circuits, cli, tmp_path, monkeypatch):
+    blocks = [block for exempt, *block in BLOCK.findall(page.read_text("utf-8")) if not exempt]
+    if not any(language in ("sh", "python") for language, _ in blocks):
         pytest.skip("the page has no samples")
     shutil.copytree(circuits, tmp_path / "circuits")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run(
-        [sys.executable, "-c", PRELUDE + program],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr[-3000:]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    # The Python blocks of a page share their names.
+    names = {"__name__": "__main__"}
+    for language, code in blocks:
+        if name := FILE_NAME.match(code):
+            Path(name[1]).parent.mkdir(parents=True, exist_ok=True)
+            Path(name[1]).write_text(code[name.end() :], "utf-8")
+        elif language == "python":
+            exec(code, names)
+        elif language == "sh":
+            for command in filter(str.strip, code.replace("\\\n", "").splitlines()):
+                wanted = re.search(r"# exits (\d+)", command)
+                assert exit_status(command, cli) == (int(wanted[1]) if wanted else 0), command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -71,7 +71,11 @@ def reordered_and_rescaled(gate, rng):
     return gate._replace(inputs=tuple(gate.inputs[index] for index in order), perceptron=perceptron)
 
 
-@pytest.mark.parametrize("name", ["rand_16", "rand_40", "dnn_16", "dnn_32", "dnn_128"])
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
+@pytest.mark.parametrize("name", ["rand_16", "dnn_16", *slow("rand_40", "dnn_32", "dnn_128")])
 def test_public_threshold_circuits(corpus, name):
     rng = random.Random(0)
     circuit = circuitnn.load(next(corpus.glob(f"threshold/*{name}_*.th")))
@@ -88,12 +92,13 @@ def test_public_threshold_circuits(corpus, name):
     assert exact_outputs(changed, bits) != exact_outputs(circuit, bits)
 
 
-@pytest.mark.parametrize("name", ["adder", "arbiter", "bar", "i2c", "priority", "voter"])
+@pytest.mark.parametrize("name", ["adder", "i2c", *slow("arbiter", "bar", "priority", "voter")])
 def test_public_resyntheses_are_proved(corpus, name):
     best = next(corpus.glob(f"epfl_best/{name}_*"))
     assert circuitnn.verify(best, corpus / "epfl" / f"{name}.aig", match="position").status == "proved"
 
 
+@pytest.mark.slow
 def test_verdicts_on_mutants_agree_with_abc(corpus, oracle, tmp_path):
     oracle("berkeley-abc")
     judgements = list(mutants.judge(corpus, range(36), tmp_path))

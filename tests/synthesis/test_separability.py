@@ -31,7 +31,10 @@ def checked(cubes, targets):
     return answer
 
 
-@pytest.mark.parametrize(("inputs", "count", "largest"), [(1, 4, 1), (2, 14, 1), (3, 104, 2), (4, 1882, 3)])
+@pytest.mark.parametrize(
+    ("inputs", "count", "largest"),
+    [(1, 4, 1), (2, 14, 1), (3, 104, 2), pytest.param(4, 1882, 3, marks=pytest.mark.slow)],
+)
 def test_counts_the_threshold_functions(inputs, count, largest):
     rows = all_rows(inputs)
     answers = [separate(rows, targets) for targets in all_rows(len(rows))]
