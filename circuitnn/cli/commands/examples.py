@@ -34,5 +34,5 @@ def command(
 
 def _bundled_folder() -> Path:
     """Inside the package once it is installed, and beside it in a checkout."""
-    package = Path(__file__).parent.parent
+    package = Path(__file__).parents[2]
     return package / "circuits" if (package / "circuits").is_dir() else package.parent / "circuits"
