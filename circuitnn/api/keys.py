@@ -82,15 +82,37 @@ def _only_part(spec: Spec) -> Part | None:
         return None
     [(name, part)] = spec.uses.items()
 
-    def is_passed_through(output: str, call: Node) -> bool:
-        arguments = [operand.text for operand in call.operands if operand.op == "name"]
-        is_call = (call.op, call.text, arguments) == ("call", name, [*spec.inputs.by_name])
-        return is_call and output in spec.outputs.by_name and call.port in ("", output)
+    def is_passed_through(output: str, value: Node) -> bool:
+        call = _behind_lets(value, spec)
+        arguments = [_behind_lets(operand, spec) for operand in call.operands]
+        if (call.op, call.text) != ("call", name) or any(each.op != "name" for each in arguments):
+            return False
+        ports = [*part.circuit.inputs.by_name]
+        bound = zip(call.keywords, ports, arguments, strict=False)
+        by_port = {keyword or port: argument.text for keyword, port, argument in bound}
+        is_straight = [by_port.get(port) for port in ports] == [*spec.inputs.by_name]
+        return is_straight and output in spec.outputs.by_name and call.port in ("", output)
 
-    def equates(root: Node) -> bool:
-        sides = (root.operands, root.operands[::-1]) if root.op == "==" else ()
+    def equates(assertion: Node) -> bool:
+        root = _behind_lets(assertion, spec)
+        operands = [_behind_lets(each, spec) for each in root.operands]
+        sides = (operands, operands[::-1]) if root.op == "==" else ()
         return any(left.op == "name" and is_passed_through(left.text, right) for left, right in sides)
 
     plain = [is_passed_through(output, each.root) for output, each in spec.expressions.items()]
     plain += [equates(each.root) for each in spec.assertions]
     return part if plain and all(plain) else None
+
+
+def _behind_lets(node: Node, spec: Spec) -> Node:
+    """The expression that a name of `let` stands for, or the call behind `copy.port`."""
+    while node.op == "name":
+        copy, _, port = node.text.rpartition(".")
+        if node.text in spec.let:
+            node = spec.let[node.text].root
+        elif copy in spec.let:
+            call = spec.let[copy].root
+            return Node(call.op, call.operands, call.text, keywords=call.keywords, port=port)
+        else:
+            break
+    return node

@@ -171,3 +171,67 @@ def test_random_assertions_agree_with_python(seed):
         assert verdict.status == "proved"
     else:
         assert not holds(**verdict.counterexample)
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        "let:\n  r: ha(a, b)\nspec: {sum: r.sum, carry: r.carry}",
+        "let:\n  x: a\n  s: ha(b=b, a=x).sum\n  t: s\nspec: {sum: t}",
+        "let:\n  r: ha(a, b)\n  same: r.sum == sum\nassert: [same]",
+    ],
+)
+def test_let_does_not_hide_a_check_against_itself(file, checks):
+    head = "uses: [ha.yaml]\ninputs: [a, b]\noutputs: [sum, carry]\n"
+    wrapper = "gates:\n  h: ha(a, b)\n  sum: h.sum\n  carry: h.carry\n"
+    with pytest.raises(CircuitError, match="itself"):
+        circuitnn.verify(file(head + wrapper + checks))
+    assert circuitnn.verify(HALF_ADDER, file(head + checks))
+
+
+@pytest.mark.parametrize("n", [1, 4])
+def test_loops_and_parameters_reach_checks_and_their_parts(file, n):
+    file("parameters: {w: 2}\ninputs: {a: w, b: w}\noutputs: {s: w + 1}\ngates: {s: a + b}", "add.yaml")
+    text = """\
+parameters: {n: 2}
+uses: {add: {file: add.yaml, parameters: {w: n}}}
+inputs: {a: n, b: n}
+outputs: {s: n + 1}
+gates:
+  s: a + b
+let:
+  c[0]: 0
+  for i in range(n):
+    c[i + 1]: MAJ(a[i], b[i], c[i])
+assert:
+  - s == add(b, a)
+  - for i in range(n):
+      - s[i] == XOR(a[i], b[i], c[i])
+"""
+    verdict = circuitnn.verify(file(text), parameters={"n": n})
+    assert str(verdict) == f"proved: the {n + 1} assertions hold on all {4**n} inputs"
+    verdict = circuitnn.verify(file(text.replace("MAJ", "AND")), parameters={"n": n + 1})
+    assert (verdict.status, verdict.place.line) == ("failed", 14)
+
+
+def test_loops_in_next_are_checked_by_loops_over_the_past(file):
+    text = """\
+parameters: {n: 3}
+inputs: [d]
+outputs: {q: n}
+state: {q: n}
+next:
+  q[0]: d
+  for i in range(1, n):
+    q[i]: q[i - 1]
+let:
+  earlier[0]: past(d)
+  for i in range(1, n):
+    earlier[i]: past(earlier[i - 1])
+assert:
+  for i in range(n):
+    - q[i] == earlier[i]
+"""
+    assert circuitnn.verify(file(text)).status == "proved"
+    verdict = circuitnn.verify(file(text.replace("q[i - 1]", "q[0]")))
+    assert (verdict.assertion, len(verdict.cycles)) == ("q[2] == earlier_2", 3)
