@@ -143,3 +143,10 @@ def test_icarus_reads_the_verilog(file, tmp_path, oracle):
 def test_other_spellings_of_a_sign_are_explained(width):
     with pytest.raises(CircuitError, match=r"Write a: signed\(8\)"):
         circuitnn.from_dict({"inputs": {"a": width}, "outputs": ["y"], "gates": {"y": "0"}})
+
+
+@pytest.mark.parametrize(("name", "width"), [("a", 130), ("table", 4), ("x y", 4), ("table", 1)])
+def test_verilog_keeps_the_sign_of_a_wide_or_oddly_named_bus(name, width, tmp_path):
+    ports = {"inputs": {name: f"signed({width})"}, "outputs": {"y": f"signed({width})"}}
+    circuitnn.save(circuitnn.from_dict(ports | {"gates": {"y": f"`{name}`"}}), tmp_path / "wide.v")
+    assert circuitnn.load(tmp_path / "wide.v")({name: -1}) == {"y": -1}

@@ -130,22 +130,17 @@ def _declarations(
     vectors = {}
     for name, positions, signed in ports:
         in_order = positions == tuple(range(positions[0], positions[-1] + 1))
-        if (
-            (signed or len(positions) > 1)
-            and len(positions) <= _WIDEST_VECTOR
-            and in_order
-            and name not in taken
-            and _identifier(name) == name
-        ):
+        # Only a vector has a sign, and ABC reads no signed port in any case.
+        suits_abc = 1 < len(positions) <= _WIDEST_VECTOR and _identifier(name) == name
+        if (signed or suits_abc) and in_order and name not in taken:
             taken.add(name)
             # Simulators disagree on a select from a vector of one bit, so that is a scalar.
             is_wide = len(positions) > 1
-            vectors[positions[0]] = (
-                direction + " signed" * signed + f" [{len(positions) - 1}:0]" * is_wide,
-                name,
-            )
+            kind = direction + " signed" * signed + f" [{len(positions) - 1}:0]" * is_wide
+            spelt = _identifier(name)
+            vectors[positions[0]] = kind, spelt
             spellings.update(
-                (ports.names[at], name + f"[{index}]" * is_wide) for index, at in enumerate(positions)
+                (ports.names[at], spelt + f"[{index}]" * is_wide) for index, at in enumerate(positions)
             )
     for position, name in enumerate(ports.names):
         if position in vectors or name not in spellings:
