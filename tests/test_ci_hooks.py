@@ -98,3 +98,11 @@ def test_the_hook_verifies_what_uses_a_changed_file(hook):
     assert [hook(part), hook(key), hook("logic/xor.yaml")] == [1, 1, 0]
     key.unlink()
     assert hook() == 2
+
+
+def test_the_hook_knows_clocked_files_and_their_sequences(hook):
+    delay = "inputs: [d]\noutputs: [q]\nstate: [q]\nnext: {q: d}\nsequence: run.csv"
+    Path("delay.yaml").write_text(delay)
+    for last, status in ((1, 0), (0, 1)):
+        Path("run.csv").write_text(f"d,q\n1,0\n0,{last}\n")
+        assert hook("run.csv") == hook("delay.yaml") == status

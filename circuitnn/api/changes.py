@@ -17,8 +17,10 @@ from circuitnn.model.ordering import reachable
 
 # The formats whose readers open further files: includes, memory images and external weights.
 _INCLUDING_SUFFIXES = (".v", ".sv", ".onnx")
-_CIRCUIT_KEYS = [re.compile(rf"\b{key}\W? *:", re.IGNORECASE) for key in ("inputs", "gates")]
-_LINK_KEY = re.compile(r"\b(?:uses|truth_table|reference)\W? *:", re.IGNORECASE)
+_CIRCUIT_KEYS = [
+    re.compile(rf"\b(?:{keys})\W? *:", re.IGNORECASE) for keys in ("inputs|features", "gates|next")
+]
+_LINK_KEY = re.compile(r"\b(?:uses|truth_table|sequence|reference)\W? *:", re.IGNORECASE)
 
 
 def affected_files(changed: Iterable[Path]) -> list[Path]:
