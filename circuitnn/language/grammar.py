@@ -66,11 +66,16 @@ _OPERATOR_HINTS = {
     "&&": "Write & or 'and'.",
     "||": "Write | or 'or'.",
     "!": "Write ~ for NOT.",
-    "'": "Write ~x for NOT x, and a number as 0b0011, 0x3F or 10.",
+    "'": "Write a'b + c as ~a & b | c, and a number as 0b0011, 0x3F or 10.",
+    "[": "List a gate's inputs with no brackets, as in XOR(a, b).",
+    "=>": "Write >= to compare, or IMPLY(p, q) for 'p implies q'.",
     "?": "Write 'x if s else y'.",
     "/": "Write // to divide by a constant, rounding down.",
     "{": "Write concat(a, b) to join values, and repeat(a, 4) for copies.",
     "=": "Write == to compare, and <= or >= with no space.",
+    **dict.fromkeys(("->", "implies"), "Write IMPLY(p, q) for 'p implies q'."),
+    "for": "A loop is a line of its own, 'for i in range(n):', with its entries below. For a sum of bits,"
+    " write popcount(x).",
 }
 
 
@@ -204,9 +209,10 @@ def _syntax_error(text: str, position: int) -> CircuitError:
         return CircuitError(
             f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  Write: {ours}"
         )
-    pair = text[max(0, position - 1) : position + 1]
-    known_hint = (
-        _OPERATOR_HINTS.get(pair) or _OPERATOR_HINTS.get(text[position]) or pasting_hint(text[position])
-    )
+    # The parser stops at a word, or at either character of an operator.
+    word = text[position:].partition(" ")[0].lower()
+    pairs = text[position : position + 2], text[max(0, position - 1) : position + 1]
+    hints = (_OPERATOR_HINTS.get(each) for each in (word, *pairs, text[position]))
+    known_hint = next(filter(None, hints), pasting_hint(text[position]))
     advice = known_hint or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
     return CircuitError(f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  {advice}")

@@ -294,6 +294,8 @@ def fitted(drafts: Drafts, value: Value, name: str, width: int, signed: bool = F
             hint = f"Declare it as signed({bits_needed(low, high)}), or write {wrap} to wrap around."
         elif width == 1:
             hint = f"For OR, write | in place of +. To wrap around, write {wrap}."
+            if name.endswith("]"):
+                hint += f" For a row of an array, state its width: {name}[{bits_needed(low, high) - 1}:0]."
         else:
             hint = f"Widen it, or write {wrap} to wrap around."
         size = counted(width, "bit") + " with a sign" * signed

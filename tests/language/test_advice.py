@@ -59,7 +59,10 @@ def only_warning(text):
         ("(a mod 3) sll 2", "a % 3 * 4"),
         ("a /= b", "a != b"),
         ("a <> b", "a != b"),
-        ("a => b", "a >= b"),
+        ("&a", "a == 7"),
+        ("&a + b", "(a == 7) + b"),
+        ("&a ^ s", "(a == 7) ^ s"),
+        ("|a", "a > 0"),
         ("a nand b", "7 - (a & b)"),
         ("(s NOR t) xnor s", "(not s and not t) == s"),
         ("s' & (s | t)' | t", "not s or t"),
@@ -73,7 +76,7 @@ def test_another_notation_is_respelt(written, python):
 
 
 @pytest.mark.parametrize(
-    "written", ["2'b111", "4'bxx01", "s'b", "s nand t nand s", "s ? a", "a + {}", "a $ b"]
+    "written", ["2'b111", "4'bxx01", "s'b", "s nand t nand s", "s ? a", "a + {}", "s => t", "a $ b"]
 )
 def test_nothing_is_guessed(written):
     with pytest.raises(CircuitError) as raised:
@@ -171,3 +174,38 @@ def test_every_command_prints_it_once(cli, tmp_path, monkeypatch, command):
     status, out, err = cli(name, "g.yaml", *options)
     assert status == 0 and "warning" not in out
     assert err.count("warning: g.yaml:4: 'y' can never fire: w·x runs from 0 to 1\n  A tie gives 0") == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "advice", "mended", "python"),
+    [
+        ("s -> t", "IMPLY(p, q)", "IMPLY(s, t)", "s <= t"),
+        ("s implies t", "IMPLY(p, q)", "IMPLY(s, t)", "s <= t"),
+        ("s => t", "IMPLY(p, q)", "IMPLY(s, t)", "s <= t"),
+        ("s't + st'", "~a & b | c", "~s & t | s & ~t", "s ^ t"),
+        ("XOR([s, t])", "no brackets", "XOR(s, t)", "s ^ t"),
+        ("[xor, s, t]", "XOR(a, b)", "XOR(s, t)", "s ^ t"),
+        ("{xor: [s, t]}", "y: XOR(a, b)", "XOR(s, t)", "s ^ t"),
+        ("{function: xor, inputs: [s, t]}", "'type'", "{type: xor, inputs: [s, t]}", "s ^ t"),
+        ("sum(a[i] for i in range(3))", "popcount(x)", "popcount(a)", "a.bit_count()"),
+    ],
+)
+def test_a_hint_shows_the_form_to_write(written, advice, mended, python):
+    with pytest.raises(CircuitError) as raised:
+        circuitnn.loads(file_with(written))
+    assert advice in raised.value.hint
+    check_means(file_with(mended), python)
+
+
+@pytest.mark.parametrize(
+    ("more", "advice"),
+    [
+        ("assume: [s, t]", "Join conditions with 'and'"),
+        ("  h: {inputs: [s, t], weights: [[1, 1], [1, -1]], bias: [0, 0]}", "a gate of its own"),
+        ("state:\n  for i in range(2):\n    r[i]: 4", "one wide bus"),
+    ],
+)
+def test_a_list_is_not_mended_by_quotes(more, advice):
+    with pytest.raises(CircuitError) as raised:
+        circuitnn.loads(file_with("a") + more)
+    assert advice in raised.value.hint

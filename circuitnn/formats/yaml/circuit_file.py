@@ -25,7 +25,7 @@ from circuitnn.formats.yaml.textbook import (
     named_port,
     weights_of,
 )
-from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, parse_tree, standard_text
+from circuitnn.formats.yaml.tree import LOOP_HEADER, Items, Pairs, Scalar, Tree, parse_tree, standard_text
 from circuitnn.language.design import Definition, Design, Formula, Link, Repetition
 from circuitnn.language.expansion.bindings import Bindings
 from circuitnn.language.printing import NAME, unquote_name
@@ -151,8 +151,9 @@ def _formula(what: str, fields: Fields, name: str, line: int, tree: Tree) -> For
     if name and is_gate(tree):
         hint = "Define the gate under 'gates', and write its name here."
         raise fields.error(line, f"{what.format(name)} must be an expression, not a gate", hint)
+    hint = "Write one expression. Join conditions with 'and', and bits with concat(a, b)."
     try:
-        return Formula(name, line, fields.bindings.text(fields.text(tree, what.format(name), line)))
+        return Formula(name, line, fields.bindings.text(fields.text(tree, what.format(name), line, hint)))
     except CircuitError as error:
         raise error.at(fields.place(line)) from None
 
@@ -198,6 +199,9 @@ def _port_name(fields: Fields, item: Tree) -> str:
 
 def _width(fields: Fields, name: str, tree: Tree) -> tuple[int, bool]:
     """The width, and whether it is written as `signed(width)`."""
+    if LOOP_HEADER.match(name) and not isinstance(tree, Scalar):
+        hint = "Declare one wide bus, as in r: 4*n, and use its slices, as in r[4*i + 3:4*i]."
+        raise fields.error(tree.line, "a loop cannot declare ports or state", hint)
     signed = isinstance(tree, Scalar) and _SIGNED.fullmatch(tree.text.strip())
     if signed:
         tree = Scalar(signed[1].strip(), tree.line)

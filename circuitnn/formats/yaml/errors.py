@@ -14,6 +14,7 @@ _NEEDS_QUOTES = re.compile(
         (?:(?:\[[\w:+*/% -]+\]|\((?:[^()"']|\([^()"']*\))*\))[^\[\](){},:"']*?)+)(?=\s*[,\]}:])""",
     re.VERBOSE,
 )
+_NO_FIRST_OPERAND = re.compile(r"$|\+ |\^|==|<")
 _LONGEST_QUOTED_LINE = 400
 
 
@@ -75,13 +76,23 @@ def syntax_error(error: Exception, text: str, source: str | None) -> CircuitErro
 
 
 def _respelt_value(line: str) -> str:
-    """YAML takes the colon of `y: s ? a : b` or `y: a[4 +: 2]` for a second key."""
+    """YAML takes the colon of `y: s ? a : b` or `y: a[4 +: 2]` for a second key, and `|a` for text."""
     from circuitnn.language.grammar import respelling
 
     value = re.fullmatch(
-        r" *(?:- +|[^?]*?: +)([^#]*(?:\?[^#]*|\+):[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE]
+        r" *(?:- +|[^?]*?: +)([^#]*(?:\?[^#]*|\+):[^#]*|[&|]\w[^#]*)(?:#.*)?", line[:_LONGEST_QUOTED_LINE]
     )
     return respelling(value[1].strip()) if value else ""
+
+
+def check_not_reduction(anchor: str, value: str, place: Place) -> None:
+    """YAML takes the start of Verilog's `&a + b` for an anchor, and would leave `+ b`."""
+    from circuitnn.language.grammar import respelling
+
+    if _NO_FIRST_OPERAND.match(value):
+        ours = respelling(f"&{anchor} {value}")
+        hint = f"Write: {ours}" if ours else "Write AND(x) for the AND of a bus's bits."
+        raise CircuitError(f"YAML reads '&{anchor}' as an anchor, and would drop it", place, hint)
 
 
 def check_not_joined(text: str, place: Place) -> None:

@@ -6,7 +6,14 @@ from fractions import Fraction
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
 from circuitnn.language.expansion.bindings import Bindings
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
+from circuitnn.model.standard_gates import STANDARD_GATES
 
+_ONE_VALUE = "Write it on this line, with no [ ] or { } around it. A name that holds those goes in quotes."
+# What other tools call the keys of a gate.
+_GATE_KEY_SYNONYMS = {
+    **dict.fromkeys(("op", "operation", "operator", "function", "func", "kind", "gate"), "type"),
+    **{"in": "inputs", "args": "inputs", "w": "weights", "b": "bias", "theta": "threshold"},
+}
 _NOT_CHECKS = ("assume", "name", "description", "rules", "training")
 _CHECK_WORDS = (
     "asser",
@@ -57,9 +64,9 @@ class Fields:
             found[key] = value
         return found
 
-    def text(self, tree: Tree, what: str, line: int = 0) -> str:
+    def text(self, tree: Tree, what: str, line: int = 0, hint: str = _ONE_VALUE) -> str:
         if not isinstance(tree, Scalar):
-            raise self.error(tree.line, f"{what} must be one value, not {_kind(tree)}", "Put it in quotes.")
+            raise self.error(tree.line, f"{what} must be one value, not {_kind(tree)}", hint)
         if not tree.text.strip():
             raise self.error(line or tree.line, f"{what} is empty", "Give it a value.")
         return tree.text.strip() if tree.style in ("|", ">") else tree.text
@@ -76,7 +83,7 @@ class Fields:
 
     def number(self, tree: Tree, what: str) -> Fraction:
         try:
-            return self.bindings.number(self.text(tree, what))
+            return self.bindings.number(self.text(tree, what, hint="Give one number."))
         except CircuitError as error:
             raise error.at(self.place(tree.line)) from None
 
@@ -98,6 +105,10 @@ class Fields:
 def _key_hint(key: str, known: Collection[str]) -> str:
     if ":" in key:
         return "Put a space after the colon."
+    if "weights" in known and key in _GATE_KEY_SYNONYMS:
+        return f"Did you mean '{_GATE_KEY_SYNONYMS[key]}'?"
+    if "weights" in known and key.upper() in (*STANDARD_GATES, "XOR", "XNOR"):
+        return f"Write the gate as a call, as in y: {key.upper()}(a, b)."
     if "parameters" in known and key.startswith(("param", "const", "generic", "var")):
         return "Did you mean 'parameters'?"
     if "state" in known and key.startswith(("reg", "flip", "latch", "dff", "mem")):

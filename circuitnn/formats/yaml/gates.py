@@ -7,7 +7,7 @@ from typing import Any
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.gate_types import check_type, firing_on_ties
 from circuitnn.formats.yaml.textbook import is_gate, plain_keys, weights_of
-from circuitnn.formats.yaml.tree import Pairs, Scalar, Tree
+from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree
 from circuitnn.language.design import Definition, Repetition, TypedGate, WeightedGate
 from circuitnn.language.parser import parse_expression
 from circuitnn.model.activations import Activation
@@ -38,7 +38,8 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
     if not name.strip():
         raise fields.error(line, "a gate has no name", "Write name: AND(a, b).")
     if not isinstance(tree, Pairs):
-        return fields.bindings.formula(name, line, fields.text(tree, what, line))
+        hint = "Write a gate as XOR(a, b), or join bits with concat(a, b)."
+        return fields.bindings.formula(name, line, fields.text(tree, what, line, hint))
     keys = plain_keys(fields, _gate_keys(fields, name, line, tree))
     if "expression" in keys:
         if len(keys) > 1:
@@ -60,6 +61,9 @@ def read_definition(fields: Fields, name: str, line: int, tree: Tree) -> Definit
     if form == "type":
         return TypedGate(name, line, inputs, fields.text(keys["type"], "'type'"))
     if form == "weights":
+        if isinstance(rows := keys["weights"], Items) and any(isinstance(row, Items) for row in rows.items):
+            hint = "Give each row a gate of its own, as h[0] and h[1], with its own bias."
+            raise fields.error(line, f"{what} is one perceptron, but its weights are a matrix", hint)
         return _weighted_gate(fields, name, line, inputs, keys)
     function = None if _flag(keys["train"]) else fields.bindings.text(fields.text(keys["train"], "'train'"))
     width = fields.integer(keys["width"], "'width'", 1) if "width" in keys else None

@@ -10,6 +10,7 @@ import yaml
 from circuitnn.formats.yaml.errors import (
     check_brackets,
     check_not_joined,
+    check_not_reduction,
     nesting_error,
     syntax_error,
     tag_error,
@@ -95,6 +96,8 @@ def _compose(text: str, source: str | None) -> Tree | None:
             if event.tag:
                 raise tag_error(Place(source, line))
             tree, anchor, start = Scalar(event.value, line, event.style or ""), event.anchor, size
+            if anchor and not tree.style:
+                check_not_reduction(anchor, tree.text, Place(source, line))
             if "(" in tree.text and stack[-1].in_flow and not tree.style:
                 check_brackets(tree.text, text, Place(source, line))
             size += 1 + len(tree.text) // 8

@@ -17,11 +17,11 @@ _START = r"((?:^|[-+*&|^~,?:=<>])\s*)"
 _BASES = {"b": 2, "o": 8, "d": 10, "h": 16, "x": 16}
 _REDUCTIONS = {"&": "AND", "|": "OR", "^": "XOR", "~&": "NAND", "~|": "NOR", "~^": "XNOR"}
 _SYMBOLS = {
-    **{"===": "==", "!==": "!=", "/=": "!=", "<>": "!=", "=>": ">=", "=<": "<=", "<<<": "<<", ">>>": ">>"},
+    **{"===": "==", "!==": "!=", "/=": "!=", "<>": "!=", "=<": "<=", "<<<": "<<", ">>>": ">>"},
     **{"&&": "and", "||": "or", "/": "//", "mod": "%", "div": "//", "sll": "<<", "srl": ">>", "when": "if"},
 }
 _SYMBOL = re.compile(
-    r"(?<=\S) *(===|!==|/=|<>|=>|=<|<<<|>>>|&&|\|\||(?<!/)/(?!/)) *| +(mod|div|s[lr]l|when) +", re.I
+    r"(?<=\S) *(===|!==|/=|<>|=<|<<<|>>>|&&|\|\||(?<!/)/(?!/)) *| +(mod|div|s[lr]l|when) +", re.I
 )
 _INVERTED = {"nand": "&", "nor": "|", "xnor": "^", "~^": "^", "^~": "^"}
 _CONDITIONAL = re.compile(r"([^?:,]+)\?([^?:,]+):([^?:,]+)(?=[^?]*$)")
@@ -91,7 +91,7 @@ def _operators(text: str, is_call: bool) -> str:
     """For text with no brackets. In a call, `=` names an input."""
     text = _SYMBOL.sub(lambda m: f" {_SYMBOLS[(m[1] or m[2]).lower()]} ", text)
     if not is_call:
-        text = re.sub(r" *(?<![=!<>])=(?!=) *", " == ", text)
+        text = re.sub(r" *(?<![=!<>])=(?![=>]) *", " == ", text)
     text = re.sub(rf"({_ATOM})'(?!{_ATOM})", r"~\1", text)
     text = re.sub(rf"!(?!=) *({_ATOM})", r"NOT(\1)", text)
     # These do not associate, so only a lone one is respelt.
