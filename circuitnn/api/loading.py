@@ -126,7 +126,7 @@ def as_circuit(source: Source, reading: Reading | None = None) -> Circuit:
 def as_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise CircuitError(f"expected a circuit or a path, not {type(path).__name__}")
-    if "\n" in os.fspath(path):
+    if isinstance(path, str) and "\n" in path:
         raise CircuitError("this is text, not a path", hint="Read text with circuitnn.loads.")
     return Path(path)
 

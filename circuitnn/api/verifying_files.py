@@ -14,7 +14,8 @@ from circuitnn.api.grading.roster import Submission, UsedFile
 from circuitnn.api.loading import PathLike, Source
 from circuitnn.api.parameters import Sweep, check_declared, combinations, declared_parameters, values_for
 from circuitnn.api.verifying import Checker
-from circuitnn.model.errors import CircuitError, InternalError, Place, as_circuit_error
+from circuitnn.language.advice.lint import recording_warnings
+from circuitnn.model.errors import CircuitError, CircuitWarning, InternalError, Place, as_circuit_error
 from circuitnn.model.network import Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
@@ -37,6 +38,7 @@ class FileResult(NamedTuple):
     # The values that were set for the file's parameters, and for its key's.
     parameters: Mapping[str, int] = {}
     key_parameters: Mapping[str, int] = {}
+    warnings: tuple[CircuitWarning, ...] = ()
 
     @property
     def setting(self) -> str:
@@ -180,14 +182,16 @@ def check_file(
     checker: Checker, submission: Submission, progress: Progress = silent, executor: Any = None
 ) -> FileResult:
     start, file = perf_counter(), submission.file
-    outcome: Verdict | CircuitError | UsedFile | None = submission.outcome
-    if outcome is None:
+    if submission.outcome is not None:
+        return FileResult(str(file), submission.outcome, 0.0, submission.student)
+    outcome: Verdict | CircuitError
+    with recording_warnings() as issued:
         try:
             verdict = checker.check(file, progress, executor)
             outcome = replace(verdict, notes=(*verdict.notes, *submission.notes))
         except Exception as error:
             outcome = as_circuit_error(error, Place(str(file)))
-    return FileResult(str(file), outcome, perf_counter() - start, submission.student)
+    return FileResult(str(file), outcome, perf_counter() - start, submission.student, warnings=tuple(issued))
 
 
 def _several(paths: PathLike | Iterable[PathLike]) -> Iterable[PathLike]:

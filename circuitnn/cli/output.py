@@ -87,7 +87,7 @@ def printing_warnings() -> Iterator[None]:
             printed.add(text)
             complain("warning", text)
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(action="always", category=CircuitWarning):
         warnings.showwarning = show
         yield
 

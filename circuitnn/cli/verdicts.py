@@ -88,6 +88,11 @@ def result_json(result: FileResult, replay_options: Sequence[str] = ()) -> dict[
         report["student"] = result.student
     if result.setting:
         report["parameters"] = {**result.parameters, **result.key_parameters}
+    if result.warnings:
+        report["warnings"] = [
+            {"file": each.place.file, "line": each.place.line, "message": each.cause, "hint": each.hint}
+            for each in result.warnings
+        ]
     if not isinstance(outcome, Verdict):
         return report | {"method": None, "message": str(outcome), "line": outcome.place.line}
     report |= {"method": outcome.method, "message": outcome.message}

@@ -99,6 +99,10 @@ def as_circuit_error(error: Exception, place: Place = NOWHERE) -> CircuitError:
     """An exception that was caught, as users are to see it. One that we did not expect asks for a report."""
     import traceback
 
+    # Python's warning filters can raise one.
+    if isinstance(error, CircuitWarning):
+        return CircuitError(error.cause, error.place, error.hint)
+
     if isinstance(error, CircuitError):
         return error.with_traceback(None)
     if isinstance(error, MemoryError):

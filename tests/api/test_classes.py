@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 from pathlib import Path
 
@@ -179,3 +180,34 @@ def test_a_slow_submission_goes_last(cli, monkeypatch):
     write({"ann/x.yaml": endless, "bob/x.yaml": RIGHT}, "class")
     _, out, _ = cli("verify", "class", "--against", "key.yaml", "--format", "csv", "--timeout", "0.3")
     assert [line.split(",")[:2] for line in out.splitlines()[1:]] == [["bob", "proved"], ["ann", "undecided"]]
+
+
+def test_odd_folders_are_students_too():
+    write({"line\nbreak/x.yaml": RIGHT}, "class")
+    Path("class/moved").symlink_to("nowhere")
+    assert grades() == {"line\nbreak": "proved", "moved": "error"}
+
+
+def test_a_report_has_each_student_s_own_warnings(cli):
+    never = PORTS + "gates:\n  y: {inputs: [a], weights: [1], threshold: 1}"
+    write({"ann/x.yaml": never, "bob/x.yaml": RIGHT}, "class")
+    ann, bob = json.loads(cli("verify", "class", "--against", "key.yaml", "--format", "json")[1])
+    [warning] = ann["warnings"]
+    assert warning["line"] == 4 and "can never fire" in warning["message"] and "warnings" not in bob
+    # Here warnings are errors, as they may be in a user's tests.
+    assert grades() == {"ann": "error", "bob": "proved"}
+
+
+@pytest.mark.parametrize(
+    ("checks", "share"),
+    [
+        ("assert: [y <= a + b, y + a + b < 3]", 3 / 4),
+        ("assert: [y + a + b < 3]\nassume: a", 1 / 2),
+        ("assert: [y + a + b < 3]\ntruth_table: [[0, 0, 1]]", 2 / 4),
+        ("assert: [y <= a]\nspec: {y: a ^ b}", 2 / 4),
+    ],
+)
+def test_assertions_count_toward_the_share_of_right_rows(checks, share):
+    write({"class/ann/x.yaml": WRONG, "key.yaml": PORTS + checks})
+    [result] = circuitnn.verify_files("class", "key.yaml")
+    assert result.outcome.share_right == share

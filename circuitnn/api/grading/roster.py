@@ -91,6 +91,9 @@ class Roster:
             suffix = file.suffix.lower()
             if self._is_circuit(file):
                 yield self._readable(Submission(file))
+            elif file.is_symlink() and not os.path.exists(file):  # noqa: PTH110
+                problem = CircuitError("this link leads nowhere", Place(str(file)), "Copy the work here.")
+                yield Submission(file, outcome=problem)
             elif (
                 self._is_misnamed(file)
                 or (suffix in _ARCHIVES and file.stem not in unpacked)

@@ -1,7 +1,9 @@
 """Warnings for what is valid but is unlikely to mean what was intended. They change no meaning."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 
 from circuitnn.language.design import Design, WeightedGate
@@ -20,6 +22,15 @@ _BITWISE_FORMS = {
     **{"AND": ("&", False), "OR": ("|", False), "XOR": ("^", False)},
     **{"NAND": ("&", True), "NOR": ("|", True), "XNOR": ("^", True)},
 }
+_issued: ContextVar[list[CircuitWarning] | None] = ContextVar("issued", default=None)
+
+
+@contextmanager
+def recording_warnings() -> Iterator[list[CircuitWarning]]:
+    """Those that are issued inside. Unlike `warnings.catch_warnings`, it is safe among threads."""
+    issued: list[CircuitWarning] = []
+    with _issued.set(issued):
+        yield issued
 
 
 class Lint:
@@ -29,9 +40,9 @@ class Lint:
         self._warned: set[Place] = set()
 
     def check_gate(self, gate: WeightedGate, design: Design) -> None:
-        """A gate whose weights are all 0 is a constant on purpose."""
+        """A constant is on purpose if its weights are all 0, or in a sub-circuit that was written out."""
         perceptron, offset_key = gate.perceptron, gate.offset_key
-        if not _is_constant(perceptron) or not any(perceptron.weights):
+        if not _is_constant(perceptron) or not any(perceptron.weights) or "." in gate.target:
             return
         weights, bias, scale = perceptron
         offset = Fraction(bias if offset_key == "bias" else -bias, scale)
@@ -120,6 +131,9 @@ class Lint:
         if len(self._warned) > _MOST_WARNINGS:
             cause, hint = "there are more warnings from here on", "Mend those above to see them."
         warning = CircuitWarning(cause, place, hint)
+        issued = _issued.get()
+        if issued is not None and all(each.args != warning.args for each in issued):
+            issued.append(warning)
         warnings.warn_explicit(
             warning, CircuitWarning, place.file or "<circuit>", place.line or 0, "circuitnn"
         )

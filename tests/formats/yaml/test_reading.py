@@ -63,7 +63,8 @@ def test_names_and_bits_stay_text():
 
 
 def test_weights_are_exact():
-    circuit = circuitnn.loads(HEAD + "  y: {inputs: [a, b], weights: [0.1, 2e-1], bias: -0.3}")
+    with pytest.warns(circuitnn.CircuitWarning, match="can never fire"):
+        circuit = circuitnn.loads(HEAD + "  y: {inputs: [a, b], weights: [0.1, 2e-1], bias: -0.3}")
     assert outputs(circuit) == [0, 0, 0, 0]
 
 

@@ -75,6 +75,7 @@ def gate(**keys):
         ({"training": {"epochs": 1.5}}, False),
     ],
 )
+@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_it_agrees_with_the_loader(change, valid):
     try:
         loads = circuitnn.from_dict(BASE | change) is not None

@@ -52,6 +52,7 @@ def test_examples_keep_their_gates_and_checks(example, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_random_circuits(seed, tmp_path):
     original = random_circuit(seed)
     assert round_trip(original, tmp_path / "copy.yaml") == original
