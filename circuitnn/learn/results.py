@@ -188,9 +188,15 @@ class TrainingResult:
 
     @cached_property
     def network(self) -> Network:
-        """The smooth network that was trained. Hand-set gates that no learner feeds are steep sigmoids."""
+        """The smooth network that was trained. Hand-set gates that no learner feeds are steep sigmoids.
+
+        A circuit with state is compiled to sigmoids instead, since a smooth error would grow over time.
+        """
+        from circuitnn.compiler.pipeline import compile_circuit
         from circuitnn.learn.networks import smooth_network
 
+        if self.circuit.is_clocked:
+            return compile_circuit(self.circuit, "sigmoid")
         neurons = {
             name: neuron
             for each in self.tasks

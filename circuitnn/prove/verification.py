@@ -41,6 +41,8 @@ DEFAULT_TIMEOUT = 120.0
 # Spot checks run on the plain evaluator, so their number times the graph's nodes stays below this.
 _SPOT_CHECK_GATES = 100_000
 _MOST_RANDOM_SPOT_CHECKS = 16
+# Once a sequence has failed, the other checks get this long to find a shorter counterexample.
+_SHORTER_RUN_SECONDS = 5.0
 
 
 def verify(
@@ -60,8 +62,7 @@ def verify(
     if verdict and len(spec.assertions) < stated:
         message = f"{verdict.message}, but some assertions read gates that this circuit no longer has"
         verdict = replace(verdict, status="passed", message=message)
-    notes = list(_notes(circuit, spec, match))
-    return replace(verdict, notes=tuple(notes)) if notes else verdict
+    return replace(verdict, notes=(*_notes(circuit, spec, match), *verdict.notes))
 
 
 def equivalent(
@@ -99,9 +100,12 @@ def _verdict(
             if spec.sequence is None:
                 return _Verification(circuit, spec, match, progress, executor).verdict()
             run, rest = check_sequence(circuit, spec, spec.sequence, match), replace(spec, sequence=None)
-            if not run or not rest.has_checks:
+            if not rest.has_checks:
                 return run
-            return with_sequence(_verdict(circuit, rest, match, timeout, progress, executor), spec.sequence)
+            seconds = timeout if run else _SHORTER_RUN_SECONDS
+            return with_sequence(
+                _verdict(circuit, rest, match, seconds, progress, executor), run, spec.sequence
+            )
     except OutOfTime as error:
         return out_of_time(error)
     except Undecided as error:

@@ -89,7 +89,10 @@ def _write(result: TrainingResult, path: Path) -> list[str]:
     """Gives what the user should know about the file."""
     circuit, format = result.circuit, format_of(path)
     notes = [] if result else [f"{path} has the best weights that were found. They are not proved."]
-    if format.holds == "network" and result and not _network_is_right(result):
+    if format.holds == "network" and circuit.is_clocked:
+        save(result.network, path)
+        notes.append(f"A smooth error would grow over time, so {path} has the circuit compiled to sigmoids.")
+    elif format.holds == "network" and result and not _network_is_right(result):
         save(compile_circuit(circuit, Activation.SIGMOID), path)
         notes.append(
             f"The smooth network could not be proved, so {path} has the circuit compiled to sigmoids."

@@ -31,7 +31,7 @@ def check_consistent(table: Table) -> None:
             table.place(second),
             f"They may differ in {listing(table.ignored_columns)}, for which the circuit has no port."
             if table.ignored_columns
-            else "Correct or remove one of the two.",
+            else "Correct or remove one of the two. If the rows are cycles, name the table under 'sequence'.",
         )
 
 

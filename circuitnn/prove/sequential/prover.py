@@ -1,6 +1,6 @@
 """Proves that some literals stay 0 in every cycle of every run, or finds a shortest run that sets one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from math import inf
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from circuitnn.model.progress import Progress, silent
 from circuitnn.prove.sequential.machine import Machine
 from circuitnn.prove.sequential.schedule import take_turns
 from circuitnn.prove.sequential.search import Search
+from circuitnn.prove.sequential.starts import start_with
 from circuitnn.prove.sequential.system import Trace, TransitionSystem
 from circuitnn.prove.timer import TurnTimer
 
@@ -79,17 +80,12 @@ def _normalised(machine: Machine, bad: Sequence[int]) -> TransitionSystem:
 def _as_run(machine: Machine, trace: Trace) -> Run:
     """The run that a trace of the normalised system stands for, without the cycles that do not count."""
     width = machine.logic.input_count - len(machine.next)
-
-    def start_in(row: Sequence[int]) -> list[int]:
-        free: Iterator[int] = iter(row[width:])
-        return [next(free) if bit is None else bit for bit in machine.initial]
-
     if machine.assumed == TRUE:
-        return Run(start_in(trace[0]), [row[:width] for row in trace])
+        return Run(start_with(machine.initial, trace[0][width:]), [row[:width] for row in trace])
     rows: Trace = []
     for row in trace:
         if not rows:
-            start = state = start_in(row)
+            start = state = start_with(machine.initial, row[width:])
         values = simulate(machine.logic, [*row[:width], *state], 1)
         if values[machine.assumed]:
             rows.append(row[:width])

@@ -1,15 +1,14 @@
 """A circuit against a spec, where either has state: the verdict on every input sequence."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import replace
 
 from circuitnn.language.specs import assumption_circuit
 from circuitnn.logic.literals import TRUE
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import in_time, stage
-from circuitnn.model.errors import CircuitError, counted, listing
-from circuitnn.model.ports import Match, describe_values
+from circuitnn.model.errors import CircuitError, counted
+from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress
 from circuitnn.prove.conclusions import Conclusions
 from circuitnn.prove.coverage import table_gaps
@@ -19,6 +18,7 @@ from circuitnn.prove.replay import Replay
 from circuitnn.prove.sequential.machine import Product
 from circuitnn.prove.sequential.prover import Run, SequenceOutcome, prove_never
 from circuitnn.prove.sequential.search import faulty
+from circuitnn.prove.sequential.starts import describe_free_starts, describe_start, free_starts, start_with
 from circuitnn.prove.verdict import Verdict
 
 # The spot check runs on the plain evaluator, so its cycles times the graph's nodes stay below this.
@@ -66,7 +66,9 @@ class _Verification:
         gaps = table_gaps(replace(spec, assume=None) if looks_back else spec, prove_zero)
         covered = "every input sequence" + (f" where {spec.assume.text}" if spec.assume else "")
         covered += ", don't-cares aside" if spec.marks_dont_cares else ""
-        return replace(conclusions.success(outcome.method, covered, gaps), notes=self._start_notes())
+        return replace(
+            conclusions.success(outcome.method, covered, gaps), notes=describe_start(self._circuit)
+        )
 
     def _refutation(self, run: Run, outcome: SequenceOutcome) -> Verdict:
         failure = self._replay(run, outcome.method)
@@ -91,9 +93,8 @@ class _Verification:
             failure = replay.step(bits, f" in cycle {cycle}")
             outputs.append(circuit.outputs.gather(replay.outputs))
             if failure is not None:
-                ours = _free_starts(circuit, states[0])
-                theirs = _free_starts(reference.circuit, states[1]) if reference else {}
-                sides = ("the circuit", ours), ("the reference", theirs)
+                ours = free_starts(circuit, states[0])
+                theirs = free_starts(reference.circuit, states[1]) if reference else {}
                 return replace(
                     failure,
                     counterexample=None,
@@ -101,44 +102,19 @@ class _Verification:
                     cycle_outputs=tuple(outputs),
                     start=ours,
                     reference_start=theirs,
-                    notes=tuple(
-                        f"state with a free start, in {side}, began at {describe_values(values)}"
-                        for side, values in sides
-                        if values
-                    ),
+                    notes=describe_free_starts(ours, "the circuit")
+                    + describe_free_starts(theirs, "the reference"),
                 )
         return None
 
     def _random_run(self) -> Run:
         machine, rng = self._product.machine, random.Random(0)
         cycles = min(2 + _SPOT_CHECK_GATES // len(machine.logic.nodes), _MOST_SPOT_CHECK_CYCLES)
-        start = [rng.getrandbits(1) if bit is None else bit for bit in machine.initial]
+        start = start_with(machine.initial, rng.choices((0, 1), k=len(machine.initial)))
         return Run(start, [rng.choices((0, 1), k=self._circuit.inputs.width) for _ in range(cycles)])
-
-    def _start_notes(self) -> tuple[str, ...]:
-        circuit = self._circuit
-        if not circuit.is_clocked:
-            return ()
-        free = _free_starts(circuit, [0] * len(circuit.next))
-        values = circuit.state.gather([bit or 0 for bit in circuit.initial])
-        given = {
-            port.name: values[port.name]
-            for port in circuit.state
-            if any(circuit.initial[at] is not None for at in port.positions)
-        }
-        parts = (
-            [describe_values(given, 6) if any(given.values()) or free else "all state at 0"] if given else []
-        )
-        parts += [f"any value of {listing(free)}"] if free else []
-        return (f"runs start from {', and from '.join(parts)}",)
 
 
 def _describe_bound(outcome: SequenceOutcome) -> str:
     if not outcome.safe_cycles:
         return "even the first cycle is not settled"
     return f"no run of up to {counted(outcome.safe_cycles, 'cycle')} fails"
-
-
-def _free_starts(circuit: Circuit, state: Sequence[int]) -> dict[str, int]:
-    bits = zip(circuit.state.names, circuit.initial, state, strict=True)
-    return {name: value for name, start, value in bits if start is None}

@@ -1,17 +1,23 @@
 """A spec's `sequence`: one run from the start, with the outputs that each cycle must give."""
 
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
+from circuitnn.logic.graph import Logic
+from circuitnn.logic.literals import is_constant, negate_if
+from circuitnn.logic.lowering import lower
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.deadline import stage
+from circuitnn.model.deadline import OutOfTime, stage
 from circuitnn.model.errors import CircuitError, counted, listing
-from circuitnn.model.evaluator import output_rows
+from circuitnn.model.evaluator import core_rows
 from circuitnn.model.ports import Bits, Match, describe_values
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import table_pairing
 from circuitnn.prove.pairing import pair
+from circuitnn.prove.prover import prove_zero
+from circuitnn.prove.sequential.starts import describe_free_starts, free_starts, start_with
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.simulator import Simulator
 
@@ -32,35 +38,63 @@ def check_sequence(circuit: Circuit, spec: Spec, sequence: Table, match: Match) 
         raise CircuitError(
             "nothing is checked: the sequence gives no output", sequence.place(), "Fill some in."
         )
-    wrong = np.flatnonzero((cares & (Simulator(circuit).run_cycles(inputs) != wanted)).any(axis=1))
-    if len(wrong):
-        return _failed(circuit, sequence, inputs[: wrong[0] + 1], wanted[wrong[0]])
-    message = f"right on the sequence of {counted(len(sequence), 'cycle')}, but no other was tried"
-    notes = ("state that may start at any value was started at 0",) * (None in circuit.initial)
-    return Verdict("passed", _METHOD, message, notes=notes)
+    if (cares & (Simulator(circuit).run_cycles(inputs) != wanted)).any():
+        return _failed(circuit, sequence, start_with(circuit.initial, repeat(0)), inputs, wanted)
+    if None in circuit.initial and (start := _failing_start(circuit, inputs, wanted)):
+        return _failed(circuit, sequence, start, inputs, wanted)
+    message = f"right on the sequence of {counted(len(sequence), 'cycle')}"
+    message += ", from every start" if None in circuit.initial else ""
+    return Verdict("passed", _METHOD, f"{message}, but no other was tried")
 
 
-def with_sequence(verdict: Verdict, sequence: Table) -> Verdict:
-    """The verdict on the other checks, given that the sequence was right."""
+def with_sequence(verdict: Verdict, run: Verdict, sequence: Table) -> Verdict:
+    """One verdict from that on the other checks and that on the sequence. The shorter failure counts."""
+    if not run:
+        is_shorter = verdict.cycles is not None and len(verdict.cycles) < len(run.cycles or ())
+        return verdict if is_shorter else run
     note = f"it is also right on the sequence of {counted(len(sequence), 'cycle')}"
     return replace(verdict, notes=(*verdict.notes, note)) if verdict else verdict
 
 
-def _failed(circuit: Circuit, sequence: Table, inputs: Bits, wanted: Bits) -> Verdict:
-    """The last of these cycles is wrong. They are replayed on the plain evaluator."""
-    cycle, outputs = len(inputs) - 1, circuit.outputs
-    rows = output_rows(circuit, inputs.tolist())
-    bits = rows[-1]
-    actual, expected = outputs.gather(bits), outputs.gather(np.where(wanted == DONT_CARE, bits, wanted))
+def _failing_start(circuit: Circuit, inputs: Bits, wanted: Bits) -> list[int] | None:
+    """The cycles are unrolled until the state no longer depends on its start, as after a reset."""
+    core, roots = lower(circuit.core)
+    logic, width, wrong = Logic(circuit.initial.count(None)), circuit.outputs.width, []
+    state = start_with(circuit.initial, logic.inputs)
+    for row, cells in zip(inputs, wanted, strict=True):
+        if all(map(is_constant, state)):
+            break
+        literals = logic.include(core, [*row.tolist(), *state], roots)
+        state, given = literals[width:], zip(literals[:width], cells.tolist(), strict=True)
+        wrong += [negate_if(literal, cell) for literal, cell in given if cell != DONT_CARE]
+    outcome = prove_zero(logic, wrong)
+    if outcome.counterexample is not None:
+        return start_with(circuit.initial, outcome.counterexample)
+    if len(outcome.proved) < len(wrong):
+        raise OutOfTime
+    return None
+
+
+def _failed(circuit: Circuit, sequence: Table, start: list[int], inputs: Bits, wanted: Bits) -> Verdict:
+    """Some cycle is wrong from this start. They are replayed on the plain evaluator, up to the first."""
+    rows, outputs = [], circuit.outputs
+    for (_, given), cells in zip(
+        core_rows(circuit, map(np.ndarray.tolist, inputs), start), wanted, strict=True
+    ):
+        rows.append(given[: outputs.width])
+        if ((cells != DONT_CARE) & (cells != rows[-1])).any():
+            break
+    cycle, bits = len(rows) - 1, rows[-1]
+    actual, expected = outputs.gather(bits), outputs.gather(np.where(cells == DONT_CARE, bits, cells))
     wrong = [name for name in actual if actual[name] != expected[name]]
     if not wrong:
         return Verdict("undecided", _METHOD, "a counterexample did not replay, which is a fault in circuitnn")
-    first, cycles = wrong[0], tuple(map(circuit.inputs.gather, inputs))
+    first, cycles = wrong[0], tuple(map(circuit.inputs.gather, inputs[: cycle + 1]))
     ours, theirs = (outputs.format_value(first, values[first]) for values in (actual, expected))
     message = f"{first} is {ours} in cycle {cycle}, but the sequence says {theirs}"
     message += f", at {describe_values(cycles[-1])}" if cycles[-1] else ""
     message += f"; also wrong there: {listing(wrong[1:])}" if wrong[1:] else ""
-    row = sequence.place(cycle)
+    row, free = sequence.place(cycle), free_starts(circuit, start)
     return Verdict(
         "failed",
         _METHOD,
@@ -70,4 +104,6 @@ def _failed(circuit: Circuit, sequence: Table, inputs: Bits, wanted: Bits) -> Ve
         place=row if row.file == circuit.source else circuit.place(),
         cycles=cycles,
         cycle_outputs=tuple(map(outputs.gather, rows)),
+        start=free,
+        notes=describe_free_starts(free, "the circuit"),
     )

@@ -168,3 +168,33 @@ def test_verdicts_on_mutants_agree_with_abc(corpus, oracle, tmp_path):
     judgements = list(sequential.judge_mutants(corpus, range(18), tmp_path))
     assert [each for each in judgements if each.ours != each.abc] == []
     assert {each.ours.status for each in judgements} == {"proved", "failed"}
+
+
+def test_a_sequence_must_be_right_from_every_start():
+    file = {"inputs": ["reset"], "outputs": {"q": 2}, "state": {"q": 2}, "initial": {"q": "any"}}
+    file["sequence"] = "reset | q\n1 | x\n0 | 0\n0 | 1"
+    verdict = verify(from_dict(file | {"next": {"q": "0 if reset else (q + 1) % 4"}}))
+    assert (verdict.status, "from every start" in verdict.message) == ("passed", True)
+    verdict = verify(from_dict(file | {"next": {"q": "q & 2 if reset else (q + 1) % 4"}}))
+    assert (len(verdict.cycles), verdict.actual, verdict.start["q[1]"]) == (2, {"q": 2}, 1)
+
+
+def test_the_shorter_failure_is_shown_when_a_sequence_fails_too():
+    late = DELAY | {"sequence": "d | q\n0 | 0\n0 | 0\n0 | 1"}
+    assert verify(from_dict(late | {"assert": ["not q"]})).assertion == "not q"
+    for holds in "q == past(d)", "not past(past(q))":
+        verdict = verify(from_dict(late | {"assert": [holds]}))
+        assert (verdict.method, len(verdict.cycles)) == ("sequence", 3)
+
+
+def test_a_note_on_the_ports_leaves_the_note_on_the_start():
+    started = from_dict(DELAY | {"initial": {"q": 1}})
+    notes = verify(started, from_dict(DELAY | {"initial": {"q": 1}}), match="position").notes
+    assert (len(notes), notes[-1]) == (2, "runs start from q=1")
+
+
+@pytest.mark.slow
+def test_a_trained_circuit_is_written_as_a_recurrent_network(tmp_path):
+    gates = {"seen": {"inputs": ["d", "q"], "train": "OR"}}
+    circuitnn.train(DELAY | {"gates": gates, "next": {"q": "seen"}}, tmp_path / "net.npz")
+    assert verify(tmp_path / "net.npz", from_dict(DELAY | {"next": {"q": "d | q"}})).status == "proved"
