@@ -12,6 +12,8 @@ from circuitnn.model.activations import Reals
 _MOMENTUM, _SQUARE_DECAY = 0.9, 0.99
 # Far below the usual 1e-8, since gradients that came through many fixed gates are faint.
 _EPSILON = 1e-40
+# In float32, the square of a much fainter gradient would be lost.
+_FLOAT32_EPSILON = 1e-12
 # An attempt is hardened once its mean error is below this.
 _WELL_TRAINED = 0.1
 _HARDENING_STEP = 0.1
@@ -27,6 +29,7 @@ class Descent:
 
     def __init__(self, parameters: Reals, settings: Settings, rng: np.random.Generator) -> None:
         self.parameters = parameters
+        self.rate: Reals | float = settings.learning_rate
         self._settings = settings
         self._rng = rng
         self._hardness: Reals | None = None
@@ -34,14 +37,14 @@ class Descent:
     def run_epoch(self, objective: Objective) -> None:
         size = self._settings.batch_size
         if size is None or size >= objective.row_count:
-            self._step(objective.gradient(self.parameters, None, self._hardness))
+            self.step(objective.gradient(self.parameters, None, self._hardness))
             return
         order = self._rng.permutation(objective.row_count)
         for start in range(0, len(order), size):
-            self._step(objective.gradient(self.parameters, order[start : start + size], self._hardness))
+            self.step(objective.gradient(self.parameters, order[start : start + size], self._hardness))
 
-    def _step(self, gradient: Reals) -> None:
-        self.parameters = self.parameters - self._settings.learning_rate * gradient
+    def step(self, gradient: Reals) -> None:
+        self.parameters = self.parameters - self.rate * gradient
 
     def harden(self, metrics: Metrics) -> None:
         """Make each attempt's smooth and hard circuits agree.
@@ -64,14 +67,15 @@ class Adam(Descent):
     def __init__(self, parameters: Reals, settings: Settings, rng: np.random.Generator) -> None:
         super().__init__(parameters, settings, rng)
         self._steps = 0
-        self._mean, self._square = np.zeros((2, *parameters.shape))
+        self._mean, self._square = np.zeros((2, *parameters.shape), parameters.dtype)
+        self._epsilon = _FLOAT32_EPSILON if parameters.dtype == np.float32 else _EPSILON
 
-    def _step(self, gradient: Reals) -> None:
+    def step(self, gradient: Reals) -> None:
         self._steps += 1
         self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
         self._square += (1 - _SQUARE_DECAY) * (gradient * gradient - self._square)
-        spread = np.sqrt(self._square / (1 - _SQUARE_DECAY**self._steps)) + _EPSILON
-        super()._step(self._mean / (1 - _MOMENTUM**self._steps) / spread)
+        spread = np.sqrt(self._square / (1 - _SQUARE_DECAY**self._steps)) + self._epsilon
+        super().step(self._mean / (1 - _MOMENTUM**self._steps) / spread)
 
 
 class RowByRow(Descent):

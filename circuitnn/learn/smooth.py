@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.learn.affine import Affine, normalised
-from circuitnn.learn.tasks import Task
+from circuitnn.learn.tasks import Trainable
 from circuitnn.model.activations import Activation, Reals, sigmoid
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
@@ -28,7 +28,7 @@ _GAIN_PACE, _GAIN_DELAY = 0.2, 3.0
 _MOST_WEIGHTS = 1_000_000
 
 
-class _GateGroup(NamedTuple):
+class GateGroup(NamedTuple):
     """Gates of one kind and level. Their weights are a (gates, sources) matrix; the last source is 1."""
 
     gates: tuple[Gate, ...]
@@ -38,6 +38,8 @@ class _GateGroup(NamedTuple):
     # For learners, 1 where there is a connection. For fixed gates, the weights at a gain of 1.
     pattern: Reals
     is_fixed: bool
+    # Whether these are learners that each read every source.
+    is_dense: bool
     # The logit is `steepness` times the weighted sum: tanh(z) = 2 sigmoid(2z) - 1.
     steepness: float
     is_bipolar: bool
@@ -68,8 +70,9 @@ class SmoothCircuit:
     With `centred`, every signal is bipolar. That is the same family of functions, but easier to search.
     """
 
-    def __init__(self, task: Task, centred: bool) -> None:
+    def __init__(self, task: Trainable, centred: bool, most_weights: int = _MOST_WEIGHTS) -> None:
         self._task = task
+        self._most_weights = most_weights
         self._centred = centred
         features = task.features
         levels = Circuit(Ports(features), Ports(()), task.smooth_gates, ()).levels
@@ -84,20 +87,18 @@ class SmoothCircuit:
         self._outputs = np.array([self._row[name] for name in task.circuit.drivers])
         self.signal_count = 1 + len(self._row)
         self.parameter_count = 0
-        self._stages = [
-            self._stage(tuple(group), kind) for (_, kind), group in groupby(gates, level_and_kind)
-        ]
+        self.stages = [self._stage(tuple(group), kind) for (_, kind), group in groupby(gates, level_and_kind)]
 
     def _is_bipolar(self, signal: str) -> bool:
         return self._centred or self._task.learners.get(signal) == Activation.TANH
 
-    def _stage(self, gates: tuple[Gate, ...], kind: str) -> _GateGroup:
+    def _stage(self, gates: tuple[Gate, ...], kind: str) -> GateGroup:
         signals = dict.fromkeys(signal for gate in gates for signal in gate.inputs)
         column = {signal: index for index, signal in enumerate(signals)}
         start = self.parameter_count
-        if start + len(gates) * (len(signals) + 1) > _MOST_WEIGHTS:
+        if start + len(gates) * (len(signals) + 1) > self._most_weights:
             raise CircuitError(
-                f"this is past the limit of {_MOST_WEIGHTS:,} weights for training",
+                f"this is past the limit of {self._most_weights:,} weights for training",
                 self._task.place,
                 "Use narrower layers.",
             )
@@ -114,13 +115,14 @@ class SmoothCircuit:
         self.parameter_count += len(gates) if kind == "fixed" else pattern.size
         sources = np.array([*map(self._row.__getitem__, signals), 0])
         first = self._row[gates[0].name]
-        return _GateGroup(
+        return GateGroup(
             gates,
             slice(first, first + len(gates)),
             sources,
             slice(start, self.parameter_count),
             pattern,
             is_fixed=kind == "fixed",
+            is_dense=kind != "fixed" and bool(pattern.all()),
             steepness=2.0 if kind == Activation.TANH else 1.0,
             is_bipolar=self._is_bipolar(gates[0].name),
             is_read=any(gate.name in self._read for gate in gates),
@@ -136,7 +138,7 @@ class SmoothCircuit:
     def random_parameters(self, attempts: int, rng: np.random.Generator) -> Reals:
         """Each boundary starts near the middle of its inputs, and each logit with a spread of about 2."""
         parameters = np.zeros((attempts, self.parameter_count))
-        for stage in self._stages:
+        for stage in self.stages:
             if not stage.is_fixed:
                 signals = dict.fromkeys(signal for gate in stage.gates for signal in gate.inputs)
                 middle = np.array([*(0 if self._is_bipolar(signal) else 0.5 for signal in signals), 0])
@@ -147,21 +149,26 @@ class SmoothCircuit:
                 parameters[:, stage.parameters] = matrix.reshape(attempts, -1)
         return parameters
 
-    def forward(self, parameters: Reals, coded: Reals, hardness: Reals | float | None = None) -> ForwardPass:
-        """`hardness` moves each value that a gate passes on from smooth, at 0, to a hard step, at 1."""
-        values = np.empty((len(parameters), self.signal_count, coded.shape[1]))
+    def forward(
+        self, parameters: Reals, coded: Reals, hardness: Reals | float | None = None, steps: int = 1
+    ) -> ForwardPass:
+        """`hardness` moves each value that a gate passes on from smooth, at 0, to a hard step, at 1.
+
+        With several `steps`, the hard value is a staircase. All is computed in the precision of `parameters`.
+        """
+        values = np.empty((len(parameters), self.signal_count, coded.shape[1]), parameters.dtype)
         logits = np.empty_like(values)
         values[:, : self._first_gate] = coded
         records = []
-        for stage in self._stages:
-            matrix, inputs = _matrix(stage, parameters), values.take(stage.sources, axis=1)
+        for stage in self.stages:
+            matrix, inputs = stage_matrix(stage, parameters), values.take(stage.sources, axis=1)
             tanh = sums = np.matmul(matrix, inputs, out=logits[:, stage.rows])
             if stage.steepness != 1:
                 sums *= stage.steepness
             if stage.is_read:
                 value = tanh = np.tanh(0.5 * sums)
                 if hardness is not None:
-                    value = tanh + hardness * (np.where(sums > 0, 1.0, -1.0) - tanh)
+                    value = tanh + hardness * (_staircase(tanh, steps) - tanh)
                 values[:, stage.rows] = value if stage.is_bipolar else 0.5 + 0.5 * value
             records.append(_Record(matrix, inputs, tanh, stage.steepness))
         return ForwardPass(logits.take(self._outputs, axis=1), records)
@@ -172,11 +179,11 @@ class SmoothCircuit:
         A hardened value keeps the slope of the smooth one: this is the straight-through estimator.
         """
         attempts, _, rows = slopes.shape
-        by_logit, by_value = np.zeros((2, attempts, self.signal_count, rows))
+        by_logit, by_value = np.zeros((2, attempts, self.signal_count, rows), parameters.dtype)
         by_logit[:, self._outputs] = slopes
         gradient = np.empty_like(parameters)
         for stage, (matrix, inputs, tanh, steepness) in zip(
-            reversed(self._stages), reversed(records), strict=True
+            reversed(self.stages), reversed(records), strict=True
         ):
             by_sum = by_logit[:, stage.rows]
             if stage.is_read:
@@ -185,7 +192,9 @@ class SmoothCircuit:
                 )
             if steepness != 1:
                 by_sum = by_sum * steepness
-            by_matrix = by_sum @ inputs.mT * stage.pattern
+            by_matrix = by_sum @ inputs.mT
+            if not stage.is_dense:
+                by_matrix *= stage.pattern
             if stage.is_fixed:
                 pace = _GAIN_PACE * sigmoid(_GAIN_PACE * parameters[:, stage.parameters] - _GAIN_DELAY)
                 gradient[:, stage.parameters] = pace * by_matrix.sum(axis=2)
@@ -198,9 +207,9 @@ class SmoothCircuit:
     def neurons(self, parameters: Reals) -> Mapping[str, Affine]:
         """One attempt's gates as sigmoid neurons on bits. Weights on bipolar signals are rescaled."""
         found = {}
-        for stage in self._stages:
+        for stage in self.stages:
             column = {row: index for index, row in enumerate(stage.sources.tolist())}
-            matrix = stage.steepness * _matrix(stage, parameters[None])[0]
+            matrix = stage.steepness * stage_matrix(stage, parameters[None])[0]
             for gate, line in zip(stage.gates, matrix.tolist(), strict=True):
                 repeats = Counter(gate.inputs)
                 weights, bias = [], line[-1]
@@ -212,7 +221,14 @@ class SmoothCircuit:
         return found
 
 
-def _matrix(stage: _GateGroup, parameters: Reals) -> Reals:
+def _staircase(tanh: Reals, steps: int) -> Reals:
+    """The nearest of `steps` + 1 evenly spaced values from -1 to 1. A tie goes down, as a gate's does."""
+    if steps == 1:
+        return (tanh > 0).astype(tanh.dtype) * 2 - 1
+    return np.ceil((tanh + 1) * (steps / 2) - 0.5) * (2 / steps) - 1
+
+
+def stage_matrix(stage: GateGroup, parameters: Reals) -> Reals:
     own = parameters[:, stage.parameters]
     if stage.is_fixed:
         return (_LEAST_GAIN + np.logaddexp(0, _GAIN_PACE * own - _GAIN_DELAY))[:, :, None] * stage.pattern

@@ -18,22 +18,15 @@ from circuitnn.prove.constraints import split_off_vectors
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    """`circuit` holds only what matters here. Its outputs are the gates that have `targets`."""
+class Trainable:
+    """Gates that learn together. `circuit` holds only what matters here, and its outputs have targets."""
 
     circuit: Circuit
     # The activation of each gate to be learned.
     learners: Mapping[str, Activation]
     # The learners, and the fixed gates that depend on them. The other signals are plain bits.
     smooth_gates: tuple[Gate, ...]
-    targets: Targets
     place: Place
-    # The spec's own rows, which random samples would miss.
-    table: Table | None = None
-    # Those of its rows that give every input. Simulating them is far quicker than a proof.
-    vectors: Table | None = None
-    # The targets of all the other checks, if there are both.
-    other_targets: Targets | None = None
 
     @property
     def is_one_gate(self) -> bool:
@@ -45,6 +38,19 @@ class Task:
         smooth = {gate.name for gate in self.smooth_gates}
         read = (signal for gate in self.smooth_gates for signal in gate.inputs)
         return tuple(dict.fromkeys(signal for signal in read if signal not in smooth))
+
+
+@dataclass(frozen=True, eq=False)
+class Task(Trainable):
+    """Gates that must meet their `targets` on every input."""
+
+    targets: Targets
+    # The spec's own rows, which random samples would miss.
+    table: Table | None = None
+    # Those of its rows that give every input. Simulating them is far quicker than a proof.
+    vectors: Table | None = None
+    # The targets of all the other checks, if there are both.
+    other_targets: Targets | None = None
 
 
 def learners_of(circuit: Circuit) -> Sequence[Learner]:
@@ -63,7 +69,7 @@ def taught_task(gate: Gate, activation: Activation, target: Circuit, place: Plac
     [wanted] = lower_into(logic, target, [logic.inputs[inputs.position[signal]] for signal in gate.inputs])
     circuit = Circuit(inputs, Ports([gate.name]), (gate,), (gate.name,))
     targets = Targets(logic, {gate.name: (wanted, negate(wanted))})
-    return Task(circuit, {gate.name: activation}, (gate,), targets, place)
+    return Task(circuit, {gate.name: activation}, (gate,), place, targets)
 
 
 def joint_tasks(circuit: Circuit, learners: Sequence[Learner]) -> list[Task]:
@@ -88,13 +94,13 @@ def joint_tasks(circuit: Circuit, learners: Sequence[Learner]) -> list[Task]:
         )
     place, table = circuit.place, circuit.spec.table
     return [
-        _narrowed(Task(circuit, learned, group, targets, place([*learned][-1]), table, vectors, others))
-        for group in _groups(checked, activations)
+        _narrowed(Task(circuit, learned, group, place([*learned][-1]), targets, table, vectors, others))
+        for group in connected_groups(checked, activations)
         if (learned := {gate.name: activations[gate.name] for gate in group if gate.name in activations})
     ]
 
 
-def _groups(gates: Sequence[Gate], learners: Mapping[str, Activation]) -> Iterator[tuple[Gate, ...]]:
+def connected_groups(gates: Sequence[Gate], learners: Mapping[str, Activation]) -> Iterator[tuple[Gate, ...]]:
     """The connected parts of the learners and all that follows them."""
     neighbours: dict[str, list[str]] = {}
     for gate in gates:

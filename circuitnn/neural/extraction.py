@@ -1,7 +1,7 @@
 """The circuit of a network whose neurons all act as gates. It may have any number of inputs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -32,7 +32,7 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
         signals = _add_layer(netlist, gates, signals, last.labels)
     drivers, class_bits = signals.tolist(), reading.class_bits(network)
     if class_bits is not None and (reading.read == "argmax" or class_bits.tolist() != [[0], [1]]):
-        drivers = _add_class(netlist, drivers, class_bits, reading.outputs(network).names)
+        drivers = add_class(netlist, drivers, class_bits, reading.outputs(network).names)
     netlist.set_drivers(drivers)
     return netlist
 
@@ -119,14 +119,19 @@ def _add_argmax(netlist: Netlist, sums: Sums, layer: Layer, before: Indices) -> 
     labels = tuple(f"{layer.labels[later]}_over_{layer.labels[earlier]}" for later, earlier in pairs)
     gates = decide(sums.differences(np.array(pairs)), labels, _blur(layer)).gates
     ahead = dict(zip(pairs, _add_layer(netlist, gates, before, labels).tolist(), strict=True))
+    return np.array(add_wins(netlist, ahead, layer.labels))
+
+
+def add_wins(netlist: Netlist, ahead: Mapping[tuple[int, int], int], labels: Sequence[str]) -> list[int]:
+    """`ahead[later, earlier]` is the node that fires when the later class has the higher score."""
     wins = []
-    for winner in range(1, len(layer.bias)):
+    for winner in range(1, len(labels)):
         terms = [(signal, 1 if pair[0] == winner else -1) for pair, signal in ahead.items() if winner in pair]
-        wins.append(netlist.append(Inequality.on_nodes(terms, winner), f"{layer.labels[winner]}_wins"))
-    return np.array(wins)
+        wins.append(netlist.append(Inequality.on_nodes(terms, winner), f"{labels[winner]}_wins"))
+    return wins
 
 
-def _add_class(netlist: Netlist, wins: Sequence[int], class_bits: Bits, names: Sequence[str]) -> list[int]:
+def add_class(netlist: Netlist, wins: Sequence[int], class_bits: Bits, names: Sequence[str]) -> list[int]:
     """Each bit is that of the first class, unless a class wins whose bit differs."""
     drivers = []
     for name, (first, *others) in zip(names, class_bits.T.tolist(), strict=True):
