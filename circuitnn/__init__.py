@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from circuitnn.explainer.explanation import Explanation as Explanation
     from circuitnn.explainer.explanation import NeuronReport as NeuronReport
     from circuitnn.learn.data.scoring import Score as Score
+    from circuitnn.learn.fitting.results import FitResult as FitResult
     from circuitnn.learn.history import Frame as Frame
     from circuitnn.learn.results import TrainingResult as TrainingResult
     from circuitnn.model.activations import Activation as Activation
@@ -76,6 +77,7 @@ _MODULES = {
     "UsedFile": "api.grading.roster",
     "Explanation": "explainer.explanation",
     "NeuronReport": "explainer.explanation",
+    "FitResult": "learn.fitting.results",
     "Frame": "learn.history",
     "TrainingResult": "learn.results",
     "Activation": "model.activations",

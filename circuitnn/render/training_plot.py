@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from circuitnn.formats.files import atomic_file
+from circuitnn.learn.fitting.results import FitResult
 from circuitnn.learn.networks import steep
 from circuitnn.learn.results import TaskResult, TrainingResult
 from circuitnn.learn.tasks import with_perceptrons
@@ -40,10 +41,10 @@ def check_path(path: Path) -> None:
     import_extra("matplotlib", "draw")
 
 
-def write_plot(result: TrainingResult, path: Path) -> None:
+def write_plot(result: TrainingResult | FitResult, path: Path) -> None:
     with import_extra("matplotlib", "draw").rc_context(PLOT_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = training_figure(result)
+        figure = fit_figure(result) if isinstance(result, FitResult) else training_figure(result)
         with atomic_file(path) as stream:
             figure.savefig(stream, format=path.suffix.lower()[1:], dpi=130)
 
@@ -70,6 +71,47 @@ def training_figure(result: TrainingResult) -> Figure:
     return figure
 
 
+def fit_figure(result: FitResult) -> Figure:
+    """A row for each label: every candidate's accuracy, and the curves of the best one that has any."""
+    from matplotlib.figure import Figure
+
+    labels = list(result.trials.items())[:_MOST_CURVES]
+    figure = Figure(figsize=(12, 3.3 * len(labels)), layout="constrained")
+    for (label, trials), (bars, loss, accuracy) in zip(
+        labels, figure.subplots(len(labels), 3, squeeze=False), strict=True
+    ):
+        colours = ["C1" if trial.is_kept else "lightgrey" for trial in trials]
+        shown = bars.barh(
+            [trial.name for trial in trials], [100 * trial.merit for trial in trials], color=colours
+        )
+        bars.bar_label(shown, fmt="%.1f", padding=-28)
+        bars.set(title=f"{visible(label, 24)}: {'held-out ' * bool(result.held_out_rows)}rows right (%)")
+        bars.invert_yaxis()
+        curves = [trial for trial in trials if trial.history]
+        if not curves:
+            loss.remove()
+            accuracy.remove()
+            continue
+        best = max(curves, key=lambda trial: (trial.is_kept, trial.merit))
+        epochs, losses, seen, unseen = zip(*best.history, strict=True)
+        loss.plot(epochs, losses)
+        loss.set(title=f"loss of {best.name}", ylim=(0, None))
+        for name, shares in (("training", seen), ("held out", unseen)):
+            if None not in shares:
+                accuracy.plot(epochs, 100 * np.array(shares), label=name)
+        accuracy.set(title="rows right with hard steps (%)")
+        accuracy.legend(frameon=False)
+        for axes in (loss, accuracy):
+            _label_epochs(axes)
+    return figure
+
+
+def _label_epochs(axes: Axes) -> None:
+    axes.set_xlabel("epoch")
+    axes.locator_params(axis="x", integer=True, nbins=5)
+    axes.grid(alpha=0.3)
+
+
 def _draw_curves(loss: Axes, accuracy: Axes, tasks: Sequence[TaskResult]) -> None:
     losses = np.array([frame.loss for task in tasks for frame in task.history])
     for task in tasks:
@@ -85,9 +127,7 @@ def _draw_curves(loss: Axes, accuracy: Axes, tasks: Sequence[TaskResult]) -> Non
         loss.set_ylim(bottom=0)
     accuracy.set(title="rows right with hard steps (%)", ylim=(-4, 104))
     for axes in (loss, accuracy):
-        axes.set_xlabel("epoch")
-        axes.locator_params(axis="x", integer=True, nbins=5)
-        axes.grid(alpha=0.3)
+        _label_epochs(axes)
     if len(tasks) > 1:
         loss.legend(loss.lines, [visible(task.name, 24) for task in tasks], frameon=False)
 

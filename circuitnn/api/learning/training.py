@@ -1,10 +1,12 @@
 """Trains a circuit's gates, proves the result, and writes it out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from circuitnn.api.learning import fitting
+from circuitnn.api.learning.scoring import Data
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import PathLike, Source, as_path, load_untrained
 from circuitnn.api.saving import save, writing
@@ -14,9 +16,7 @@ from circuitnn.formats.access import same_file
 from circuitnn.formats.files import atomic_file, read_bytes
 from circuitnn.formats.registry import YAML, Context, format_of
 from circuitnn.formats.yaml import circuit_file
-from circuitnn.formats.yaml.fields import Fields
-from circuitnn.formats.yaml.gates import read_training
-from circuitnn.formats.yaml.python_data import tree_of
+from circuitnn.learn.fitting.results import FitResult
 from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.tasks import learners_of
 from circuitnn.learn.trainer import train_circuit
@@ -26,7 +26,6 @@ from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import describe_values
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.training import Training
 
 # Far enough below one half that float32 rounding cannot matter.
 _SAFE_ERROR = 0.45
@@ -34,20 +33,28 @@ _NETWORK_SECONDS = 20
 
 
 def train(
-    source: Source,
+    source: Source | Data,
     output: PathLike | None = None,
     *,
+    data: Data | None = None,
+    label: str | None = None,
+    test: Data | None = None,
+    hidden: int | Sequence[int] | None = None,
+    max_weight: int | None = None,
     parameters: Mapping[str, int] | None = None,
     plot: PathLike | None = None,
     keep_best: bool = False,
     progress: Progress = silent,
     **options: Any,
-) -> TrainingResult:
+) -> TrainingResult | FitResult:
     """Learn the trained gates of a file, of its structure as Python data, or of a circuit loaded from either.
 
     `options` are the keys of a `training` section, and override the file's. A failure to learn gives a
     falsy result that says why. `plot` is still drawn, but `output` is left alone, unless `keep_best` asks
     for the best weights that were found.
+
+    With `data`, the gates learn from that data set. If `source` is itself one (a file, a data frame or a pair
+    (X, y)), a whole circuit is learned, whose `hidden` layers may be given. Both give a FitResult.
     """
     if output is not None:
         format_of(as_path(output))
@@ -57,6 +64,13 @@ def train(
         from circuitnn.render import training_plot
 
         training_plot.check_path(as_path(plot))
+    if data is not None or fitting.is_data(source):
+        request = fitting.Request(label, test, hidden, max_weight, options, progress)
+        return _fit(source, data, request, output, plot, parameters)
+    for name, value in {"label": label, "test": test, "hidden": hidden, "max-weight": max_weight}.items():
+        if value is not None:
+            hint = "Name one with --data, or give it in place of the circuit."
+            raise CircuitError(f"--{name} is for learning from a data set", hint=hint)
     # Wrong weights must never replace the gates that say what is to be learned.
     with writing(source, output, plot, may_rewrite=not keep_best):
         untrained = load_untrained(source, parameters=parameters)
@@ -66,7 +80,9 @@ def train(
             untrained.circuit.place(),
             "Write one as {inputs: [a, b], train: AND}, or use 'train: true' to learn from the spec.",
         )
-    result = train_circuit(untrained._replace(training=_overridden(untrained.training, options)), progress)
+    result = train_circuit(
+        untrained._replace(training=fitting.overridden(untrained.training, options)), progress
+    )
     spec = result.circuit.spec
     if result.succeeded and spec is not None and spec.has_checks:
         result = replace(result, verdict=verify(result.circuit, progress=progress))
@@ -79,10 +95,28 @@ def train(
     return replace(result, output=as_path(output), notes=tuple(_write(result, as_path(output))))
 
 
-def _overridden(training: Training, options: dict[str, Any]) -> Training:
-    given = {key.lower(): value for key, value in options.items() if value is not None}
-    checked = read_training(Fields(None), tree_of(given))
-    return replace(training, **{key: getattr(checked, key) for key in given})
+def _fit(
+    source: Source | Data,
+    data: Data | None,
+    request: fitting.Request,
+    output: PathLike | None,
+    plot: PathLike | None,
+    parameters: Mapping[str, int] | None,
+) -> FitResult:
+    with writing(source if data is not None else None, output, plot, may_rewrite=True):
+        if data is None:
+            job = fitting.classifier_job(source, request)
+        else:
+            job = fitting.own_circuit_job(load_untrained(source, parameters=parameters), data, request)
+    result = job()
+    if plot is not None:
+        from circuitnn.render.training_plot import write_plot
+
+        write_plot(result, as_path(plot))
+    if output is None:
+        return result
+    notes = _write_circuit(result.circuit, as_path(output))
+    return replace(result, output=as_path(output), notes=(*result.notes, *notes))
 
 
 def _write(result: TrainingResult, path: Path) -> list[str]:
@@ -104,7 +138,15 @@ def _write(result: TrainingResult, path: Path) -> list[str]:
 
         # Weights take the place of `train`, so a table has to say what was taught.
         save(replace(circuit, spec=page_check(circuit).spec), path)
-    elif format is YAML and (data := _filled_source(circuit, path)):
+    else:
+        notes += _write_circuit(circuit, path)
+    return notes
+
+
+def _write_circuit(circuit: Circuit, path: Path) -> list[str]:
+    """In the user's own layout where there is one. Gives what the user should know about the file."""
+    format, notes = format_of(path), []
+    if format is YAML and (data := _filled_source(circuit, path)):
         with atomic_file(path) as stream:
             stream.write(data)
     elif circuit.source and same_file(path, circuit.source):

@@ -8,6 +8,7 @@ import typer
 from circuitnn.api.learning.scoring import encode, score_encoded
 from circuitnn.api.reading import circuit_of
 from circuitnn.cli import options
+from circuitnn.cli.fits import print_accuracy
 from circuitnn.cli.output import EXIT_STATUS, note, print_columns, print_json, say, styled
 from circuitnn.learn.data.scoring import Score
 from circuitnn.model.errors import CircuitError, counted
@@ -42,10 +43,7 @@ def command(
         print_json({"accuracy": score.accuracy, **vars(score)})
     else:
         _print_confusion(score)
-        say(
-            styled("accuracy", "bold"),
-            f" {score.accuracy:.2%}: {score.correct:,} of {counted(score.rows, 'row')}",
-        )
+        print_accuracy("accuracy", score)
         if is_short:
             say(styled("failed", "failed"), f" the accuracy is below {at_least:g}")
     return EXIT_STATUS["failed" if is_short else "passed"]

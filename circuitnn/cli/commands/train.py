@@ -9,14 +9,16 @@ import typer
 from circuitnn.api.learning.training import train
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options
+from circuitnn.cli.fits import fit_json, print_fit
 from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.settings import single_values
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.formats.yaml.gates import TRAINING_KEYS
 from circuitnn.language.printing import signed_sum
+from circuitnn.learn.fitting.results import FitResult
 from circuitnn.learn.results import TaskResult, TrainingResult, percent
-from circuitnn.model.errors import counted
+from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Gate
 
@@ -30,8 +32,24 @@ def _setting(name: str, metavar: str, help: str) -> Any:
 
 def command(
     context: typer.Context,
-    file: options.File,
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A circuit with trained gates, or a data set.", show_default=False
+        ),
+    ],
     output: options.OptionalOutput = None,
+    data: Annotated[
+        Path | None, _setting("--data", "DATA", "Learn the circuit's gates from a data set.")
+    ] = None,
+    label: options.Label = None,
+    test: Annotated[Path | None, _setting("--test", "DATA", "Also score the result on these rows.")] = None,
+    hidden: Annotated[
+        str | None, _setting("--hidden", "N,N", "Gates in each hidden layer. By default, shapes are tried.")
+    ] = None,
+    max_weight: Annotated[
+        int | None, _setting("--max-weight", "W", "The largest weight to learn from data.")
+    ] = None,
     plot: Annotated[
         Path | None,
         typer.Option("--plot", metavar="PNG", help="Draw loss, accuracy and decision boundaries."),
@@ -51,7 +69,7 @@ def command(
     seed: Annotated[int | None, _setting("--seed", "N", "The same seed gives the same weights.")] = None,
     restarts: Annotated[int | None, _setting("--restarts", "N", "The most attempts after the first.")] = None,
 ) -> int:
-    """Learn the trained gates, and write the circuit with its weights or the smooth network.
+    """Learn a circuit's trained gates, or a whole circuit from a data set.
 
     The options from --optimizer on override the file's 'training' section.
     """
@@ -60,6 +78,11 @@ def command(
         result = train(
             file,
             output,
+            data=data,
+            label=label,
+            test=test,
+            hidden=_widths(hidden),
+            max_weight=max_weight,
             parameters=single_values(parameters),
             plot=plot,
             keep_best=keep_best,
@@ -68,13 +91,19 @@ def command(
         )
     written = {"output": result.output, "plot": plot}
     if format is options.Report.json:
-        print_json(_report(result, str(file)) | {key: path and str(path) for key, path in written.items()})
+        report = fit_json(result) if isinstance(result, FitResult) else _report(result, str(file))
+        print_json({"file": str(file), **report} | {key: path and str(path) for key, path in written.items()})
     else:
-        _print_report(result, str(file))
+        if isinstance(result, FitResult):
+            print_fit(result)
+        else:
+            _print_report(result, str(file))
         for path in filter(None, written.values()):
             say(f"Wrote {path}")
     for text in result.notes:
         note(text)
+    if isinstance(result, FitResult):
+        return 0
     if output and not result.output:
         way_out = (
             ""
@@ -83,6 +112,16 @@ def command(
         )
         note(f"{output} was not written.{way_out}")
     return EXIT_STATUS[result.status]
+
+
+def _widths(text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    parts = text.replace(",", " ").split()
+    if not parts or not all(part.isdecimal() for part in parts):
+        hint = "Give the gates in each layer, as in --hidden 256,64, or 0 for no hidden layer."
+        raise CircuitError(f"--hidden cannot be '{text}'", hint=hint)
+    return list(map(int, parts))
 
 
 def _print_report(result: TrainingResult, file: str) -> None:
@@ -168,7 +207,6 @@ def _inequality(gate: Gate) -> str:
 
 def _report(result: TrainingResult, file: str) -> dict[str, Any]:
     return {
-        "file": file,
         "status": result.status,
         "message": result.message,
         **_figures(result),

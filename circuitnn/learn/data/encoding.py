@@ -16,6 +16,8 @@ from circuitnn.model.ports import Bits, Port, Ports
 _ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 # Past this, a float does not hold every whole number.
 _EXACT_BITS = 53
+# A column of such a name is taken for the label, where nothing else says which one is.
+LABEL_NAMES = ("class", "label", "target", "y")
 
 
 def with_targets(data: Dataset, label: str | None, inputs: Ports, outputs: Ports) -> Dataset:
@@ -32,7 +34,7 @@ def with_targets(data: Dataset, label: str | None, inputs: Ports, outputs: Ports
     read |= {_column_for(data, port) for port in inputs}
     others = [name for name in data.columns if name not in read]
     if len(others) == len(data.columns) == inputs.width + 1:
-        others = [name for name in others if name.casefold() in ("class", "label", "target", "y")]
+        others = [name for name in others if name.casefold() in LABEL_NAMES]
     return replace(data, targets=tuple(others)) if len(others) == 1 else data
 
 

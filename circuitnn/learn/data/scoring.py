@@ -34,8 +34,13 @@ class Score:
     def accuracy(self) -> float:
         return self.correct / self.rows
 
+    @property
+    def percent(self) -> str:
+        """Only all of the rows are 100.00%."""
+        return f"{min(self.accuracy, 0.9999) if self.correct < self.rows else 1:.2%}"
+
     def __repr__(self) -> str:
-        return f"<Score {self.accuracy:.2%}: {self.correct:,} of {self.rows:,} rows>"
+        return f"<Score {self.percent}: {self.correct:,} of {self.rows:,} rows>"
 
 
 def score_outputs(data: Dataset, outputs: Ports, bits: Bits) -> Score:

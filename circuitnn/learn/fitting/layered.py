@@ -1,0 +1,86 @@
+"""Candidates that are fully connected layers of gates."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from circuitnn.learn.fitting.problem import (
+    Candidate,
+    Fit,
+    Problem,
+    Rows,
+    add_named,
+    end_with_scores,
+    weighted_gate,
+)
+from circuitnn.learn.fitting.quantised import Layer, QuantisedDescent
+from circuitnn.learn.tasks import Trainable
+from circuitnn.logic.netlist import Netlist
+from circuitnn.model import limits
+from circuitnn.model.activations import Activation
+from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import NOWHERE
+from circuitnn.model.perceptron import Gate, Perceptron
+from circuitnn.model.ports import Ports
+
+
+def layered(hidden: Sequence[int], steps: int = 1) -> Candidate:
+    """With `steps`, each hidden unit is that many gates, which differ only in their thresholds."""
+    widths = ", ".join(str(width * steps) for width in hidden)
+    name = f"{widths} hidden gates" if hidden else "no hidden gates"
+    return Candidate(name + (f", {steps} to a sum" if steps > 1 else ""), partial(_fit, tuple(hidden), steps))
+
+
+def _fit(hidden: tuple[int, ...], steps: int, problem: Problem) -> Fit:
+    by_argmax = problem.class_count > 2
+
+    def with_targets(rows: Rows) -> Rows:
+        return rows if by_argmax else Rows(rows.bits, rows.wanted[:, None])
+
+    task = _trainable([problem.input_count, *hidden, problem.class_count if by_argmax else 1])
+    descent = QuantisedDescent(
+        task,
+        with_targets(problem.rows),
+        problem.training,
+        problem.max_weight,
+        by_argmax=by_argmax,
+        steps=steps,
+    )
+    history = descent.run(problem.held_out and with_targets(problem.held_out), problem.progress)
+    return Fit(_netlist(list(descent.layers()), steps, problem), history)
+
+
+def _trainable(widths: Sequence[int]) -> Trainable:
+    limits.check_connection_count(math.sumprod(widths[:-1], widths[1:]))
+    names = [tuple(f"{depth}.{at}" for at in range(width)) for depth, width in enumerate(widths)]
+    gates: list[Gate] = []
+    for sources, layer in pairwise(names):
+        blank = Perceptron((0,) * len(sources), 0)
+        gates += [Gate(name, sources, blank) for name in layer]
+    circuit = Circuit(Ports(names[0]), Ports(names[-1]), tuple(gates), names[-1])
+    return Trainable(circuit, {gate.name: Activation.SIGMOID for gate in gates}, circuit.gates, NOWHERE)
+
+
+def _netlist(layers: list[Layer], steps: int, problem: Problem) -> Netlist:
+    netlist = Netlist(problem.input_count)
+    literals, copies = list(netlist.inputs), 1
+    # The logits at which a staircase rises.
+    rises = 2 * np.arctanh((2 * np.arange(steps) + 1) / steps - 1)
+    for depth, (_, weights, biases, scales) in enumerate(layers, 1):
+        # A staircase's value is the mean of its gates, and the layer reads their sum.
+        weights, biases, scales = weights.repeat(copies, axis=1), biases * copies, scales / copies
+        if depth == len(layers):
+            break
+        thresholds = np.floor(rises / scales[:, None] - biases[:, None]) + 1
+        stem = f"h{depth}_" if len(layers) > 2 else "h"
+        literals = [
+            add_named(netlist, weighted_gate(weights[at // steps], literals, int(threshold)), f"{stem}{at}")
+            for at, threshold in enumerate(thresholds.ravel().tolist())
+        ]
+        copies = steps
+    if len(weights) == 1:
+        weights, biases = np.vstack([0 * weights, weights]), np.append(0, biases)
+    return end_with_scores(netlist, literals, weights, biases, problem)
