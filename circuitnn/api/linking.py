@@ -20,7 +20,7 @@ from circuitnn.language.parser import parse_expression
 from circuitnn.language.sizes import Size, loops_size, own_size
 from circuitnn.language.specs import check_expressions
 from circuitnn.model import limits
-from circuitnn.model.circuit import Circuit, Part, Probes, Reference, Spec, Untrained
+from circuitnn.model.circuit import Circuit, Fragility, Part, Probes, Reference, Spec, Untrained
 from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided
 from circuitnn.model.expression import Expression
 from circuitnn.model.network import Network
@@ -100,9 +100,11 @@ class Linker:
         # How each part was read, such as where its registers start, bears on the whole.
         parts = [*uses.values(), *(part.circuit for part in (spec.uses.values() if spec else ()))]
         notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
+        fragile = tuple(dict.fromkeys(neuron for part in parts for neuron in part.fragility.neurons))
         circuit = replace(
             untrained.circuit, spec=spec, files=self.files, parameters=design.parameters, notes=notes
         )
+        circuit = replace(circuit, fragility=Fragility(fragile)) if fragile else circuit
         return untrained._replace(circuit=circuit)
 
     def circuit(self, design: Design, with_spec: bool = True) -> Circuit:

@@ -25,6 +25,7 @@ from circuitnn.model.progress import Progress, silent
 from circuitnn.model.table import Table
 from circuitnn.prove import verification
 from circuitnn.prove.coverage import missing_rows
+from circuitnn.prove.fragility import under_rounding
 from circuitnn.prove.marking import with_marks, with_rules
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
@@ -238,7 +239,8 @@ def _against_function(
 
     try:
         thing = resolve(source, parameters)
-        verdict = verify_against_function(circuit_of(thing, reading, progress), function, progress)
+        circuit = circuit_of(thing, reading, progress)
+        verdict = under_rounding(verify_against_function(circuit, function, progress), circuit)
     except OutOfTime as error:
         return verification.out_of_time(error, "loading")
     except Undecided as error:

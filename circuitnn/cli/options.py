@@ -113,7 +113,10 @@ class Reader(NamedTuple):
             return thing
         note(self.reading.remark(thing))
         with progress_bar() as progress:
-            return circuit_of(thing, self.reading, progress)
+            circuit = circuit_of(thing, self.reading, progress)
+        if circuit.fragility.neurons:
+            note(f"this is the network's function in exact arithmetic; {circuit.fragility}")
+        return circuit
 
     def arguments(self, path: str) -> list[str]:
         """Those of the options that bear on this file, as they are typed. A result has its own --set."""

@@ -1,32 +1,73 @@
 """From a network to the circuit with its exact function."""
 
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
-from circuitnn.model.circuit import Circuit
+from circuitnn.logic.netlist import Netlist
+from circuitnn.model.circuit import Circuit, Fragility
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
 from circuitnn.model.network import Network, Reading
+from circuitnn.model.ports import Ports
 from circuitnn.model.progress import Progress, silent
 from circuitnn.neural.enumeration import MOST_INPUTS, can_enumerate, tabulate
+from circuitnn.neural.exact_gates import ExactGates
 from circuitnn.neural.extraction import cycle_netlist, gate_netlist
 from circuitnn.neural.recognition import NotAGate
 
 
+class NetworkGates(NamedTuple):
+    netlist: Netlist
+    fragility: Fragility = Fragility()
+
+
 @stage("reading the network as logic")
 def exact_circuit(network: Network, reading: Reading, progress: Progress = silent) -> Circuit:
-    """The circuit that agrees with every floating-point run of the network, or Undecided."""
+    """The circuit with the network's function in exact arithmetic, or Undecided."""
     network, reading = reading.completed(network), reading.resolved(network)
     if network.is_recurrent:
         return _clocked_circuit(network)
     try:
-        netlist = gate_netlist(network, reading)
+        gates = network_gates(network, reading, progress)
     except NotAGate as reason:
         from circuitnn.explainer.fitting import fit_gates
 
         check_enumerable(network, reason)
-        netlist = fit_gates(network, reading, tabulate(network, reading, progress)).netlist
-    circuit = netlist.circuit(reading.outputs(network), network.name, network.source)
-    return circuit.signed_like(network.inputs, circuit.outputs)
+        gates = NetworkGates(fit_gates(network, reading, tabulate(network, reading, progress)).netlist)
+    circuit = gates.netlist.circuit(reading.outputs(network), network.name, network.source)
+    return replace(circuit.signed_like(network.inputs, circuit.outputs), fragility=gates.fragility)
+
+
+def network_gates(network: Network, reading: Reading, progress: Progress) -> NetworkGates:
+    """A gate for each neuron. Raises NotAGate unless they are hard, or provably act so."""
+    is_hard = all(layer.activation.is_hard for layer in network.layers[:-1])
+    # Recognition is far faster on deep, sparse networks, but it sees a folded layer only as it was rounded.
+    if not (is_hard and any(layer.folded for layer in network.layers)):
+        try:
+            return NetworkGates(gate_netlist(network, reading))
+        except NotAGate:
+            if not is_hard:
+                raise
+    gates = ExactGates(network, reading)
+    if not gates.fragile or _outputs_are_certain(network, reading, progress):
+        return NetworkGates(gates.netlist)
+    loosened = partial(_loosened, network, reading, 2 * len(gates.fragile)) if gates.is_bounded else None
+    return NetworkGates(gates.netlist, Fragility(tuple(dict.fromkeys(gates.fragile.values())), loosened))
+
+
+def _outputs_are_certain(network: Network, reading: Reading, progress: Progress) -> bool:
+    """Whether a run on every input shows that rounding changes no output."""
+    try:
+        return can_enumerate(network) and bool(tabulate(network, reading, progress))
+    except Undecided:
+        return False
+
+
+def _loosened(network: Network, reading: Reading, free: int) -> Circuit:
+    netlist = ExactGates(network, reading, free).netlist
+    netlist.names[1 : netlist.input_count + 1] = [f"x{node}" for node in range(netlist.input_count)]
+    return netlist.circuit(Ports([f"y{at}" for at in range(len(netlist.outputs))]), network.name)
 
 
 def _clocked_circuit(network: Network) -> Circuit:

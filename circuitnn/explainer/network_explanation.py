@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from circuitnn.explainer.exact_circuit import check_enumerable
+from circuitnn.explainer.exact_circuit import check_enumerable, network_gates
 from circuitnn.explainer.explanation import Explanation, Subject, explain_netlist
 from circuitnn.explainer.fitting import fit_gates
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.progress import Progress
 from circuitnn.neural.enumeration import LayerActivity, can_enumerate, tabulate
-from circuitnn.neural.extraction import gate_netlist
 from circuitnn.neural.recognition import NotAGate
 
 # A neuron acts as a gate if its values when off, and when on, vary by at most this share of the step between.
@@ -24,14 +23,16 @@ _LARGEST_READABLE = 1 << 16
 def explain_network(network: Network, reading: Reading, progress: Progress) -> Explanation:
     network, reading = reading.completed(network), reading.resolved(network)
     try:
-        found = explain_netlist(gate_netlist(network, reading), reading.outputs(network), network.name)
+        netlist, fragility = network_gates(network, reading, progress)
     except NotAGate as reason:
         check_enumerable(network, reason)
         found = _by_running(network, reading, progress)
     else:
+        found = explain_netlist(netlist, reading.outputs(network), network.name)
+        found = replace(found, circuit=replace(found.circuit, fragility=fragility))
         weights = (weight for gate in found.circuit.gates for weight in gate.perceptron.weights)
         is_unreadable = max(map(abs, weights), default=0) > _LARGEST_READABLE
-        if is_unreadable and can_enumerate(network) and _is_trained(network):
+        if is_unreadable and not fragility.neurons and can_enumerate(network) and _is_trained(network):
             found = _by_running(network, reading, progress)
     return replace(found, reading=reading.describe(network))
 

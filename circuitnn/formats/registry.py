@@ -82,7 +82,7 @@ FORMATS = {
     ".cmp": _TABLE,
     ".xlsx": _TABLE,
     ".npz": Format("networks.npz", "network"),
-    ".onnx": Format("networks.onnx_file", "network"),
+    ".onnx": Format("networks.onnx.model_file", "network"),
     ".safetensors": Format("networks.safetensors_file", "network"),
 }
 

@@ -20,6 +20,8 @@ class Activation(StrEnum):
     SIGMOID = auto()
     TANH = auto()
     SIGN = auto()
+    # A sign that gives 1 at 0, as binarised networks are mostly trained with.
+    BIPOLAR = auto()
     SOFTMAX = auto()
     LINEAR = auto()
     # For a layer whose file holds only weights. A Reading replaces it, and nobody can ask for it.
@@ -45,11 +47,16 @@ class Activation(StrEnum):
         return self in (Activation.SIGMOID, Activation.TANH, Activation.SOFTMAX)
 
     @property
+    def is_hard(self) -> bool:
+        """Whether its value depends only on the sign of the sum."""
+        return self in (Activation.STEP, Activation.SIGN, Activation.BIPOLAR)
+
+    @property
     def levels(self) -> tuple[int, int] | None:
         """The values of a saturated neuron when off and when on, if the activation saturates."""
         if self in (Activation.STEP, Activation.SIGMOID):
             return 0, 1
-        return (-1, 1) if self in (Activation.SIGN, Activation.TANH) else None
+        return (-1, 1) if self in (Activation.SIGN, Activation.BIPOLAR, Activation.TANH) else None
 
 
 def sigmoid(sums: Reals | float) -> Reals:
@@ -69,6 +76,7 @@ _FUNCTIONS: Mapping[Activation, Callable[[Reals], Reals]] = {
     Activation.SIGMOID: sigmoid,
     Activation.TANH: np.tanh,
     Activation.SIGN: np.sign,
+    Activation.BIPOLAR: lambda sums: np.where(sums >= 0, 1, -1).astype(sums.dtype),
     Activation.SOFTMAX: _softmax,
     Activation.LINEAR: lambda sums: sums,
 }

@@ -3,7 +3,7 @@
 A circuit carries its Spec and its state before training. Both hold circuits in turn, so they live here.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from circuitnn.hooks import Displayable, Hooks
-from circuitnn.model.errors import NOWHERE, CircuitError, Place, counted
+from circuitnn.model.errors import NOWHERE, CircuitError, Place, counted, listing
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.expression import Expression
 from circuitnn.model.perceptron import Gate
@@ -28,6 +28,19 @@ class Probes(NamedTuple):
 
     ports: Ports = Ports(())
     sources: tuple[str | int, ...] = ()
+
+
+class Fragility(NamedTuple):
+    """The neurons, of a network that a circuit comes from, that rounding could move across a threshold."""
+
+    neurons: tuple[str, ...] = ()
+    # Makes the circuit with further inputs, which decide those neurons wherever rounding could. None if
+    # rounding could do more than that.
+    loosened: Callable[[], Circuit] | None = None
+
+    def __str__(self) -> str:
+        their = "its threshold" if len(self.neurons) == 1 else "their thresholds"
+        return f"float rounding could move {listing(self.neurons)} across {their}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,6 +85,7 @@ class Circuit(Displayable):
     offset_keys: Mapping[str, str] = field(default_factory=dict, compare=False)
     # How its file was read, where that may surprise. A verdict repeats them.
     notes: tuple[str, ...] = field(default=(), compare=False)
+    fragility: Fragility = field(default=Fragility(), compare=False, kw_only=True)
     # The value that each parameter of its file had.
     parameters: Mapping[str, int] = field(default_factory=dict, compare=False)
 

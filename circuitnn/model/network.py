@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,10 +21,10 @@ if TYPE_CHECKING:
 
 # Positions of neurons, weights or nodes.
 type Indices = NDArray[np.intp]
+# An array of Fractions or of Python's integers.
+type Rationals = NDArray[Any]
 
 READINGS = ("probability", "logit", "argmax")
-# Readers fold scalings and shifts into a layer. Error bounds allow this many roundings there.
-FOLDED_ROUNDINGS = 20
 
 # Vectors go through in blocks whose widest layer stays in the processor's cache.
 _BLOCK_VALUES = 1 << 17
@@ -37,9 +38,34 @@ _USUAL_READINGS = {
     Activation.LINEAR: "logit",
     Activation.TANH: "logit",
     Activation.SIGN: "logit",
+    Activation.BIPOLAR: "logit",
 }
 _CLASS_PORT = "class"
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,19}")
+
+
+class Folded(NamedTuple):
+    """Several operations of a file as one layer. Their exact result is `gains * (weights @ x + shifts)`."""
+
+    weights: csr_array
+    gains: Rationals
+    shifts: Rationals
+    # The sizes of the terms that make up each bias. Rounding errors grow with them, even where they cancel.
+    gross_bias: Reals
+    # How many roundings a runtime makes, besides those of the sum itself.
+    roundings: int
+
+
+class Blur(NamedTuple):
+    """The rounding errors of a hard activation that a file spells with arithmetic.
+
+    The value is within `noise` of its level, unless the sum is within `width` of 0. That is known only while
+    the sizes of a sum's terms total at most `reach`.
+    """
+
+    width: float
+    noise: float
+    reach: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +76,9 @@ class Layer:
     bias: Reals
     activation: Activation
     labels: tuple[str, ...]
-    # Set if several operations of a file were folded into this layer: the sum of the sizes of the terms
-    # that make up the bias. The file's rounding errors grow with that, even where the terms cancel.
-    gross_bias: Reals | None = None
+    # Set if `weights` and `bias` are the rounded result of several operations.
+    folded: Folded | None = None
+    blur: Blur | None = None
     # "float16" or "bfloat16", if the file holds the weights so: a runtime may then compute in that type.
     half_type: str | None = None
 
@@ -60,17 +86,36 @@ class Layer:
         if not isinstance(self.activation, Activation):
             object.__setattr__(self, "activation", Activation.named(self.activation))
 
+    @property
+    def exact(self) -> tuple[csr_array, Rationals, Rationals]:
+        """The weights, gains and shifts of the sums `gains * (weights @ x + shifts)`."""
+        if self.folded:
+            return self.folded.weights, self.folded.gains, self.folded.shifts
+        return self.weights, np.ones(len(self.bias), object), np.array([*map(Fraction, self.bias.tolist())])
+
     @cached_property
     def matrix(self) -> csr_array | Reals:
         """The weights in the form that multiplies fastest."""
-        dense = self.weights.nnz >= _DENSE_SHARE * math.prod(self.weights.shape)
-        return self.weights.toarray() if dense else self.weights
+        return _fastest(self.weights)
+
+    @cached_property
+    def _unfolded(self) -> tuple[csr_array | Reals, Reals, Reals]:
+        weights, gains, shifts = self.exact
+        return _fastest(weights), gains.astype(np.float64)[:, None], shifts.astype(np.float64)[:, None]
 
     def sums(self, signals: Reals) -> Reals:
         """w·x + b, shaped (out, vectors), of signals shaped (in, vectors)."""
+        if self.folded:
+            # A tie stays a tie only if the gain comes after the sum.
+            weights, gains, shifts = self._unfolded
+            return np.asarray(gains * (weights @ signals + shifts), signals.dtype)
         sums: Reals = self.matrix @ signals
         sums += self.bias[:, None]
         return sums
+
+
+def _fastest(weights: csr_array) -> csr_array | Reals:
+    return weights.toarray() if weights.nnz >= _DENSE_SHARE * math.prod(weights.shape) else weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)

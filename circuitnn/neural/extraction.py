@@ -14,7 +14,7 @@ from circuitnn.model.ports import Bits
 from circuitnn.neural.recognition import Gates, Levels, NotAGate, Sums, decide, recognise, require
 from circuitnn.neural.rounding import CURVE_ERROR, Mask
 
-_MOST_CLASSES = 256
+MOST_CLASSES = 256
 # The error that is allowed for a recurrent network's state is raised so many times, up to this.
 _FEEDBACK_ROUNDS, _MOST_FEEDBACK_ERROR = 4, 0.25
 
@@ -28,13 +28,20 @@ def gate_netlist(network: Network, reading: Reading) -> Netlist:
     if reading.read == "argmax":
         signals = _add_argmax(netlist, sums, last, signals)
     else:
-        gates = decide(_from_boundary(sums, last, reading), last.labels, _blur(last)).gates
-        signals = _add_layer(netlist, gates, signals, last.labels)
-    drivers, class_bits = signals.tolist(), reading.class_bits(network)
+        decisions = decide(_from_boundary(sums, last, reading), last.labels, curve_slack(last))
+        if last.activation == Activation.BIPOLAR:
+            require(decisions.below < 0, last.labels, "has a sum of 0, at which it is not off")
+        signals = _add_layer(netlist, decisions.gates, signals, last.labels)
+    set_outputs(netlist, signals.tolist(), network, reading)
+    return netlist
+
+
+def set_outputs(netlist: Netlist, drivers: list[int], network: Network, reading: Reading) -> None:
+    """From the node of each output or, under argmax, of each class but the first."""
+    class_bits = reading.class_bits(network)
     if class_bits is not None and (reading.read == "argmax" or class_bits.tolist() != [[0], [1]]):
         drivers = add_class(netlist, drivers, class_bits, reading.outputs(network).names)
     netlist.set_drivers(drivers)
-    return netlist
 
 
 def bit_netlist(network: Network) -> Netlist:
@@ -71,7 +78,7 @@ def _add_layers(network: Network, layers: Sequence[Layer], levels: Levels) -> tu
     return netlist, signals, levels
 
 
-def _blur(layer: Layer) -> float:
+def curve_slack(layer: Layer) -> float:
     """How far from its boundary a sum must be for the activation's own error not to matter."""
     return 8 * CURVE_ERROR if layer.activation.is_curved else 0
 
@@ -112,12 +119,11 @@ def _add_layer(
 
 
 def _add_argmax(netlist: Netlist, sums: Sums, layer: Layer, before: Indices) -> Indices:
-    """For each class but the first, the signal that it wins. A tie goes to the earlier class."""
-    if layer.activation not in (Activation.LINEAR, Activation.SOFTMAX) or len(layer.bias) > _MOST_CLASSES:
+    if layer.activation not in (Activation.LINEAR, Activation.SOFTMAX) or len(layer.bias) > MOST_CLASSES:
         raise NotAGate(layer.labels[0], f"is one of {len(layer.bias)} {layer.activation} scores")
     pairs = [(later, earlier) for earlier, later in combinations(range(len(layer.bias)), 2)]
     labels = tuple(f"{layer.labels[later]}_over_{layer.labels[earlier]}" for later, earlier in pairs)
-    gates = decide(sums.differences(np.array(pairs)), labels, _blur(layer)).gates
+    gates = decide(sums.differences(np.array(pairs)), labels, curve_slack(layer)).gates
     ahead = dict(zip(pairs, _add_layer(netlist, gates, before, labels).tolist(), strict=True))
     return np.array(add_wins(netlist, ahead, layer.labels))
 

@@ -83,15 +83,7 @@ class Sums(NamedTuple):
         weights = matrix.data.astype(np.float64)
         if before.excess.any():
             _check_pairs(layer, owners, before.excess)
-        products, inherited = (
-            np.bincount(owners, np.abs(weights) * each[columns], count).astype(np.float64)
-            for each in (before.peak, before.error)
-        )
-        grain = float(grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1))
-        # Where no value is negative, the sums at the peaks tell the positive total from the negative.
-        is_unsigned = (before.low >= 0).all() and (before.low + before.span >= 0).all()
-        at_peaks = np.bincount(owners, weights * before.peak[columns], count).astype(np.float64) + layer.bias
-        error = Rounding(layer).error(products, inherited, grain, at_peaks if is_unsigned else None)
+        error = sum_errors(layer, before)
         require(np.isfinite(error), layer.labels, "may overflow")
         offsets = np.bincount(owners, weights * before.low[columns], count) + layer.bias.astype(np.float64)
         weights = weights * before.span[columns]
@@ -106,6 +98,23 @@ class Sums(NamedTuple):
         between = (matrix[first] - matrix[second]).tocoo()
         offsets, error = self.offsets[first] - self.offsets[second], self.error[first] + self.error[second]
         return Sums(between.row, between.col, between.data, offsets, error)
+
+
+def sum_errors(layer: Layer, before: Levels) -> Reals:
+    """How far a runtime's sums may be from the exact ones, on any bits."""
+    matrix, count = layer.weights, len(layer.bias)
+    owners, weights = np.repeat(np.arange(count), np.diff(matrix.indptr)), matrix.data.astype(np.float64)
+    products, inherited = (
+        np.bincount(owners, np.abs(weights) * each[matrix.indices], count).astype(np.float64)
+        for each in (before.peak, before.error)
+    )
+    grain = float(grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1))
+    # Where no value is negative, the sums at the peaks tell the positive total from the negative.
+    is_unsigned = (before.low >= 0).all() and (before.low + before.span >= 0).all()
+    at_peaks = np.bincount(owners, weights * before.peak[matrix.indices], count) + layer.bias.astype(
+        np.float64
+    )
+    return Rounding(layer).error(products, inherited, grain, at_peaks if is_unsigned else None)
 
 
 class Decisions(NamedTuple):
@@ -154,11 +163,12 @@ def recognise(layer: Layer, before: Levels) -> tuple[Gates, Levels]:
         raise NotAGate(layer.labels[0], f"is {activation}")
     low, high = activation.levels
     margin = np.minimum(decisions.above, -decisions.below) - sums.error
-    if activation == Activation.SIGN:
-        require(margin > 0, layer.labels, "has a third value, since Sign(0) is 0")
+    if activation in (Activation.SIGN, Activation.BIPOLAR):
+        require(margin > 0, layer.labels, "has a sum of 0, at which it is not off")
     # A tanh is a sigmoid that is twice as high and twice as steep.
     error = (high - low) * sigmoid((low - high) * margin) + CURVE_ERROR if activation.is_curved else 0
-    return decisions.gates, Levels.of(len(layer.bias), low, high, error)
+    noise = layer.blur.noise if layer.blur else 0
+    return decisions.gates, Levels.of(len(layer.bias), low, high, error + noise)
 
 
 def _relu_levels(sums: Sums, decisions: Decisions, labels: tuple[str, ...]) -> Levels:

@@ -9,12 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.model.activations import Activation, Reals
-from circuitnn.model.network import FOLDED_ROUNDINGS, Layer
+from circuitnn.model.network import Layer
 
 type Mask = NDArray[np.bool_]
 
 # How far a runtime's sigmoid, tanh or softmax may be from the true one: eight float32 steps at 1.
 CURVE_ERROR = 2.0**-20
+# Allowed beyond a folded layer's count: our own arrays are rounded, and runtimes fuse operations.
+_FOLDING_ROUNDINGS = 8
+# The error of a value of which nothing is known. Infinity would give NaN under a weight of 0.
+_UNKNOWN = 1e30
 
 
 class _FloatType(NamedTuple):
@@ -57,16 +61,19 @@ class Rounding:
         self._type = _FLOAT_TYPES[layer.half_type or layer.bias.dtype.name]
         # A float64 network is run here in the same precision, so both runs may err.
         unit = 2.0**-self._type.digits * (2.01 if self._type.digits == 53 else 1)
-        extra = 1 if layer.gross_bias is None else FOLDED_ROUNDINGS
+        extra = layer.folded.roundings + _FOLDING_ROUNDINGS if layer.folded else 1
         # CURVE_ERROR does not cover half precision. There a curve's value is rounded once more
         # for the next layer, and sums that are a few steps apart can give the same value.
         steps = (np.diff(indptr) + extra + 2 * bool(layer.half_type)) * unit
         self._blur = 16 * unit if layer.half_type and layer.activation.is_curved else 0
+        self._reach = self._type.huge
+        if layer.blur:
+            self._blur, self._reach = layer.blur.width, min(self._reach, layer.blur.reach)
         self._share = np.where(steps < 0.5, steps / (1 - np.minimum(steps, 0.5)) * (1 + 1e-6), 1e30)
-        self._bias = np.abs(layer.bias if layer.gross_bias is None else layer.gross_bias).astype(np.float64)
+        self._bias = np.abs(layer.folded.gross_bias if layer.folded else layer.bias).astype(np.float64)
         self._weight_grain = reduce_rows(np.minimum, grains(layer.weights.data), indptr, np.inf)
         self._bias_grain = grains(layer.bias)
-        self._folded = layer.gross_bias is not None
+        self._folded = layer.folded is not None
 
     def error(self, products: Reals, inherited: Reals, grain: float, sums: Reals | None = None) -> Reals:
         """The error of each sum, given Σ|w x|, Σ|w| * error, and a power of two that divides exact inputs.
@@ -77,11 +84,11 @@ class Rounding:
         size = products + self._bias
         reach = size if sums is None else (size + np.abs(sums)) / 2
         step = np.minimum(self._weight_grain * grain, self._bias_grain)
-        digits, tiny, huge = self._type
+        digits, tiny, _ = self._type
         whole = (reach <= step * 2.0**digits) & (step >= tiny) | (products == 0)
         exact = whole & (inherited == 0) & (not self._folded)
         error: Reals = np.where(exact, 0, inherited + self._share * (size + inherited) + tiny)
-        return np.where(size < huge, error + self._blur, np.inf)
+        return np.where(size < self._reach, error + self._blur, np.inf)
 
 
 class Bounded(NamedTuple):
@@ -107,7 +114,11 @@ class BoundedLayer:
             grain = float(grains(np.unique(before.values[before.error == 0])).min(initial=1))
             products, inherited = np.abs(before.values) @ self._sizes, before.error @ self._sizes
             bounded = Bounded(sums, self._rounding.error(products, inherited, grain, sums))
-            return bounded, _activated(bounded, self._layer.activation)
+            values, error = _activated(bounded, self._layer.activation)
+            if blur := self._layer.blur:
+                is_known = is_certain(sums, bounded.error) if blur.width else np.isfinite(bounded.error)
+                error = np.where(is_known, error + blur.noise, _UNKNOWN)
+            return bounded, Bounded(values, error)
 
 
 def _activated(sums: Bounded, activation: Activation) -> Bounded:

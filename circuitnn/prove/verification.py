@@ -29,6 +29,7 @@ from circuitnn.prove.constraints import (
     table_pairing,
 )
 from circuitnn.prove.coverage import proved_inputs, table_gaps
+from circuitnn.prove.fragility import under_rounding
 from circuitnn.prove.pairing import describe_pairing, pair
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.replay import replay
@@ -62,7 +63,8 @@ def verify(
     if verdict and len(spec.assertions) < stated:
         message = f"{verdict.message}, but some assertions read gates that this circuit no longer has"
         verdict = replace(verdict, status="passed", message=message)
-    return replace(verdict, notes=(*_notes(circuit, spec, match), *verdict.notes))
+    verdict = replace(verdict, notes=(*_notes(circuit, spec, match), *verdict.notes))
+    return under_rounding(verdict, circuit, spec, match)
 
 
 def equivalent(

@@ -168,7 +168,7 @@ def test_hardening_would_be_wrong(tmp_path):
 def test_what_cannot_be_established_is_undecided(cli, tmp_path):
     rng = np.random.default_rng(0)
     wide = [(rng.normal(size=(60, 4)) / 8, np.zeros(4), "Tanh"), (np.ones((4, 1)), [0.1], "Sigmoid")]
-    on_the_boundary = [([[0.1], [0.2]], [-0.3], "Sigmoid")]
+    on_the_boundary = [([[0.1], [0.2]], [0], "Relu"), ([[1]], [-0.3], "Sigmoid")]
     for layers, words in (wide, "too large to run on every one"), (on_the_boundary, "rounding could change"):
         status, out, err = cli("explain", save_layers(tmp_path / "m.onnx", layers), "-o", tmp_path / "m.yaml")
         assert (status, out) == (3, "") and words in err and not (tmp_path / "m.yaml").exists()

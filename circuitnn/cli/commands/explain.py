@@ -129,6 +129,10 @@ def _print_claim(found: Explanation, network: Network) -> None:
         )
     elif any(neuron.not_a_gate for neuron in found.neurons):
         say("Some neurons are not gates, so each gate was fitted to the network's truth table.")
+    if found.circuit.fragility.neurons:
+        claim = f" this is the network's function in exact arithmetic, but {found.circuit.fragility}"
+        say(styled("passed:", "passed"), one_line(claim))
+        return
     precision = network.layers[-1].half_type or network.layers[-1].bias.dtype
     say(
         styled("proved:", "proved"),
@@ -138,7 +142,8 @@ def _print_claim(found: Explanation, network: Network) -> None:
 
 def _report(found: Explanation) -> dict[str, Any]:
     return {
-        "status": "passed" if found.left_out else "proved",
+        "status": "passed" if found.left_out or found.circuit.fragility.neurons else "proved",
+        "fragile": found.circuit.fragility.neurons,
         "left_out": found.left_out,
         "reading": found.reading,
         "inputs": found.circuit.inputs.names,

@@ -11,8 +11,8 @@ from onnx_models import all_rows, from_text, printed, run_model, save_layers
 
 import circuitnn
 from circuitnn import CircuitError
-from circuitnn.formats.networks import onnx_arithmetic
-from circuitnn.formats.networks.onnx_operators import OPERATORS
+from circuitnn.formats.networks.onnx import arithmetic
+from circuitnn.formats.networks.onnx.operators import OPERATORS
 
 AND = "float[2,1] W = {2, 2}, float[1] B = {-3}"
 # The signature, constants and nodes of a model, and its outputs for 00, 01, 10 and 11.
@@ -147,7 +147,7 @@ def test_half_precision_weights_are_judged_in_half_precision(tmp_path):
         return circuitnn.verify(tmp_path / "n.npz", against=key).status
 
     assert np.float16(4096) + np.float16(1) - np.float16(4096) == 0
-    assert status([4096, 1], -4096, "f2") == "undecided"
+    assert status([4096, 1], -4096, "f2") == "passed"
     assert status([4096, 1], -4096, "f4") == status([0.7, 0.7], -1, "f2") == "proved"
 
 
@@ -166,7 +166,7 @@ def test_the_guard_catches_a_wrong_entry_in_the_table(tmp_path, monkeypatch, end
     nodes = f"z = Gemm(x, W, B) s = Sub(z, B) {ending}"
     path = from_text(tmp_path / "m.onnx", "(float[N,2] x) => (float[N,1] y)", AND, nodes)
     circuitnn.load(path)
-    monkeypatch.setitem(OPERATORS, "Sub", replace(OPERATORS["Sub"], follow=onnx_arithmetic.add))
+    monkeypatch.setitem(OPERATORS, "Sub", replace(OPERATORS["Sub"], follow=arithmetic.add))
     with pytest.raises(CircuitError, match=r"misread: on the inputs .* reference evaluator gives"):
         circuitnn.load(path)
 

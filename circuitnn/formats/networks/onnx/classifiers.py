@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
-from circuitnn.formats.networks import onnx_arithmetic as arithmetic
-from circuitnn.formats.networks.onnx_arithmetic import Attributes
-from circuitnn.formats.networks.onnx_flow import (
+from circuitnn.formats.networks.onnx import arithmetic
+from circuitnn.formats.networks.onnx.arithmetic import Attributes
+from circuitnn.formats.networks.onnx.flow import (
     Array,
     Decision,
     Flow,
@@ -17,7 +16,7 @@ from circuitnn.formats.networks.onnx_flow import (
     as_constant,
     as_flow,
 )
-from circuitnn.formats.networks.onnx_stage import Stage
+from circuitnn.formats.networks.stage import Stage
 from circuitnn.model.activations import Activation
 
 TRANSFORMS = {b"NONE": Activation.LINEAR, b"LOGISTIC": Activation.SIGMOID, b"SOFTMAX": Activation.SOFTMAX}
@@ -39,10 +38,9 @@ def _second_probability(stage: Stage) -> Stage | None:
     """If the stage is `1 - p, p` for a sigmoid's p, then p alone: the second wins exactly when p > 0.5."""
     if not stage.layers or stage.layers[-1].activation != Activation.SIGMOID or stage.weights.shape != (2, 1):
         return None
-    if stage.roundings or stage.weights.toarray().tolist() != [[-1], [1]] or stage.bias.tolist() != [1, 0]:
+    if stage.roundings or stage.matrix.toarray().tolist() != [[-1], [1]] or stage.bias.tolist() != [1, 0]:
         return None
-    zero, one = np.zeros(1), sparse.csr_array(np.ones((1, 1)))
-    return replace(stage, weights=one, bias=zero, gross_bias=zero, has_matrix=False, has_operations=False)
+    return stage.restarted(1)
 
 
 def _relabelled(labels: Value, decision: Value) -> Decision:

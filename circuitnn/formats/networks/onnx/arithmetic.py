@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from onnx import helper
 
-from circuitnn.formats.networks.onnx_flow import (
+from circuitnn.formats.networks.onnx.flow import (
     Array,
     Decision,
     DType,
@@ -19,7 +19,7 @@ from circuitnn.formats.networks.onnx_flow import (
     as_constant,
     as_flow,
 )
-from circuitnn.formats.networks.onnx_stage import is_power_of_two
+from circuitnn.formats.networks.stage import USUAL_EPSILON, is_power_of_two, rationals
 from circuitnn.model.activations import Activation, Reals
 
 # A node's attributes, and `opset`: the version of its domain.
@@ -70,7 +70,8 @@ def divide(attributes: Attributes, left: Value, right: Value) -> Flow | Mapped |
     if not divisor.all():
         raise Unsupported("it divides by zero")
     if flow.dtype.kind == "f":
-        return flow.scaled(1 / divisor.astype(np.float64))
+        flow, divisors = flow.per_neuron(divisor)
+        return flow.then(flow.stage.scaled(1 / rationals(divisors)))
     flow, divisors = flow.scaled(np.sign(divisor)).per_neuron(np.abs(divisor.astype(np.float64)))
     return flow if (divisors == 1).all() else Mapped(flow, flow.dtype, partial(_before_division, divisors))
 
@@ -112,11 +113,9 @@ def _matrix(value: Value, transposed: int | None) -> Array | Flow:
 def batch_normalization(attributes: Attributes, value: Value, *parameters: Value) -> Flow:
     flow = as_flow(value)
     channels = (-1, *[1] * (flow.codes.ndim - 2))
-    scale, bias, mean, variance = (
-        as_constant(each).astype(np.float64).reshape(channels) for each in parameters
-    )
-    factor = scale / np.sqrt(variance + attributes.get("epsilon", float(np.float32(1e-5))))
-    return flow.shifted(-mean).scaled(factor, roundings=5).shifted(bias)
+    scale, bias, mean, variance = (flow.per_neuron(as_constant(x).reshape(channels))[1] for x in parameters)
+    epsilon = attributes.get("epsilon", USUAL_EPSILON)
+    return flow.then(flow.stage.normalised(scale, bias, mean, variance + epsilon))
 
 
 def activate(activation: Activation, attributes: Attributes, value: Value) -> Flow:

@@ -4,10 +4,8 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from circuitnn.formats.networks import onnx_arithmetic as arithmetic
-from circuitnn.formats.networks import onnx_classifiers as classifiers
-from circuitnn.formats.networks import onnx_shapes as shapes
-from circuitnn.formats.networks.onnx_flow import Value
+from circuitnn.formats.networks.onnx import arithmetic, classifiers, shapes
+from circuitnn.formats.networks.onnx.flow import Value
 from circuitnn.model.activations import Activation
 
 ML = "ai.onnx.ml"

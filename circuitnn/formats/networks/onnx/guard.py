@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from circuitnn.formats.networks.onnx_classifiers import class_labels
-from circuitnn.formats.networks.onnx_flow import Array
-from circuitnn.formats.networks.onnx_graph import MALFORMED, OnnxGraph, OnnxNode
-from circuitnn.formats.networks.onnx_reference import evaluator
-from circuitnn.formats.networks.onnx_tracing import Traced, label_texts
+from circuitnn.formats.networks.onnx.classifiers import class_labels
+from circuitnn.formats.networks.onnx.flow import Array
+from circuitnn.formats.networks.onnx.graph import MALFORMED, OnnxGraph, OnnxNode
+from circuitnn.formats.networks.onnx.reference import evaluator
+from circuitnn.formats.networks.onnx.tracing import Traced, label_texts
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, listing
 from circuitnn.model.network import Network

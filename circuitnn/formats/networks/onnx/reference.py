@@ -6,9 +6,9 @@ import numpy as np
 from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
-from circuitnn.formats.networks.onnx_arithmetic import flattened
-from circuitnn.formats.networks.onnx_flow import Array
-from circuitnn.formats.networks.onnx_graph import OnnxNode
+from circuitnn.formats.networks.onnx.arithmetic import flattened
+from circuitnn.formats.networks.onnx.flow import Array
+from circuitnn.formats.networks.onnx.graph import OnnxNode
 
 # The evaluator's older versions of these depart from the specification: it normalises as in training,
 # and inserts axes one by one. Their meaning is that of the version here.

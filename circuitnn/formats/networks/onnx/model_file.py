@@ -37,7 +37,7 @@ def _model(network: Network) -> onnx.ModelProto:
         producer_name="circuitnn",
     )
     if network.is_recurrent:
-        from circuitnn.formats.networks.onnx_scan import CYCLE_ENDS, add_scan
+        from circuitnn.formats.networks.onnx.scan import CYCLE_ENDS, add_scan
 
         cycle = onnx.GraphProto()
         _add_layers(cycle, network.core, *CYCLE_ENDS)
@@ -55,8 +55,11 @@ def _add_layers(graph: onnx.GraphProto, network: Network, signal: str, last: str
     graph.input.append(helper.make_tensor_value_info(signal, real, ["batch", network.inputs.width]))
     graph.output.append(helper.make_tensor_value_info(last, real, ["batch", network.outputs.width]))
     nodes, constants = graph.node, graph.initializer
-    if any(layer.activation == Activation.STEP for layer in network.layers):
-        constants.append(onnx.numpy_helper.from_array(np.zeros((), dtype), "zero"))
+    numbers = {Activation.STEP: {"zero": 0}, Activation.BIPOLAR: {"zero": 0, "on": 1, "off": -1}}
+    needed = {
+        name: value for layer in network.layers for name, value in numbers.get(layer.activation, {}).items()
+    }
+    constants.extend(onnx.numpy_helper.from_array(np.array(needed[name], dtype), name) for name in needed)
     for index, (layer, arrays) in enumerate(zip(network.layers, dense_layers(network), strict=True)):
         weights, bias, sums, fired = f"W{index}", f"b{index}", f"sums{index}", f"fired{index}"
         for name, array in zip((weights, bias), arrays, strict=True):
@@ -67,6 +70,9 @@ def _add_layers(graph: onnx.GraphProto, network: Network, signal: str, last: str
         if layer.activation == Activation.STEP:
             nodes.append(helper.make_node("Greater", [sums, "zero"], [fired]))
             nodes.append(helper.make_node("Cast", [fired], [signal], to=real))
+        elif layer.activation == Activation.BIPOLAR:
+            nodes.append(helper.make_node("GreaterOrEqual", [sums, "zero"], [fired]))
+            nodes.append(helper.make_node("Where", [fired, "on", "off"], [signal]))
         else:
             operator = "Identity" if layer.activation == Activation.LINEAR else layer.activation.capitalize()
             nodes.append(helper.make_node(operator, [sums], [signal]))
@@ -79,7 +85,7 @@ def read(data: bytes, context: Context) -> Network:
     description = replace(description, activations=None)
     if not description.state:
         return _traced_network(model, description, context)
-    from circuitnn.formats.networks.onnx_scan import changed_error, cycle_model
+    from circuitnn.formats.networks.onnx.scan import changed_error, cycle_model
 
     network = _traced_network(cycle_model(model), description, context)
     ours = _model(network)
@@ -90,9 +96,9 @@ def read(data: bytes, context: Context) -> Network:
 
 
 def _traced_network(model: onnx.ModelProto, description: Description, context: Context) -> Network:
-    from circuitnn.formats.networks.onnx_graph import OnnxGraph
-    from circuitnn.formats.networks.onnx_guard import check_against_reference
-    from circuitnn.formats.networks.onnx_tracing import trace
+    from circuitnn.formats.networks.onnx.graph import OnnxGraph
+    from circuitnn.formats.networks.onnx.guard import check_against_reference
+    from circuitnn.formats.networks.onnx.tracing import trace
 
     graph = OnnxGraph.of(model)
     traced = trace(graph)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from circuitnn.formats.networks.onnx_stage import Stage
+from circuitnn.formats.networks.stage import Stage
 from circuitnn.model.activations import Reals
 
 type Array = NDArray[Any]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from circuitnn.formats.networks.onnx_arithmetic import Attributes, flattened
-from circuitnn.formats.networks.onnx_flow import (
+from circuitnn.formats.networks.onnx.arithmetic import Attributes, flattened
+from circuitnn.formats.networks.onnx.flow import (
     Array,
     Flow,
     Unsupported,

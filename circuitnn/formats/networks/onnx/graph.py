@@ -7,9 +7,9 @@ from typing import NamedTuple
 import onnx
 from onnx import helper, numpy_helper
 
-from circuitnn.formats.networks.onnx_arithmetic import Attributes
-from circuitnn.formats.networks.onnx_flow import Array, DType, Unsupported
-from circuitnn.formats.networks.onnx_operators import ML, NEWEST_OPSETS, OPERATORS, Operator
+from circuitnn.formats.networks.onnx.arithmetic import Attributes
+from circuitnn.formats.networks.onnx.flow import Array, DType, Unsupported
+from circuitnn.formats.networks.onnx.operators import ML, NEWEST_OPSETS, OPERATORS, Operator
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.ordering import dependency_order
 

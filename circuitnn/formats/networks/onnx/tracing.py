@@ -9,8 +9,8 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from circuitnn.formats.networks import onnx_arithmetic as arithmetic
-from circuitnn.formats.networks.onnx_flow import (
+from circuitnn.formats.networks.onnx import arithmetic
+from circuitnn.formats.networks.onnx.flow import (
     Array,
     Decision,
     DType,
@@ -22,10 +22,10 @@ from circuitnn.formats.networks.onnx_flow import (
     Value,
     as_flow,
 )
-from circuitnn.formats.networks.onnx_graph import MALFORMED, SUPPORTED, OnnxGraph, OnnxNode, refusal
-from circuitnn.formats.networks.onnx_operators import ELEMENT_TYPES
-from circuitnn.formats.networks.onnx_reference import evaluator
-from circuitnn.formats.networks.onnx_stage import Stage
+from circuitnn.formats.networks.onnx.graph import MALFORMED, SUPPORTED, OnnxGraph, OnnxNode, refusal
+from circuitnn.formats.networks.onnx.operators import ELEMENT_TYPES
+from circuitnn.formats.networks.onnx.reference import evaluator
+from circuitnn.formats.networks.stage import Stage
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Layer
