@@ -40,6 +40,7 @@ def test_sub_circuits_by_position_by_name_and_nested(circuits):
             assert circuit(p=p, q=q) == {"y": p + q + ((p + 1) % 16 + q << 5), "c": p & q & 1}
 
 
+@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_python_numbers_count_as_they_print():
     gate = {"inputs": ("a", "b"), "weights": np.array([0.1, 0.2], np.float32), "bias": Fraction(-3, 10)}
     circuit = circuitnn.from_dict({"inputs": ["a", "b"], "outputs": ["y"], "gates": {"y": gate}})

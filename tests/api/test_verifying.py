@@ -61,6 +61,7 @@ def test_checking_nothing_is_an_error(checks):
         verdict(checks)
 
 
+@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_a_tie_is_pointed_out():
     result = verdict(
         "spec: {y: a & b}", OR_GATE.replace("a | b", "{inputs: [a, b], weights: [0.1, 0.2], bias: -0.3}")

@@ -84,6 +84,7 @@ def shape(text):
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_comments_and_other_sections_are_kept(tmp_path, style):
     text = HEAD + STYLES[style] + TAIL
     written = filled(tmp_path, text.encode()).decode()

@@ -139,6 +139,7 @@ def test_gradients_pass_through_a_long_chain(xor):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_a_forgotten_gate_of_a_random_circuit_is_learned_again(seed):
     original = random_circuit(seed, inputs=5, gates=8, max_fanin=3)
     forgotten = random.Random(seed).choice(original.cone()).name
