@@ -1,13 +1,13 @@
 """Clocked circuits, beside Verilator."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 import circuitnn
-from benchmarks.measure import best_seconds, print_table
+from benchmarks.measure import best_in_turns, print_table
 from benchmarks.verilator import ROW_STEP, Verilator
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.packing import pack
@@ -17,7 +17,7 @@ CIRCUITS = ["s1423", "s5378", "s15850", "s38417"]
 CYCLES = 1 << 16
 STREAMS = 4096
 STREAM_CYCLES = 256
-REPEATS = 7
+ROUNDS = 3
 
 
 def run(corpus: Path) -> None:
@@ -44,33 +44,25 @@ def _rows(path: Path) -> tuple[Sequence[object], Sequence[object]]:
     peer, bits = Verilator(path), _random_bits(simulator, CYCLES)
     rows, expected = _packed_rows(bits), _packed_rows(simulator.run_cycles(bits))
     results = np.zeros_like(expected)
-    theirs, ours = (
-        _rate(CYCLES, lambda: peer.run(rows, results)),
-        _rate(CYCLES, lambda: simulator.run_cycles(bits)),
-    )
-    assert np.array_equal(results, expected)
-    one = path.stem, theirs, ours, ours / theirs, peer.build_seconds, set_up, set_up / peer.build_seconds
-    packed, unpacked, moving = _many_streams(simulator)
-    return one, (path.stem, packed, packed / theirs, unpacked, unpacked / theirs, moving / unpacked)
-
-
-def _many_streams(simulator: Simulator) -> tuple[float, float, float]:
-    """The rates on packed words, on bytes, and of only reading those bytes and filling a result."""
+    streams = _random_bits(simulator, STREAMS, STREAM_CYCLES)
     simulator.prepare(1 << 40, streams=STREAMS)
-    bits = _random_bits(simulator, STREAMS, STREAM_CYCLES)
-    words, results = _packed_streams(bits), simulator.run_cycles(bits)
-    assert np.array_equal(results[-1], simulator.run_cycles(bits[-1]))
-    assert np.array_equal(simulator.run_cycles_packed(words), _packed_streams(results))
-    cycles = STREAMS * STREAM_CYCLES
+    words, outputs = _packed_streams(streams), simulator.run_cycles(streams)
+    jobs = [
+        lambda: peer.run(rows, results),
+        lambda: simulator.run_cycles(bits),
+        lambda: simulator.run_cycles_packed(words),
+        lambda: simulator.run_cycles(streams),
+        lambda: (streams.max(), outputs.fill(1)),
+    ]
+    assert np.array_equal(outputs[-1], simulator.run_cycles(streams[-1]))
+    assert np.array_equal(simulator.run_cycles_packed(words), _packed_streams(outputs))
+    cycles = np.array([CYCLES] * 2 + [STREAMS * STREAM_CYCLES] * 3)
+    theirs, ours, packed, unpacked, moving = cycles / best_in_turns(jobs, ROUNDS) / 1e6
+    assert np.array_equal(results, expected)
     return (
-        _rate(cycles, lambda: simulator.run_cycles_packed(words)),
-        _rate(cycles, lambda: simulator.run_cycles(bits)),
-        _rate(cycles, lambda: (bits.max(), np.ones_like(results))),
+        (path.stem, theirs, ours, ours / theirs, peer.build_seconds, set_up, set_up / peer.build_seconds),
+        (path.stem, packed, packed / theirs, unpacked, unpacked / theirs, moving / unpacked),
     )
-
-
-def _rate(cycles: int, job: Callable[[], object]) -> float:
-    return cycles / best_seconds(job, REPEATS) / 1e6
 
 
 def _random_bits(simulator: Simulator, *shape: int) -> Bits:

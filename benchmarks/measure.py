@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,14 +21,24 @@ class Usage(NamedTuple):
     status: int
 
 
-def best_seconds(job: Callable[[], object], repeats: int = 3) -> float:
-    """The shortest of several wall-clock times, which is the least disturbed."""
+def best_seconds(
+    job: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> float:
+    """The shortest of several times, which is the least disturbed."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def best_in_turns(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """The least CPU time of each job. They take turns, since the speed of the machine drifts."""
+    best = [inf] * len(jobs)
+    for _, (index, job) in product(range(rounds), enumerate(jobs)):
+        best[index] = min(best[index], best_seconds(job, clock=time.process_time))
+    return best
 
 
 def measure_process(*command: object) -> Usage:

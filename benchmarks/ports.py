@@ -7,7 +7,7 @@ import numpy as np
 
 import circuitnn
 from benchmarks.c_baseline import CBaseline
-from benchmarks.measure import best_seconds, print_table
+from benchmarks.measure import best_in_turns, print_table
 from circuitnn.logic.lowering import lower
 from circuitnn.simulate.packing import random_words
 from circuitnn.simulate.simulator import Simulator
@@ -47,7 +47,6 @@ def _row(path: Path) -> Sequence[object]:
         lambda: simulator.run_packed(words),
         lambda: simulator.run_packed(words, out=out),
     ]
-    # They take turns, since the speed of memory drifts.
-    in_c, moving, ours, given = np.min([[*map(best_seconds, jobs)] for _ in range(ROUNDS)], axis=0).tolist()
+    in_c, moving, ours, given = best_in_turns(jobs, ROUNDS)
     assert np.array_equal(out, expected.T) and np.array_equal(simulator.run_packed(words), out)
     return path.stem, ports, logic.operation_count, n, 1e3 * ours, in_c / ours, ours / moving, given / moving
