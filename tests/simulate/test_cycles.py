@@ -14,11 +14,12 @@ from circuitnn.model.evaluator import output_rows
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.simulate import tiers
 from circuitnn.simulate.clocked import engine, groups, wide_stream
-from circuitnn.simulate.native.jit import best_simd, host_features
+from circuitnn.simulate.native.jit import best_simd
 from circuitnn.simulate.packing import pack
 from circuitnn.simulate.simulator import Simulator
 
-PATHS = ["integers", "tape-portable", "tape-avx512", "unrolled-avx2", "unrolled-avx512", "lookups-avx512"]
+PATHS = ["integers", "tape-portable", "tape"]
+PATHS += [f"{kind}-{simd}" for kind in ("unrolled", "lookups") for simd in ("avx2", "avx512")]
 
 
 @pytest.fixture(params=PATHS)
@@ -28,9 +29,7 @@ def simulator_of(request, monkeypatch):
     monkeypatch.setenv("CIRCUITNN_SIMD", simd)
     if simd and best_simd() != simd:
         pytest.skip(f"this processor has no {simd}")
-    if kind == "lookups" and "avx512vbmi" not in host_features():
-        pytest.skip("this processor has no AVX-512 VBMI")
-    monkeypatch.setattr(wide_stream, "_STEP_TIME", 1e9 if kind == "lookups" else 0)
+    monkeypatch.setitem(wide_stream._STEP_TIMES, simd, 1e9 if kind == "lookups" else -1e9)
     monkeypatch.setattr(tiers, "_LLVM_WORK", 1 << 60 if kind == "integers" else -1 << 60)
     monkeypatch.setattr(engine, "_UNROLL_AFTER", 1 << 60 if kind == "tape" else 0)
     monkeypatch.setattr(engine, "_SLICE_OPERATIONS", 5000)

@@ -1,10 +1,12 @@
-"""Lays one cycle out as table look-ups, 64 side by side, on signals that are single bits in memory.
+"""Lays one cycle out as table look-ups, a word of them side by side, on signals that are single bits.
 
-The memory is cache lines of 512 bits: the state, and then a word for each 64 inputs or look-ups.
+The memory is lines, each as many bits as one shuffle can pick from. It holds the state, a word for each
+word of inputs or look-ups, and the next state.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from circuitnn.logic.literals import is_inverted, node_of
@@ -13,9 +15,6 @@ from circuitnn.model.deadline import in_time
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.kernels.mapping import Program, rewired
 from circuitnn.simulate.kernels.scheduling import schedule
-
-LANES = 64
-LINE_BITS = 512
 
 
 class Lookup(NamedTuple):
@@ -28,27 +27,31 @@ class Lookup(NamedTuple):
 class Lookups:
     """`inner`, `outputs` and `next` are words of look-ups. Those of `inner` follow the inputs in memory."""
 
-    def __init__(self, cone: Cone, program: Program) -> None:
+    def __init__(self, cone: Cone, program: Program, lanes: int, line_bits: int) -> None:
         self._steps = steps = program.steps
         self.input_count = cone.input_count - cone.state_count
-        self.state_lines = -(-cone.state_count // LINE_BITS)
-        first = self.state_lines * LINE_BITS
+        self.state_lines = -(-cone.state_count // line_bits)
+        first = self.state_lines * line_bits
         self._places = {1 + index: first + index for index in range(self.input_count)}
         self._places.update((1 + self.input_count + index, index) for index in range(cone.state_count))
-        end = first + -(-self.input_count // LANES) * LANES
+        end = first + -(-self.input_count // lanes) * lanes
 
         levels = _levels(program)
         self.depth = 1 + len(levels)
         self.inner: list[list[Lookup]] = []
         for level in levels:
-            for nodes in in_time(_words(level)):
+            for nodes in in_time(batched(level, lanes, strict=False)):
                 self.inner.append([self._lookup(*steps[node]) for node in nodes])
-                self._places.update(zip(nodes, range(end, end + LANES), strict=False))
-                end += LANES
-        self.line_count = -(-end // LINE_BITS)
+                self._places.update(zip(nodes, range(end, end + lanes), strict=False))
+                end += lanes
+        self.line_count = -(-end // line_bits)
         results = [*map(self._result, in_time(program.outputs))]
-        self.output_count = len(results) - cone.state_count
-        self.outputs, self.next = _words(results[: self.output_count]), _words(results[self.output_count :])
+        output_count = len(results) - cone.state_count
+        self.outputs = [*batched(results[:output_count], lanes, strict=False)]
+        self.next = [*batched(results[output_count:], lanes, strict=False)]
+        self.shuffle_count = sum(
+            _shuffle_count(word, line_bits) for word in in_time([*self.inner, *self.outputs, *self.next])
+        )
 
     def _result(self, literal: int) -> Lookup:
         """An output repeats its node's look-up, which is cheaper than to store that and fetch it again."""
@@ -63,6 +66,12 @@ class Lookups:
         return Lookup(rewired(table, (a, b, c), (0, 0, 0)), (places[a], places[b], places[c]))
 
 
+def _shuffle_count(word: Sequence[Lookup], line_bits: int) -> int:
+    """Each operand takes one for each line that it reads."""
+    operands = zip(*(lookup.places for lookup in word), strict=True)
+    return sum(len({place // line_bits for place in places if place is not None}) for places in operands)
+
+
 def _levels(program: Program) -> list[list[int]]:
     """The steps that other steps read, by level. Those that are near in the circuit stay near."""
     operands = {node: reads for node, (_, reads) in program.steps.items()}
@@ -74,7 +83,3 @@ def _levels(program: Program) -> list[list[int]]:
             depths[node] = 1 + max(depths.get(operand, 0) for operand in operands[node])
             levels[depths[node]].append(node)
     return [levels[depth] for depth in sorted(levels)]
-
-
-def _words[Item](items: list[Item]) -> list[list[Item]]:
-    return [items[start : start + LANES] for start in range(0, len(items), LANES)]
