@@ -1,9 +1,8 @@
 """Arguments and options that several commands share."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
@@ -19,24 +18,14 @@ from circuitnn.model.numbers import parse_bus_value, parse_number
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import Table
 
-
-class Report(StrEnum):
-    text = "text"
-    json = "json"
-
-
-class Read(StrEnum):
-    probability = "probability"
-    logit = "logit"
-    argmax = "argmax"
-
-
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="Its extension gives the format.", show_default=False)
 ]
 Output = Annotated[Path, typer.Option("-o", "--output", help="The file to write.", show_default=False)]
 OptionalOutput = Annotated[Path | None, typer.Option("-o", "--output", help="A file to write.")]
-Format = Annotated[Report, typer.Option("--format", case_sensitive=False, help="How to report.")]
+Format = Annotated[
+    Literal["text", "json"], typer.Option("--format", case_sensitive=False, help="How to report.")
+]
 Assignments = Annotated[
     list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Input values, such as a=1 b=0x2F.")
 ]
@@ -77,7 +66,8 @@ class Reader(NamedTuple):
         str | None, typer.Option(metavar="LOW,HIGH", help="For a network: the inputs that stand for 0 and 1.")
     ] = None
     read: Annotated[
-        Read | None, typer.Option(case_sensitive=False, help="For a network: how outputs become bits.")
+        Literal["probability", "logit", "argmax"] | None,
+        typer.Option(case_sensitive=False, help="For a network: how outputs become bits."),
     ] = None
     activations: Annotated[
         str | None, typer.Option(metavar="HIDDEN,LAST", help="For a network file that holds only weights.")
@@ -86,7 +76,7 @@ class Reader(NamedTuple):
 
     @property
     def reading(self) -> Reading:
-        return Reading.of(self.input_levels, self.read and self.read.value, self.activations)
+        return Reading.of(self.input_levels, self.read, self.activations)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ from time import monotonic
 from typing import Any
 
 from circuitnn.cli.output import note, one_line
-from circuitnn.model.progress import Progress
 
 _SECONDS_BEFORE_BAR = 0.5
 _SECONDS_BETWEEN_LINES = 5.0
@@ -39,7 +38,7 @@ class ProgressDisplay:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator[ProgressDisplay]:
     display = ProgressDisplay()
     try:
         yield display

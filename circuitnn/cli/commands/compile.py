@@ -1,8 +1,7 @@
 """`circuitnn compile`"""
 
-from enum import StrEnum
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,23 +23,18 @@ _LISTED_NEURONS = 40
 _LISTED_WEIGHTS = 200
 
 
-class Compiled(StrEnum):
-    step = Activation.STEP
-    relu = Activation.RELU
-    sigmoid = Activation.SIGMOID
-
-
 def command(
     reader: options.Reader,
     file: options.File,
     output: options.OptionalOutput = None,
     activation: Annotated[
-        Compiled, typer.Option(case_sensitive=False, help="The activation of every layer.")
-    ] = Compiled.step,
+        Literal["step", "relu", "sigmoid"],
+        typer.Option(case_sensitive=False, help="The activation of every layer."),
+    ] = "step",
     optimize: Annotated[
         bool, typer.Option("--optimize", help="Restructure the logic for the fewest neurons.")
     ] = False,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> None:
     """Turn a circuit into a layered network that is certified to equal it."""
     if output and format_of(output).holds != "network":
@@ -50,17 +44,17 @@ def command(
         )
     circuit = as_circuit(reader.load_logic(file))
     with progress_bar() as progress:
-        network = compile(circuit, activation.value, optimize, progress=progress)
+        network = compile(circuit, activation, optimize, progress=progress)
         if output:
             progress(f"Writing {output}", None)
             save(network, output)
-    tolerance = SIGMOID_TOLERANCE if activation is Compiled.sigmoid else 0
-    if format is options.Report.json:
+    tolerance = SIGMOID_TOLERANCE if activation == Activation.SIGMOID else 0
+    if format == "json":
         print_json(
             {
                 "file": str(file),
                 "output": output and str(output),
-                "activation": activation.value,
+                "activation": activation,
                 "sizes": network.sizes,
                 "layers": len(network.layers),
                 "neurons": sum(network.sizes[1:]),

@@ -14,7 +14,7 @@ def command(
     reader: options.Reader,
     file: options.File,
     output: options.Output,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> None:
     """Write a circuit or a table in another format."""
     to_network, reading = format_of(output).holds == "network", reader.reading
@@ -31,7 +31,7 @@ def command(
 
         if gap := missing_rows(thing.spec.table):
             note(f"this writes the gates, which say more than their truth_table: {gap}")
-    if format is options.Report.json:
+    if format == "json":
         print_json({"file": str(file), "output": str(output)})
     else:
         say(f"Wrote {output}")

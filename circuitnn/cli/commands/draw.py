@@ -43,7 +43,7 @@ def command(
     random: options.Random = None,
     seed: options.Seed = 0,
     cycles: options.Cycles = None,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> int | None:
     """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page.
 
@@ -71,7 +71,7 @@ def command(
         cycles=run,
         **reading,
     )
-    if format is options.Report.json:
+    if format == "json":
         print_json({"file": str(file), "output": str(output), "shows": picture.note, "whole": picture.whole})
     else:
         say(f"Wrote {output}" if picture.whole else f"Wrote {output}, with {picture.note}")

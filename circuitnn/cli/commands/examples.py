@@ -13,7 +13,7 @@ from circuitnn.model.errors import CircuitError, Place, counted, listing
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")] = Path("circuits"),
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> None:
     """Copy the bundled circuits to a folder. No file that you changed is overwritten."""
     bundled = _bundled_folder()
@@ -26,7 +26,7 @@ def command(
             path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_file(path) as stream:
                 stream.write(data)
-    if format is options.Report.json:
+    if format == "json":
         print_json({"folder": str(folder), "files": [str(path) for path in copies]})
     else:
         say(f"Copied {counted(len(copies), 'file')} to {folder}. Try: circuitnn run {folder / 'xor3.yaml'}")

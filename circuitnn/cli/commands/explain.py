@@ -27,7 +27,7 @@ def command(
     reader: options.Reader,
     file: options.File,
     output: options.OptionalOutput = None,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> None:
     """Name what each neuron computes, print the formula, and write the exact circuit.
 
@@ -40,7 +40,7 @@ def command(
         found = explain(thing, **asdict(reader.reading), progress=progress)
     if output:
         save(found.circuit, output)
-    if format is options.Report.json:
+    if format == "json":
         print_json({"file": str(file), "output": output and str(output), **_report(found)})
         return
     if isinstance(thing, Network):

@@ -14,7 +14,7 @@ from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Ports
 
 
-def command(reader: options.Reader, file: options.File, format: options.Format = options.Report.text) -> None:
+def command(reader: options.Reader, file: options.File, format: options.Format = "text") -> None:
     """Show the ports and size of a circuit or network, and how much error its weights can take."""
     reading = reader.reading
     thing = reader.load(file)
@@ -23,7 +23,7 @@ def command(reader: options.Reader, file: options.File, format: options.Format =
     else:
         thing = circuit_of(thing)
     facts = info(thing, reading.input_levels, reading.read, reading.activations)
-    if format is options.Report.json:
+    if format == "json":
         print_json(facts)
         return
     rows = _network_rows(thing, reading, facts) if isinstance(thing, Network) else _circuit_rows(thing, facts)

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from enum import StrEnum
 from functools import partial
 from math import inf
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import typer
@@ -40,17 +39,6 @@ _SAMPLE_ROWS = 16
 _SMOOTH_CELLS = 1 << 23
 
 
-class Style(StrEnum):
-    text = "text"
-    csv = "csv"
-    json = "json"
-
-
-class View(StrEnum):
-    step = Activation.STEP
-    sigmoid = Activation.SIGMOID
-
-
 def command(
     reader: options.Reader,
     file: options.File,
@@ -73,11 +61,13 @@ def command(
         typer.Option("--open", metavar="NAME", help="Trace inside this bus or sub-circuit; * is all."),
     ] = None,
     activation: Annotated[
-        View, typer.Option(case_sensitive=False, help="sigmoid shows smooth values, and takes real inputs.")
-    ] = View.step,
+        Literal["step", "sigmoid"],
+        typer.Option(case_sensitive=False, help="sigmoid shows smooth values, and takes real inputs."),
+    ] = "step",
     format: Annotated[
-        Style, typer.Option(case_sensitive=False, help="csv is a header and rows only.")
-    ] = Style.text,
+        Literal["text", "csv", "json"],
+        typer.Option(case_sensitive=False, help="csv is a header and rows only."),
+    ] = "text",
     timeout: options.Timeout = DEFAULT_TIMEOUT,
 ) -> int:
     """Print a circuit's truth table, verdict and network, or evaluate the inputs that you give."""
@@ -89,7 +79,7 @@ def command(
             hint="Use one of name=value, --vectors, --random, --all. --cycles goes only with name=value.",
         )
     trace = trace or bool(opened)
-    if trace and format is Style.csv:
+    if trace and format == "csv":
         raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
     is_overview = not any(choices[:3])
     check_timeout(timeout)
@@ -100,7 +90,7 @@ def command(
         if isinstance(loaded, Network) and not loaded.is_recurrent
         else circuit_of(loaded, reader.reading)
     )
-    reading, smooth = reader.reading, activation is View.sigmoid
+    reading, smooth = reader.reading, activation == Activation.SIGMOID
     results = thing.outputs
     if isinstance(thing, Network):
         reading = reading.resolved(thing)
@@ -126,7 +116,7 @@ def command(
         inputs = vectors.random_rows(thing.inputs, batch, _SAMPLE_ROWS if random is None else random, seed)
     if is_sample:
         label = _sample_label(thing.inputs, bool(clocked))
-        say(styled(label, "dim")) if format is Style.text else note(label)
+        say(styled(label, "dim")) if format == "text" else note(label)
 
     if clocked:
         batches = (Batch(*each) for each in run_batches(clocked, inputs, with_state=bool(trace or vcd)))
@@ -134,12 +124,12 @@ def command(
         evaluate = _evaluator(thing, reading, smooth, is_held)
         batches = (Batch(each, evaluate(each)) for each in inputs)
     tracer = _tracer(thing, reading, smooth, opened or []) if trace else None
-    result = _checked(file, thing, timeout) if is_overview and format is not Style.csv else None
+    result = _checked(file, thing, timeout) if is_overview and format != "csv" else None
     with closing(_recorded(batches, vcd, file.stem, shown) if vcd else batches) as batches:
         rows = Rows(thing.inputs, results, batches, smooth)
-        if format is Style.csv:
+        if format == "csv":
             rows.print_csv()
-        elif format is Style.json:
+        elif format == "json":
             rows.print_json(tracer, _summary(thing, result, is_sample) if is_overview else {})
         elif is_one_row:
             rows.print_values(tracer)
@@ -147,7 +137,7 @@ def command(
             rows.print_table(tracer, numbered=bool(clocked))
             if is_overview:
                 _print_summary(result, _shape(thing))
-    if tracer and format is Style.text:
+    if tracer and format == "text":
         tracer.offer_to_open()
     return EXIT_STATUS[result.status] if result else 0
 

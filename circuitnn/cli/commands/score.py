@@ -25,7 +25,7 @@ def command(
     at_least: Annotated[
         float | None, typer.Option(metavar="ACCURACY", help="Exit with 1 below this accuracy, as in 0.9.")
     ] = None,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> int:
     """Print a model's accuracy and confusion matrix on a data set."""
     if at_least is not None and not 0 <= at_least <= 1:
@@ -39,7 +39,7 @@ def command(
     if score.unlabelled:
         note(f"{counted(score.unlabelled, 'row')} with no label left out")
     is_short = at_least is not None and score.accuracy < at_least
-    if format is options.Report.json:
+    if format == "json":
         print_json({"accuracy": score.accuracy, **vars(score)})
     else:
         _print_confusion(score)

@@ -1,7 +1,6 @@
 """`circuitnn synth`"""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,22 +16,16 @@ from circuitnn.synthesis.pipeline import Synthesis
 _LABELS = ("gates", "depth", "max fan-in", "max weight", "total weight")
 
 
-class Goal(StrEnum):
-    size = "size"
-    depth = "depth"
-    weight = "weight"
-
-
 def command(
     reader: options.Reader,
     file: options.File,
     output: options.Output,
     goal: Annotated[
-        Goal,
+        Literal["size", "depth", "weight"],
         typer.Option(
             "--for", case_sensitive=False, help="Fewest gates, fewest levels, or least total weight."
         ),
-    ] = Goal.size,
+    ] = "size",
     max_fanin: Annotated[
         int | None, typer.Option("--max-fanin", metavar="K", help="The most inputs of a gate.")
     ] = None,
@@ -44,24 +37,24 @@ def command(
         typer.Option(metavar="5%", help="The error in every weight and bias that each gate must survive."),
     ] = None,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
 ) -> None:
     """Find a smaller, shallower or lighter circuit for a circuit, a spec or a table, and prove it."""
     format_of(output)
     source = reader.load_logic(file)
     with progress_bar() as progress:
         result = synthesis_report(
-            source, goal.value, max_fanin, max_weight, tolerance=tolerance, timeout=timeout, progress=progress
+            source, goal, max_fanin, max_weight, tolerance=tolerance, timeout=timeout, progress=progress
         )
     save(result.circuit, output)
     for remark in result.verdict.notes:
         note(remark)
-    if format is options.Report.json:
+    if format == "json":
         print_json(
             {
                 "file": str(file),
                 "output": str(output),
-                "goal": goal.value,
+                "goal": goal,
                 "before": result.before._asdict(),
                 "after": result.after._asdict(),
                 "minimal": result.minimal,
@@ -75,14 +68,14 @@ def command(
         say(f"Wrote {output}")
 
 
-def _print_report(result: Synthesis, goal: Goal) -> None:
+def _print_report(result: Synthesis, goal: str) -> None:
     figures = zip(_LABELS, result.before, result.after, strict=True)
     header = ["", styled("before", "bold"), styled("after", "bold")]
     print_columns([header, *([label, _number(before), _number(after)] for label, before, after in figures)])
     status = result.verdict.status
     say(styled(f"{status}:", status), " ", result.verdict.message)
     if result.minimal:
-        say(f"The {goal.value} is proved minimal: no circuit within the limits does better.")
+        say(f"The {goal} is proved minimal: no circuit within the limits does better.")
 
 
 def _number(value: int) -> str:

@@ -57,7 +57,7 @@ def command(
     keep_best: Annotated[
         bool, typer.Option("--keep-best", help="If training fails, write the best weights found to -o.")
     ] = False,
-    format: options.Format = options.Report.text,
+    format: options.Format = "text",
     parameters: options.Settings = None,
     optimizer: Annotated[str | None, _setting("--optimizer", "NAME", "perceptron, sgd or adam.")] = None,
     loss: Annotated[str | None, _setting("--loss", "NAME", "cross-entropy or mse.")] = None,
@@ -90,7 +90,7 @@ def command(
             **settings,
         )
     written = {"output": result.output, "plot": plot}
-    if format is options.Report.json:
+    if format == "json":
         report = fit_json(result) if isinstance(result, FitResult) else _report(result, str(file))
         print_json({"file": str(file), **report} | {key: path and str(path) for key, path in written.items()})
     else:

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,7 +24,7 @@ from circuitnn.api.verifying_files import FileResult, check_settings, in_order
 from circuitnn.cli import options
 from circuitnn.cli.ci_reports import annotation, write_junit
 from circuitnn.cli.output import EXIT_STATUS, complain, note, one_line, print_json, say, styled
-from circuitnn.cli.progress import ProgressDisplay
+from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.settings import swept_values
 from circuitnn.cli.verdicts import print_verdict, result_json, with_setting
 from circuitnn.formats.access import real_path
@@ -38,17 +37,6 @@ _WORST_FIRST = ("internal", "error", "failed", "undecided", "passed", "proved")
 _LISTED = ("key", "part")
 
 
-class Report(StrEnum):
-    text = "text"
-    json = "json"
-    csv = "csv"
-
-
-class MatchBy(StrEnum):
-    by_name = "name"
-    by_position = "position"
-
-
 def command(
     reader: options.Reader,
     paths: Annotated[
@@ -59,8 +47,9 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Check against its spec, or else its gates, instead.")
     ] = None,
     match: Annotated[
-        MatchBy, typer.Option(case_sensitive=False, help="How ports pair with those of --against.")
-    ] = MatchBy.by_name,
+        Literal["name", "position"],
+        typer.Option(case_sensitive=False, help="How ports pair with those of --against."),
+    ] = "name",
     primitive: Annotated[
         bool, typer.Option("--primitive", help="Admit only gates with explicit weights.")
     ] = False,
@@ -77,7 +66,9 @@ def command(
         bool, typer.Option("--changed", help="The paths have changed: check the circuits that they affect.")
     ] = False,
     timeout: options.Timeout = DEFAULT_TIMEOUT,
-    format: Annotated[Report, typer.Option(case_sensitive=False, help="csv is a gradebook.")] = Report.text,
+    format: Annotated[
+        Literal["text", "json", "csv"], typer.Option(case_sensitive=False, help="csv is a gradebook.")
+    ] = "text",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -89,11 +80,11 @@ def command(
         raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
     settings = combinations(swept_values(reader.settings))
     prepare = partial(
-        Checker.prepare, against, match.value, timeout, reader.reading, primitive, reader.top, reader.columns
+        Checker.prepare, against, match, timeout, reader.reading, primitive, reader.top, reader.columns
     )
     checker = prepare(parameters=settings[0])
     # A gradebook's figures cost time, so they are worked out only where they are shown.
-    checker = replace(checker, marks=format is Report.csv or (format is Report.json and against is not None))
+    checker = replace(checker, marks=format == "csv" or (format == "json" and against is not None))
     paths, files = paths or [], list[Submission]()
     if changed:
         paths = list(filterfalse(Exclusions(exclude or ()).covers, affected_files(paths)))
@@ -103,23 +94,23 @@ def command(
     in_detail = len(files) == len(settings) == 1 and [files[0].file] == paths
 
     results = []
-    if format is Report.csv:
+    if format == "csv":
         sys.stdout.write(HEADER)
     for result in _results(partial(check_settings, files, checker, against, prepare, settings), scheduler):
         results.append(result)
-        if format is Report.csv:
+        if format == "csv":
             sys.stdout.write(gradebook_row(result))
-        elif format is Report.text:
+        elif format == "text":
             _print_in_detail(result, reader.arguments(result.file)) if in_detail else _print_line(result)
         if marker := annotation(result):
-            (say if format is Report.text else note)(marker)
+            (say if format == "text" else note)(marker)
         # What is settled can be read while a slow file is still at work.
         sys.stdout.flush()
     results = in_order(results, files)
     statuses = Counter(result.status for result in results)
-    if format is Report.json:
+    if format == "json":
         print_json([result_json(result, reader.arguments(result.file)) for result in results])
-    elif format is Report.text and not in_detail:
+    elif format == "text" and not in_detail:
         order = (*_WORST_FIRST[::-1], *_LISTED)
         tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if statuses[status])
         total = counted(len(results), "file" if len(settings) == 1 else "check")
@@ -135,14 +126,10 @@ def _results(check: Callable[..., Iterator[FileResult]], scheduler: str | None) 
         from circuitnn.prove.cluster import connect
 
         cluster = connect(scheduler)
-    progress = ProgressDisplay()
-    try:
-        with cluster as executor:
-            for result in check(progress, executor):
-                progress.clear()
-                yield result
-    finally:
-        progress.clear()
+    with progress_bar() as progress, cluster as executor:
+        for result in check(progress, executor):
+            progress.clear()
+            yield result
 
 
 def _print_in_detail(result: FileResult, replay_options: Sequence[str]) -> None:
