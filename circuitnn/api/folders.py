@@ -44,7 +44,7 @@ def folder_content(folder: Path, excluded: Exclusions = _NONE) -> tuple[list[Pat
     for entry in entries:
         if entry.name.startswith(".") or entry.name in _LITTER or entry in excluded:
             continue
-        if not os.path.isdir(entry):  # noqa: PTH112
+        if not entry.is_dir():
             files.append(entry)
         # A link to an enclosing folder would make a walk endless.
         elif not (entry.is_symlink() and real_path(entry) in map(real_path, entry.absolute().parents)):

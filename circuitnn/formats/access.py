@@ -44,18 +44,15 @@ def same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> 
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a loop of links or a NUL."""
+    """Unlike `Path.resolve`, this does not raise on a NUL."""
     return Path(path) if "\0" in os.fspath(path) else Path(os.path.realpath(path))
 
 
 @contextmanager
 def observing_reads(observer: Callable[[Path], object]) -> Iterator[None]:
     """Tell `observer` of each file that is read inside. It may refuse the file by raising."""
-    token = _observers.set((*_observers.get(), observer))
-    try:
+    with _observers.set((*_observers.get(), observer)):
         yield
-    finally:
-        _observers.reset(token)
 
 
 def announce_read(path: Path) -> None:
@@ -73,15 +70,12 @@ def writing_job(outputs: Iterable[Path] = (), rewritten: Path | None = None) -> 
     """
     job = _job.get() or _Job()
     job.rewritten = rewritten or job.rewritten
-    token = _job.set(job)
-    try:
+    with _job.set(job):
         for output in outputs:
             check_writable(output)
             if identity := file_id(output):
                 job.outputs[identity] = output
         yield
-    finally:
-        _job.reset(token)
 
 
 def protect(paths: Iterable[Path]) -> None:
@@ -97,7 +91,7 @@ def protect(paths: Iterable[Path]) -> None:
 def check_writable(path: Path) -> None:
     identity, job, place = file_id(path), _job.get(), Place(str(path))
     if identity is None:
-        if not os.path.isdir(real_path(path).parent) and not os.path.exists(path):  # noqa: PTH110, PTH112
+        if not real_path(path).parent.is_dir() and not path.exists():
             raise CircuitError(
                 "cannot write this: there is no such folder", place, "Create the folder first."
             )

@@ -57,11 +57,8 @@ class Deadline:
     @contextmanager
     def enforced(self) -> Iterator[None]:
         """Make this the limit of all that the current thread does in the block."""
-        token = _current.set(self)
-        try:
+        with _current.set(self):
             yield
-        finally:
-            _current.reset(token)
 
 
 _current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)

@@ -1,7 +1,7 @@
 """What the line-based netlist formats share: lines, words, and the errors that all of them give."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from typing import BinaryIO
 
 from circuitnn.formats.files import decode
@@ -44,8 +44,7 @@ def statements(lines: Iterable[str], first_line: int = 1) -> Iterator[tuple[int,
 
 
 def write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
-    remaining = iter(lines)
-    while batch := list(islice(remaining, _LINES_PER_WRITE)):
+    for batch in batched(lines, _LINES_PER_WRITE, strict=False):
         stream.write("\n".join([*batch, ""]).encode())
 
 
