@@ -11,7 +11,7 @@ from circuitnn.model.ports import Port, Ports, split_index
 EVERYTHING = "*"
 
 
-class Wiring(NamedTuple):
+class TracedPort(NamedTuple):
     """A port or a bus, and the flattened circuit's signal or the constant behind each bit, lowest first."""
 
     port: Port
@@ -32,8 +32,8 @@ class Line:
     level: int = 0
     # For an instance: what it is a copy of. A bus is its own one output.
     copy_of: str = ""
-    inputs: list[Wiring] = field(default_factory=list)
-    outputs: list[Wiring] = field(default_factory=list)
+    inputs: list[TracedPort] = field(default_factory=list)
+    outputs: list[TracedPort] = field(default_factory=list)
     is_open: bool = False
 
 
@@ -143,25 +143,25 @@ class _Tracing:
             self.scope_of(name, scope),
         )
         if part := inner.circuit:
-            line.inputs = list(self._wirings(part.inputs, [*map(inner.source, part.inputs.names)]))
-            line.outputs = list(self._wirings(part.outputs, [*map(inner.source, part.drivers)]))
+            line.inputs = list(self._traced_ports(part.inputs, [*map(inner.source, part.inputs.names)]))
+            line.outputs = list(self._traced_ports(part.outputs, [*map(inner.source, part.drivers)]))
         return line
 
     def _buses(self, scope: _Scope, gate_names: Collection[str]) -> Iterator[Line]:
         wires = scope.circuit.wires if scope.circuit else ()
         names = dict.fromkeys(name for name in (*gate_names, *wires) if "." not in name)
         ports = Ports(names, signed=scope.circuit.outputs.signed if scope.circuit else ())
-        for wiring in self._wirings(ports, [*map(scope.source, names)]):
-            if wiring.port.width > 1:
-                yield Line(scope.prefix + wiring.port.name, "bus", outputs=[wiring])
+        for traced in self._traced_ports(ports, [*map(scope.source, names)]):
+            if traced.port.width > 1:
+                yield Line(scope.prefix + traced.port.name, "bus", outputs=[traced])
 
-    def _wirings(self, ports: Ports, sources: list[str | int]) -> Iterator[Wiring]:
+    def _traced_ports(self, ports: Ports, sources: list[str | int]) -> Iterator[TracedPort]:
         """A port is left out if the gates behind it were dropped, since nothing reads them."""
         for port in ports:
             own = tuple(sources[position] for position in port.positions)
             if all(isinstance(source, int) or source in self._position for source in own):
-                yield Wiring(port, own)
+                yield TracedPort(port, own)
 
     def _last_gate(self, line: Line) -> int:
-        sources = (source for wiring in line.outputs for source in wiring.sources if isinstance(source, str))
+        sources = (source for traced in line.outputs for source in traced.sources if isinstance(source, str))
         return max([*line.gates, *map(self._position.__getitem__, sources)], default=-1)

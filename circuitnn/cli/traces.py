@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from circuitnn.api.tracing import Line, Wiring, trace_lines
+from circuitnn.api.tracing import Line, TracedPort, trace_lines
 from circuitnn.cli.output import note, print_columns, say, styled
 from circuitnn.language.printing import signed_sum
 from circuitnn.model.circuit import Circuit
@@ -91,8 +91,8 @@ def _sum(step: Step) -> list[str]:
 def _values(line: Line, signals: Mapping[str, float], steps: Sequence[Step]) -> list[str]:
     """An instance as a call with its results, or a bus in binary and as a number. Ties inside are named."""
 
-    def assignments(wirings: Sequence[Wiring]) -> list[str]:
-        return [f"{each.port.name}={format_value(each.value(signals))}" for each in wirings]
+    def assignments(ports: Sequence[TracedPort]) -> list[str]:
+        return [f"{each.port.name}={format_value(each.value(signals))}" for each in ports]
 
     ties = [] if line.is_open else [steps[at].gate.name for at in line.gates if _is_tie(steps[at])]
     remark = styled(f"exactly on the threshold: {listing(ties, 3)}", "undecided") if ties else ""

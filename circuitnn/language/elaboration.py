@@ -12,7 +12,7 @@ from circuitnn.language.entries import Entry, parse_next
 from circuitnn.language.instances import Instances
 from circuitnn.language.learners import add_learners, check_learners
 from circuitnn.language.operators.arithmetic import bits_of
-from circuitnn.language.registers import Registers
+from circuitnn.language.registers import StateBuilder
 from circuitnn.language.scope import Scope
 from circuitnn.language.targets import SLICE, Target
 from circuitnn.language.translation import GATE_FUNCTIONS, Translator, fitted
@@ -84,7 +84,7 @@ class Elaborator:
 
     def _build_all(self, entries: Sequence[Entry]) -> None:
         self._declare_ports()
-        registers = Registers(self._design, self._builder, entries)
+        registers = StateBuilder(self._design, self._builder, entries)
         registers.declare()
         declared = [self._declare(index, entry) for index, entry in enumerate(in_time(entries))]
         for entry in in_time(self._in_order(declared)):

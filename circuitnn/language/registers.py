@@ -13,7 +13,7 @@ from circuitnn.model.errors import CircuitError, did_you_mean, listing
 from circuitnn.model.ports import Ports
 
 
-class Registers:
+class StateBuilder:
     """The value that bit `x` takes next is a signal named `next_x`, or `next__x` if that is taken."""
 
     def __init__(self, design: Design, builder: CircuitBuilder, entries: Sequence[Entry]) -> None:

@@ -38,7 +38,7 @@ class Column(NamedTuple):
     labels: tuple[str, ...] = ()
 
 
-class Layout(NamedTuple):
+class ColumnLayout(NamedTuple):
     """The columns of each side, and a table with no rows that has all the rest."""
 
     inputs: list[Column]
@@ -46,7 +46,7 @@ class Layout(NamedTuple):
     table: Table
 
     @classmethod
-    def of(cls, inputs: list[Column], outputs: list[Column], context: Context) -> Layout:
+    def of(cls, inputs: list[Column], outputs: list[Column], context: Context) -> ColumnLayout:
         """Bits stand in the circuit's order, if there is one."""
         inputs, outputs = _with_signs(inputs, context.inputs), _with_signs(outputs, context.outputs)
         sides = []
@@ -75,7 +75,7 @@ def _with_signs(columns: list[Column], ports: Ports | None) -> list[Column]:
     ]
 
 
-def layout_of(sheet: Sheet, context: Context) -> Layout:
+def layout_of(sheet: Sheet, context: Context) -> ColumnLayout:
     known = [ports for ports in (context.inputs, context.outputs) if ports and context.match == "name"]
     columns = list(_columns(sheet, known, context.suffix))
     blank = [cell for cell, name in enumerate(sheet.names) if not name and not sheet.samples[cell]]
@@ -94,7 +94,7 @@ def layout_of(sheet: Sheet, context: Context) -> Layout:
     named = {column.cell: column.name for column in columns}
     left_out = sorted(set(range(len(sheet.names))).difference(used, blank))
     ignored = [named.get(cell, f"column {cell + 1}") for cell in left_out]
-    layout = Layout.of(inputs, outputs, context if known else Context(context.path))
+    layout = ColumnLayout.of(inputs, outputs, context if known else Context(context.path))
     if context.inputs and known:
         _check_inputs(layout.table.inputs, context.inputs, ignored)
     if not used:

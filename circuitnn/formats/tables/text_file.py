@@ -14,7 +14,7 @@ from circuitnn.formats.files import decode, read_bytes
 from circuitnn.formats.registry import Context
 from circuitnn.formats.tables.cells import Cells
 from circuitnn.formats.tables.class_labels import label_bits
-from circuitnn.formats.tables.columns import Column, Layout, layout_of
+from circuitnn.formats.tables.columns import Column, ColumnLayout, layout_of
 from circuitnn.formats.tables.contradictions import check_consistent
 from circuitnn.formats.tables.sheet import BLOCK_CHARACTERS, open_sheet
 from circuitnn.formats.tables.values import BadCell, Notation, column_bits
@@ -63,7 +63,7 @@ def from_rows(rows: Sequence[Sequence[str]], lines: Sequence[int], context: Cont
             raise CircuitError(cause, Place(context.source, line or None), hint)
     _check_size(len(rows) * (sides[0].width + sides[1].width), Place(context.source))
     blocks = [Cells.of(rows, lines)] if rows else []
-    return _joined(_tables(Layout.of(inputs, outputs, context), blocks, Place(context.source)), context)
+    return _joined(_tables(ColumnLayout.of(inputs, outputs, context), blocks, Place(context.source)), context)
 
 
 def read_chunks(path: Path, context: Context) -> Iterator[Table]:
@@ -112,7 +112,7 @@ def _expected_names(context: Context) -> list[str]:
     return [*ports, *context.output_names]
 
 
-def _open(stream: TextIO, context: Context, first_line: int) -> tuple[Layout, Iterator[Cells]]:
+def _open(stream: TextIO, context: Context, first_line: int) -> tuple[ColumnLayout, Iterator[Cells]]:
     sheet = open_sheet(stream, Place(context.source, first_line), _expected_names(context))
     try:
         layout = layout_of(sheet, context)
@@ -124,7 +124,7 @@ def _open(stream: TextIO, context: Context, first_line: int) -> tuple[Layout, It
     return layout, sheet.blocks([column.cell for column in columns], min(size, BLOCK_CHARACTERS))
 
 
-def _tables(layout: Layout, blocks: Iterable[Cells], place: Place) -> Iterator[Table]:
+def _tables(layout: ColumnLayout, blocks: Iterable[Cells], place: Place) -> Iterator[Table]:
     """Each block has the layout's inputs, and then its outputs. Columns of one kind are read together."""
     columns, inputs, outputs = layout.inputs + layout.outputs, layout.table.inputs, layout.table.outputs
     positions = [[inputs.position[bit] for bit in column.bits] for column in layout.inputs]

@@ -10,7 +10,7 @@ from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.tree import LOOP_HEADER, Pairs, Scalar, Tree
 from circuitnn.language.expansion.bindings import whole_number
 from circuitnn.language.expansion.spelling import spell
-from circuitnn.language.expansion.templates import Template
+from circuitnn.language.expansion.templates import ExpressionTemplate
 from circuitnn.language.parser import parse_expression
 from circuitnn.model import limits
 from circuitnn.model.deadline import in_time
@@ -51,7 +51,7 @@ WEIGHTS = named_entries("'weights'", "{a: 1, b: -1}")
 class _Loop:
     line: int
     variable: str
-    bounds: list[Template]
+    bounds: list[ExpressionTemplate]
     # The outer variables that its range depends on, and the same for the loops in its body.
     reads: set[str]
     inner_reads: set[str]

@@ -8,7 +8,7 @@ from circuitnn.language.constants import Constants
 from circuitnn.language.design import Formula
 from circuitnn.language.expansion.arrays import Array, with_rows_named
 from circuitnn.language.expansion.spelling import spell, spell_span
-from circuitnn.language.expansion.templates import Template
+from circuitnn.language.expansion.templates import ExpressionTemplate
 from circuitnn.language.parser import parse_constant, parse_expression
 from circuitnn.language.printing import words
 from circuitnn.language.values import Rational
@@ -33,8 +33,8 @@ class Bindings:
         self.values: dict[str, int] = {}
         self.arrays: dict[str, Array] = {}
         self._names = {*parameters, *variables}
-        self._templates: dict[str, Template | None] = {}
-        self._constants: dict[str, Template] = {}
+        self._templates: dict[str, ExpressionTemplate | None] = {}
+        self._constants: dict[str, ExpressionTemplate] = {}
         self._with_arrays: set[str] = set()
 
     def __contains__(self, name: str) -> bool:
@@ -45,7 +45,7 @@ class Bindings:
         inner.values, inner.arrays = self.values, self.arrays
         return inner
 
-    def template(self, text: str) -> Template | None:
+    def template(self, text: str) -> ExpressionTemplate | None:
         """None for text that there is nothing to fill in."""
         if not (self._names or self.arrays):
             return None
@@ -99,7 +99,7 @@ class Bindings:
             raise self._not_constant(spell(node.operands[1]), node.operands[1:])
         raise CircuitError(f"'{text[:40]}' cannot be defined", hint="Write a name, a bit or a slice.")
 
-    def constant(self, text: str) -> Template:
+    def constant(self, text: str) -> ExpressionTemplate:
         if text not in self._constants:
             root = parse_constant(text)
             template = self._compile(root)
@@ -113,8 +113,8 @@ class Bindings:
             return parse_number(text)
         return Fraction(self.constant(text).value(self.values))
 
-    def _compile(self, root: Node) -> Template:
-        return Template(root, self.parameters, self.variables, self.uses)
+    def _compile(self, root: Node) -> ExpressionTemplate:
+        return ExpressionTemplate(root, self.parameters, self.variables, self.uses)
 
     def _not_constant(self, text: str, roots: list[Node]) -> CircuitError:
         leaves = (node for root in roots for node in root.walk() if node.op in ("name", "slice"))

@@ -64,7 +64,7 @@ class _Part(NamedTuple):
     bit: _Bit | None = None
 
 
-class Template:
+class ExpressionTemplate:
     """`uses` are the file's sub-circuits, whose names win over `min`, `max` and `abs`."""
 
     def __init__(
