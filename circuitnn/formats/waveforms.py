@@ -10,6 +10,7 @@ from vcd import VCDWriter
 
 from circuitnn.formats.files import atomic_file
 from circuitnn.formats.netlists.escaping import encoder
+from circuitnn.logic.table_arrays import row_numbers
 from circuitnn.model.ports import Bits, Ports
 
 # A name is one word of printable ASCII, and only keywords start with a dollar sign.
@@ -47,7 +48,7 @@ class Waveforms:
         values = []
         for index, columns in enumerate(self._columns):
             changed[:, index] = differs[:, columns].any(axis=1)
-            values.append(_numbers(rows[:, columns][changed[:, index]]))
+            values.append(iter(row_numbers(rows[:, columns][changed[:, index]])))
         for cycle, row in enumerate(changed, self.cycles):
             for index in row.nonzero()[0].tolist():
                 self._writer.change(self._variables[index], cycle, next(values[index]))
@@ -65,10 +66,3 @@ def waveform_file(path: Path, name: str, groups: Sequence[Ports]) -> Iterator[Wa
         yield waveforms
         writer.close(waveforms.cycles)
         text.detach()
-
-
-def _numbers(rows: Bits) -> Iterator[int]:
-    """Each row as an unsigned integer, lowest bit first."""
-    packed = np.packbits(rows, axis=1, bitorder="little")
-    data, size = packed.tobytes(), packed.shape[1]
-    return (int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size))

@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, TRUE, copied, copy_of, negate, node_of, nodes_of
-from circuitnn.model.deadline import count_work, in_time
+from circuitnn.model.adders import balanced_tree
+from circuitnn.model.deadline import in_time
 from circuitnn.model.ordering import reachable
 
 LEAF, AND, XOR, MAJ = range(4)
@@ -97,7 +98,7 @@ class Logic:
         return self.wide_gates[gate]
 
     def all_of(self, literals: Iterable[int]) -> int:
-        return _balanced(self.and_, sorted(literals) or [TRUE])
+        return balanced_tree(self.and_, sorted(literals) or [TRUE])
 
     def any_of(self, literals: Iterable[int]) -> int:
         return negate(self.all_of(map(negate, literals)))
@@ -149,15 +150,16 @@ class Logic:
             )
         return copies[output >> 1] ^ output & 1
 
+    def window(
+        self, leaves: Sequence[int], nodes: Iterable[int], outputs: Iterable[int]
+    ) -> tuple[Logic, list[int]]:
+        """A graph of some nodes, given in order, whose inputs are the leaves; and the outputs' literals in it."""
+        logic = Logic(len(leaves))
+        copies = {0: FALSE, **dict(zip(leaves, logic.inputs, strict=True))}
+        logic.copy_nodes(self, nodes, copies)
+        return logic, copied(copies, outputs)
+
     def trimmed(self, outputs: Sequence[int]) -> tuple[Logic, list[int]]:
         """A graph with the same inputs and only what these outputs need, and their literals in it."""
         logic = Logic(self.input_count)
         return logic, logic.include(self, logic.inputs, outputs)
-
-
-def _balanced(combine: Callable[[int, int], int], literals: list[int]) -> int:
-    count_work(len(literals))
-    while len(literals) > 1:
-        odd = literals[-1:] if len(literals) % 2 else []
-        literals = [*map(combine, literals[::2], literals[1::2]), *odd]
-    return literals[0]

@@ -26,6 +26,13 @@ def from_bits(bits: Bits | NDArray[np.bool_]) -> int:
     return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 
 
+def row_numbers(rows: Bits) -> list[int]:
+    """`from_bits` of each row."""
+    packed = np.packbits(rows, axis=1, bitorder="little")
+    data, size = packed.tobytes(), packed.shape[1]
+    return [int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size)]
+
+
 @lru_cache(maxsize=32)
 def assignments(width: int) -> Bits:
     """The rows of a table, shaped (rows, inputs)."""

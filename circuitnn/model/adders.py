@@ -1,4 +1,4 @@
-"""The one adder construction: columns of bits, compressed by full adders."""
+"""Trees over any kind of bit: columns compressed by full adders, and balanced trees of one operation."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -32,3 +32,12 @@ def add_columns[Bit](
 def set_bits(value: int) -> list[int]:
     """The columns that a non-negative weight contributes to."""
     return [column for column, digit in enumerate(reversed(f"{value:b}")) if digit == "1"]
+
+
+def balanced_tree[Item](combine: Callable[[Item, Item], Item], items: Sequence[Item]) -> Item:
+    """Combine neighbours in pairs, level by level, until one is left."""
+    count_work(len(items))
+    while len(items) > 1:
+        odd = items[-1:] if len(items) % 2 else ()
+        items = [*map(combine, items[::2], items[1::2]), *odd]
+    return items[0]

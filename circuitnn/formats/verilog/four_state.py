@@ -12,6 +12,7 @@ from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, negate
 from circuitnn.logic.rebuilding import xor_of_ands
 from circuitnn.model import limits
+from circuitnn.model.adders import balanced_tree
 from circuitnn.model.deadline import count_work
 
 type Bit = tuple[int, int]
@@ -77,9 +78,8 @@ class FourStateLogic(Logic):
         return self.bit_not(self.any_bit([self.bit_not(bit) for bit in vector]))
 
     def parity(self, vector: Vector) -> Bit:
-        while len(vector) > 1:
-            vector = [*map(self.bit_xor, vector[::2], vector[1::2]), *vector[len(vector) // 2 * 2 :]]
-        return self.is_one(vector[0]), vector[0][1]
+        odd = balanced_tree(self.bit_xor, vector)
+        return self.is_one(odd), odd[1]
 
     def pick(self, select: int, a: Vector, b: Vector) -> Vector:
         if select in (FALSE, TRUE):

@@ -1,11 +1,13 @@
 """Operators that choose among bits or values by a signal: MUX, an index, a shift, min and max."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from circuitnn.language.drafts import ZERO, Bit, Drafts
 from circuitnn.language.operators.arithmetic import bits_of, compare, with_constants_folded
 from circuitnn.language.values import Value, Word, bits_needed
 from circuitnn.model import limits
+from circuitnn.model.adders import balanced_tree
 
 
 def select(drafts: Drafts, selector: Value, options: Sequence[Value], width: int | None) -> Value:
@@ -104,15 +106,10 @@ def extreme(drafts: Drafts, values: Sequence[Value], largest: bool, width: int |
     """The largest or the smallest, by a balanced tree of comparisons."""
     sizes = [bits_needed(*value.integer_range()) for value in values]
     drafts.expect(min(sizes) * (len(values) - 1))
-    layer = list(values)
-    while len(layer) > 1:
-        pairs = zip(layer[::2], layer[1::2], strict=False)
-        winners = [_extreme_of_two(drafts, left, right, largest) for left, right in pairs]
-        layer = winners + layer[2 * len(winners) :]
-    return layer[0]._replace(width=width)
+    return balanced_tree(partial(_extreme_of_two, drafts, largest), values)._replace(width=width)
 
 
-def _extreme_of_two(drafts: Drafts, left: Value, right: Value, largest: bool) -> Value:
+def _extreme_of_two(drafts: Drafts, largest: bool, left: Value, right: Value) -> Value:
     for lower, upper in ((left, right), (right, left)):
         if lower.high <= upper.low:
             return upper if largest else lower

@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from circuitnn.logic.graph import MAJ, Logic
-from circuitnn.logic.literals import FALSE, TRUE, copied, literal_of, negate, negate_if, node_of, nodes_of
+from circuitnn.logic.literals import FALSE, TRUE, literal_of, negate, negate_if, node_of, nodes_of
 from circuitnn.logic.simulation import Simulation, operate, simulate
 from circuitnn.model.deadline import in_time
 from circuitnn.model.ordering import reachable
@@ -101,7 +101,4 @@ def _above(logic: Logic, cut: set[int], outputs: Sequence[int]) -> tuple[Logic, 
     """The outputs' cones down to a cut, whose nodes become free inputs."""
     nodes = sorted(reachable(nodes_of(outputs), lambda node: () if node in cut else logic.fanins(node)) - {0})
     leaves = [node for node in nodes if node in cut or node <= logic.input_count]
-    window = Logic(len(leaves))
-    copies = {0: FALSE, **dict(zip(leaves, window.inputs, strict=True))}
-    window.copy_nodes(logic, nodes, copies)
-    return window, copied(copies, outputs)
+    return logic.window(leaves, nodes, outputs)

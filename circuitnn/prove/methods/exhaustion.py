@@ -4,8 +4,7 @@ from concurrent.futures import Executor
 from functools import cached_property
 from math import inf
 
-from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, copied, node_of
+from circuitnn.logic.literals import node_of
 from circuitnn.model.deadline import check_deadline, in_time
 from circuitnn.prove.cluster import thread_count
 from circuitnn.prove.methods.partitioning import EVALUATIONS_A_SECOND, search
@@ -38,10 +37,8 @@ class _Group:
 
     def settle(self, timer: TurnTimer, executor: Executor | None) -> None:
         miter, inputs = self._miter, sorted(self.support)
-        logic = Logic(len(inputs))
-        copies = {0: FALSE, **dict(zip(inputs, logic.inputs, strict=True))}
-        logic.copy_nodes(miter.logic, self.cone, copies)
-        hit = search(logic, copied(copies, map(miter.open.__getitem__, self.indices)), timer, executor)
+        logic, outputs = miter.logic.window(inputs, self.cone, map(miter.open.__getitem__, self.indices))
+        hit = search(logic, outputs, timer, executor)
         if hit is not None:
             raise miter.refuted({node: hit >> bit & 1 for bit, node in enumerate(inputs)}, METHOD)
         miter.close(self.indices, METHOD)

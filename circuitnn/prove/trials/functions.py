@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from circuitnn.logic.table_arrays import row_numbers
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import OutOfTime, in_time
 from circuitnn.model.errors import CircuitError, counted, listing
@@ -157,9 +158,7 @@ def _values(ports: Ports, rows: Bits) -> list[tuple[int, ...]]:
     """Each row as a Python integer for each port."""
     columns = []
     for port in ports:
-        packed = np.packbits(rows[:, port.positions], axis=1, bitorder="little")
-        data, size = packed.tobytes(), packed.shape[1]
-        patterns = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+        patterns = row_numbers(rows[:, port.positions])
         columns.append(list(map(port.value, patterns)) if port.signed else patterns)
     return list(zip(*columns, strict=True)) if columns else [()] * len(rows)
 
