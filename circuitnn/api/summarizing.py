@@ -34,9 +34,7 @@ def info(
 
 def _circuit_facts(circuit: Circuit) -> dict[str, Any]:
     perceptrons = {gate.perceptron for gate in circuit.gates}
-    heaviest = max(
-        (Fraction(max(map(abs, each.weights), default=0), each.scale) for each in perceptrons), default=0
-    )
+    heaviest = max((abs(each.heaviest_weight) for each in perceptrons), default=0)
     tolerance = min((gate_robustness(each).tolerance for each in perceptrons), default=Fraction(1))
     return {
         "name": circuit.name,

@@ -34,6 +34,11 @@ class Perceptron(NamedTuple):
     def written_bias(self) -> Fraction:
         return Fraction(self.bias, self.scale)
 
+    @property
+    def heaviest_weight(self) -> Fraction:
+        """The written weight of the greatest size, with its sign."""
+        return Fraction(max(self.weights, key=abs, default=0), self.scale)
+
     def scaled_sum(self, bits: Iterable[int]) -> int:
         """w·x + b, times `scale`."""
         total: int = sum(map(mul, self.weights, bits), self.bias)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from circuitnn.language.specs import assumption_circuit, spec_circuit
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, TRUE, negate
+from circuitnn.logic.literals import FALSE, TRUE, input_index, negate
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import in_time
@@ -16,6 +17,7 @@ from circuitnn.model.ports import Bits
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.algebra.words import ComparedBit, Word
 from circuitnn.prove.pairing import Pairing, pair
+from circuitnn.simulate.engine import Engine
 
 type _Lowering = Callable[[Logic, Circuit, Sequence[int]], list[int]]
 
@@ -78,6 +80,24 @@ def split_off_vectors(spec: Spec) -> tuple[Table | None, Spec]:
         for rows in (~is_cube, is_cube)
     )
     return vectors, replace(spec, table=cubes)
+
+
+def run_vectors(
+    logic: Logic, spec: Spec, vectors: Table, inputs: Sequence[int], outputs: Sequence[int]
+) -> tuple[Bits, NDArray[np.bool_], NDArray[np.bool_]]:
+    """Each row as the graph's input bits, whether it checks anything, and whether the outputs are wrong on it.
+
+    `inputs` and `outputs` are literals in the order of the spec's ports.
+    """
+    columns = table_pairing(spec, vectors)
+    bits = np.empty_like(vectors.input_bits)
+    bits[:, [input_index(inputs[at]) for at in columns.inputs]] = vectors.input_bits
+    results = Engine(logic, [assumption(logic, spec, inputs), *(outputs[at] for at in columns.outputs)]).run(
+        bits
+    )
+    cares = (vectors.output_bits != DONT_CARE) & (results[:, :1] == 1)
+    mistakes = cares & (vectors.output_bits != results[:, 1:])
+    return bits, np.asarray(cares.any(axis=1)), np.asarray(mistakes.any(axis=1))
 
 
 def assumption(logic: Logic, spec: Spec, inputs: Sequence[int]) -> int:

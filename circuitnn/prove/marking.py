@@ -11,10 +11,9 @@ from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import OutOfTime, check_deadline
 from circuitnn.model.ports import Match
-from circuitnn.model.table import DONT_CARE
 from circuitnn.prove.assertions import assertion_literals
-from circuitnn.prove.constraints import assumption, constraints, split_off_vectors, table_pairing
-from circuitnn.prove.pairing import pair
+from circuitnn.prove.constraints import assumption, constraints, run_vectors, split_off_vectors
+from circuitnn.prove.pairing import pair_with_spec
 from circuitnn.prove.rules import broken_rules
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.engine import Engine
@@ -49,7 +48,7 @@ def with_marks(verdict: Verdict, circuit: Circuit, spec: Spec, match: Match) -> 
 
 def share_right(circuit: Circuit, spec: Spec, match: Match) -> float | None:
     """Of the rows on which the spec asks for anything, those with every output right. None if too many."""
-    pairing = pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place())
+    pairing = pair_with_spec(circuit, spec, match)
     logic = Logic(spec.inputs.width)
     # The graph's inputs are in the order of the spec's.
     ours = dict(zip(pairing.inputs, logic.inputs, strict=True))
@@ -58,14 +57,8 @@ def share_right(circuit: Circuit, spec: Spec, match: Match) -> float | None:
     outputs = [actual[position] for position in pairing.outputs]
     vectors, rest = split_off_vectors(spec)
     if vectors is not None and not rest.has_checks:
-        columns = table_pairing(spec, vectors)
-        bits = np.empty_like(vectors.input_bits)
-        bits[:, columns.inputs] = vectors.input_bits
-        literals = [assumption(logic, spec, logic.inputs), *(outputs[each] for each in columns.outputs)]
-        results = Engine(logic, literals).run(bits)
-        cares = (vectors.output_bits != DONT_CARE) & (results[:, :1] == 1)
-        mistakes = cares & (vectors.output_bits != results[:, 1:])
-        rows, wrong = (int(cells.any(axis=1).sum()) for cells in (cares, mistakes))
+        _, *marks = run_vectors(logic, spec, vectors, logic.inputs, outputs)
+        rows, wrong = (int(each.sum()) for each in marks)
     elif logic.input_count <= _MOST_INPUTS:
         wanted = constraints(logic, spec, logic.inputs)
         counts = logic.any_of(each.care for each in wanted)

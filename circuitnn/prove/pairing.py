@@ -3,6 +3,7 @@
 from itertools import chain
 from typing import NamedTuple
 
+from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
 from circuitnn.model.ports import Match, Ports, match_ports
 
@@ -35,6 +36,10 @@ def pair(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports], match: Match, p
     except CircuitError as error:
         raise error.at(place) from None
     return Pairing(inputs, outputs)
+
+
+def pair_with_spec(circuit: Circuit, spec: Spec, match: Match) -> Pairing:
+    return pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place())
 
 
 def describe_pairing(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports]) -> str:

@@ -4,6 +4,7 @@ Gates and specs share code on the way to a miter, where a fault would cancel out
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -111,9 +112,7 @@ def wrong_outputs(
     when: str = "",
 ) -> Verdict:
     """`bits` are those of the inputs and then the state."""
-    inputs = circuit.inputs.gather(bits)
-    got, wanted = circuit.outputs.gather(actual), circuit.outputs.gather(expected)
-    first, *others = wrong = [name for name in got if got[name] != wanted[name]]
+    verdict = mismatch(circuit, bits, actual, expected, check, method, when)
     positions = [position for position, bit in enumerate(actual) if bit != expected[position]]
     drivers = tuple(circuit.drivers[position] for position in positions)
     # Where an output is only a wire to an input, the wire is at fault.
@@ -122,24 +121,32 @@ def wrong_outputs(
     )
     cone = {gate.name for gate in circuit.cone(drivers)}
     steps = tuple(step for step in trace(circuit.core, bits) if step.gate.name in cone)
-    ours, theirs = (circuit.outputs.format_value(first, values[first]) for values in (got, wanted))
-    message = f"{first} is {ours}{when}, but {check} says {theirs}"
-    message += f", at {describe_values(inputs)}" if inputs else ""
-    message += f"; also wrong there: {listing(others)}" if others else ""
+    message = verdict.message
     if tied := [step.gate.name for step in steps if step.total == 0]:
         sits = "sits exactly on its" if len(tied) == 1 else "sit exactly on their"
         message += f"; {listing(tied, 4)} {sits} threshold, and a sum of 0 gives 0"
-    return Verdict(
-        "failed",
-        method,
-        message,
-        counterexample=inputs,
-        expected={name: wanted[name] for name in wrong},
-        actual={name: got[name] for name in wrong},
-        steps=steps,
-        labels=circuit.outputs.labels,
-        place=circuit.place(culprit),
-    )
+    return replace(verdict, message=message, steps=steps, place=circuit.place(culprit))
+
+
+def mismatch(
+    circuit: Circuit,
+    bits: Sequence[int],
+    actual: Sequence[int],
+    expected: Sequence[int],
+    check: str,
+    method: str,
+    when: str,
+) -> Verdict:
+    """The failed verdict on some output bits, before the gates behind them are looked at."""
+    inputs, outputs = circuit.inputs.gather(bits), circuit.outputs
+    got, wanted = outputs.gather(actual), outputs.gather(expected)
+    first, *others = wrong = [name for name in got if got[name] != wanted[name]]
+    ours, theirs = (outputs.format_value(first, values[first]) for values in (got, wanted))
+    message = f"{first} is {ours}{when}, but {check} says {theirs}"
+    message += f", at {describe_values(inputs)}" if inputs else ""
+    message += f"; also wrong there: {listing(others)}" if others else ""
+    got, wanted = ({name: values[name] for name in wrong} for values in (got, wanted))
+    return Verdict("failed", method, message, inputs, wanted, got, labels=outputs.labels)
 
 
 def _table_bits(spec: Spec, table: Table, bits: Sequence[int]) -> dict[int, int]:

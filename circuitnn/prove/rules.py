@@ -1,7 +1,6 @@
 """Whether a circuit keeps the rules of a key: which gates it may have, how many, and how large."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
 
@@ -32,8 +31,8 @@ def broken_rules(circuit: Circuit, rules: GradingRules) -> Iterator[tuple[str, P
             found = f"{name} has {counted(len(inputs), 'input')}"
             yield f"max_fanin: {rules.max_fanin} ({found})", circuit.place(name)
     if rules.max_weight is not None and gates:
-        name, _, perceptron = max(gates, key=lambda gate: abs(_heaviest(gate.perceptron)))
-        if abs(weight := _heaviest(perceptron)) > rules.max_weight:
+        name, _, perceptron = max(gates, key=lambda gate: abs(gate.perceptron.heaviest_weight))
+        if abs(weight := perceptron.heaviest_weight) > rules.max_weight:
             found = f"{name} has a weight of {format_number(weight)}"
             yield f"max_weight: {format_number(rules.max_weight)} ({found})", circuit.place(name)
 
@@ -80,7 +79,3 @@ def _kinds(perceptron: Perceptron) -> tuple[str, ...]:
                 }
                 return tuple(kind for kind in STANDARD_GATES if matches[kind])
     return ()
-
-
-def _heaviest(perceptron: Perceptron) -> Fraction:
-    return Fraction(max(perceptron.weights, key=abs, default=0), perceptron.scale)

@@ -6,8 +6,6 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from numbers import Real
 
-import numpy as np
-
 from circuitnn.language.checks.lets import spec_that_applies
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import TRUE, negate
@@ -17,7 +15,7 @@ from circuitnn.model.deadline import Deadline, OutOfTime, stage
 from circuitnn.model.errors import CircuitError, Undecided, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.model.table import Table
 from circuitnn.prove.algebra.words import Word
 from circuitnn.prove.assertions import assertion_literals
 from circuitnn.prove.conclusions import Conclusions
@@ -25,18 +23,17 @@ from circuitnn.prove.constraints import (
     assumption,
     compared_words,
     constraints,
+    run_vectors,
     split_off_vectors,
-    table_pairing,
 )
 from circuitnn.prove.coverage import proved_inputs, table_gaps
 from circuitnn.prove.fragility import under_rounding
-from circuitnn.prove.pairing import describe_pairing, pair
+from circuitnn.prove.pairing import describe_pairing, pair_with_spec
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.replay import replay
 from circuitnn.prove.sequential.machine import has_state
 from circuitnn.prove.trials.sequence import check_sequence, with_sequence
 from circuitnn.prove.verdict import Verdict
-from circuitnn.simulate.engine import Engine
 
 DEFAULT_TIMEOUT = 120.0
 # Spot checks run on the plain evaluator, so their number times the graph's nodes stays below this.
@@ -120,9 +117,7 @@ class _Verification:
     ) -> None:
         self._circuit, self._spec = circuit, spec
         self._progress, self._executor = progress, executor
-        self._pairing = pair(
-            (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place()
-        )
+        self._pairing = pair_with_spec(circuit, spec, match)
         self._conclusions = Conclusions(circuit, spec, self._pairing)
         self._logic = Logic(circuit.inputs.width)
         actual = lower_into(self._logic, circuit, self._logic.inputs)
@@ -175,16 +170,8 @@ class _Verification:
     @stage("running the table's rows")
     def _simulate(self, vectors: Table) -> tuple[list[int] | None, bool]:
         """The circuit's input bits on the first wrong row, and whether any row checks anything."""
-        pairing = table_pairing(self._spec, vectors)
-        bits = np.empty_like(vectors.input_bits)
-        bits[:, [self._pairing.inputs[position] for position in pairing.inputs]] = vectors.input_bits
-        literals = [self._outputs[position] for position in pairing.outputs]
-        results = Engine(self._logic, [assumption(self._logic, self._spec, self._inputs), *literals]).run(
-            bits
-        )
-        counts = (vectors.output_bits != DONT_CARE) & (results[:, :1] == 1)
-        wrong = np.flatnonzero((counts & (vectors.output_bits != results[:, 1:])).any(axis=1))
-        return bits[wrong[0]].tolist() if len(wrong) else None, bool(counts.any())
+        bits, counts, wrong = run_vectors(self._logic, self._spec, vectors, self._inputs, self._outputs)
+        return bits[wrong.argmax()].tolist() if wrong.any() else None, bool(counts.any())
 
     def _refutation(self, bits: Sequence[int], method: str) -> Verdict:
         failure = replay(self._circuit, self._spec, self._pairing, bits, method)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from circuitnn.formats.netlists.and_graph import Latch, Terminal
@@ -92,26 +92,15 @@ def checked_graph(circuit: Circuit) -> CheckedGraph:
 
 
 def _with_checks(circuit: Circuit, spec: Spec) -> CheckedGraph:
-    from circuitnn.language.specs import assertion_circuit, assumption_circuit
-    from circuitnn.prove.assertions import asserted_literals, probes_for
-    from circuitnn.prove.pairing import pair
+    from circuitnn.prove.pairing import pair_with_spec
+    from circuitnn.prove.sequential.machine import Product
 
-    parts = [circuit, assertion_circuit(spec, probes_for(circuit, spec).ports)]
-    parts += [assumption_circuit(spec, spec.assume)] if spec.assume else []
-    initial = [start for part in parts for start in part.initial]
-    logic = Logic(circuit.inputs.width + len(initial))
-    inputs, states = logic.inputs[: circuit.inputs.width], logic.inputs[circuit.inputs.width :]
-    pairing = pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), "name", circuit.place())
-    asserted = asserted_literals(logic, circuit, spec, pairing, logic.inputs[: circuit.core.inputs.width])
-    outputs: list[int] = []
-    nexts: list[int] = []
-    for part, read in zip(parts, [inputs, asserted, [inputs[at] for at in pairing.inputs]], strict=False):
-        literals = lower_into(logic, part.core, [*read, *states[len(nexts) : len(nexts) + len(part.next)]])
-        outputs += literals[: part.outputs.width]
-        nexts += literals[part.outputs.width :]
-    logic, literals = as_and_graph(logic, [*nexts, *outputs])
-    nexts, outputs = literals[: len(nexts)], literals[len(nexts) :]
-    first, last = circuit.outputs.width, circuit.outputs.width + len(spec.assertions)
-    return CheckedGraph(
-        logic, outputs[:first], nexts, initial, [*map(negate, outputs[first:last])], outputs[last:]
-    )
+    asserted = replace(spec, table=None, expressions={}, reference=None)
+    product = Product(circuit, asserted, pair_with_spec(circuit, spec, "name"))
+    logic, nexts, initial, assumed = product.machine
+    outputs = lower_into(logic, circuit.core, logic.inputs[: circuit.core.inputs.width])
+    groups = outputs[: circuit.outputs.width], nexts, product.bad, [assumed] if spec.assume else []
+    logic, literals = as_and_graph(logic, [*chain(*groups)])
+    remaining = iter(literals)
+    outputs, nexts, bad_states, constraints = (list(islice(remaining, len(group))) for group in groups)
+    return CheckedGraph(logic, outputs, nexts, list(initial), bad_states, constraints)

@@ -10,13 +10,14 @@ from circuitnn.logic.literals import is_constant, negate_if
 from circuitnn.logic.lowering import lower
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import OutOfTime, stage
-from circuitnn.model.errors import CircuitError, counted, listing
+from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.evaluator import core_rows
-from circuitnn.model.ports import Bits, Match, describe_values
+from circuitnn.model.ports import Bits, Match
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import table_pairing
-from circuitnn.prove.pairing import pair
+from circuitnn.prove.pairing import pair_with_spec
 from circuitnn.prove.prover import prove_zero
+from circuitnn.prove.replay import mismatch
 from circuitnn.prove.sequential.starts import describe_free_starts, free_starts, start_with
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.simulator import Simulator
@@ -27,7 +28,7 @@ _METHOD = "sequence"
 @stage("running the sequence")
 def check_sequence(circuit: Circuit, spec: Spec, sequence: Table, match: Match) -> Verdict:
     """Passed at best, since it is one run of many."""
-    ports = pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place())
+    ports = pair_with_spec(circuit, spec, match)
     columns = table_pairing(spec, sequence)
     inputs = np.empty_like(sequence.input_bits)
     inputs[:, [ports.inputs[at] for at in columns.inputs]] = sequence.input_bits
@@ -85,24 +86,17 @@ def _failed(circuit: Circuit, sequence: Table, start: list[int], inputs: Bits, w
         if ((cells != DONT_CARE) & (cells != rows[-1])).any():
             break
     cycle, bits = len(rows) - 1, rows[-1]
-    actual, expected = outputs.gather(bits), outputs.gather(np.where(cells == DONT_CARE, bits, cells))
-    wrong = [name for name in actual if actual[name] != expected[name]]
-    if not wrong:
+    expected = np.where(cells == DONT_CARE, bits, cells).tolist()
+    if expected == bits:
         return Verdict("undecided", _METHOD, "a counterexample did not replay, which is a fault in circuitnn")
-    first, cycles = wrong[0], tuple(map(circuit.inputs.gather, inputs[: cycle + 1]))
-    ours, theirs = (outputs.format_value(first, values[first]) for values in (actual, expected))
-    message = f"{first} is {ours} in cycle {cycle}, but the sequence says {theirs}"
-    message += f", at {describe_values(cycles[-1])}" if cycles[-1] else ""
-    message += f"; also wrong there: {listing(wrong[1:])}" if wrong[1:] else ""
     row, free = sequence.place(cycle), free_starts(circuit, start)
-    return Verdict(
-        "failed",
-        _METHOD,
-        message,
-        expected={name: expected[name] for name in wrong},
-        actual={name: actual[name] for name in wrong},
+    return replace(
+        mismatch(
+            circuit, inputs[cycle].tolist(), bits, expected, "the sequence", _METHOD, f" in cycle {cycle}"
+        ),
+        counterexample=None,
         place=row if row.file == circuit.source else circuit.place(),
-        cycles=cycles,
+        cycles=tuple(map(circuit.inputs.gather, inputs[: cycle + 1])),
         cycle_outputs=tuple(map(outputs.gather, rows)),
         start=free,
         notes=describe_free_starts(free, "the circuit"),
