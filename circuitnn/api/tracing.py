@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, did_you_mean, listing
-from circuitnn.model.ports import Port, Ports, split_index
+from circuitnn.model.ports import Port, Ports, bus_of
 
 EVERYTHING = "*"
 
@@ -110,7 +110,7 @@ class _Tracing:
         for at, name in names.items():
             # An expression's gates are named after what it defines, as in `s.carry2` and `s[0].and`.
             stem = name.partition(".")[0]
-            bus = buses.get(scope.prefix + (split_index(stem) or (stem,))[0])
+            bus = buses.get(scope.prefix + bus_of(stem))
             if bus:
                 bus.gates.append(at)
             else:

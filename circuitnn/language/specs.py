@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from circuitnn.language.checks.building import CheckGates, check_gates
-from circuitnn.language.checks.lets import Lets, bus_of
+from circuitnn.language.checks.lets import Lets
 from circuitnn.language.targets import Target, resolve_target
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
 from circuitnn.model.expression import Expression, Node
-from circuitnn.model.ports import Ports
+from circuitnn.model.ports import Ports, bus_of
 
 
 def spec_circuit(spec: Spec) -> Circuit:

@@ -33,6 +33,11 @@ def split_index(name: str) -> tuple[str, int] | None:
     return (indexed[1], int(indexed[2])) if indexed else None
 
 
+def bus_of(name: str) -> str:
+    """`a` for `a[3]`, and for `a` itself."""
+    return (split_index(name) or (name,))[0]
+
+
 class Port(NamedTuple):
     """A bit or a bus. `positions[i]` is where bit i, 0 the least significant, stands in the flat order."""
 

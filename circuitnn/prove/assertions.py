@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from circuitnn.language.checks.lets import Lets, bus_of
+from circuitnn.language.checks.lets import Lets
 from circuitnn.language.checks.monitor import Broken
 from circuitnn.language.specs import asserted_ports, assertion_circuit
 from circuitnn.logic.graph import Logic
@@ -12,7 +12,7 @@ from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Probes, Spec
 from circuitnn.model.errors import Place, counted, listing
-from circuitnn.model.ports import Ports, describe_values
+from circuitnn.model.ports import Ports, bus_of, describe_values
 from circuitnn.prove.pairing import Pairing
 
 _MOST_QUOTED_CHARACTERS = 100

@@ -14,14 +14,14 @@ import yaml
 from circuitnn.formats.registry import Context
 from circuitnn.formats.yaml.classifier import feature_text
 from circuitnn.formats.yaml.initial import ANY
-from circuitnn.language.checks.lets import Lets, bus_of, spec_that_applies
+from circuitnn.language.checks.lets import Lets, spec_that_applies
 from circuitnn.language.printing import backticked, quote_name
 from circuitnn.language.targets import SLICE, resolve_target
 from circuitnn.model.circuit import Circuit, Probes, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.numbers import format_number, parse_number
 from circuitnn.model.perceptron import Gate, Perceptron
-from circuitnn.model.ports import Ports, bit_names
+from circuitnn.model.ports import Ports, bit_names, bus_of
 from circuitnn.model.standard_gates import standard_kind
 
 type Events = list[yaml.Event]

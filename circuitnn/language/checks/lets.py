@@ -10,7 +10,7 @@ from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ordering import dependency_order, reachable
-from circuitnn.model.ports import Ports, split_index
+from circuitnn.model.ports import Ports, bus_of, split_index
 
 PAST = ("past", "PAST")
 _NO_PORTS = Ports(())
@@ -137,11 +137,6 @@ def spec_that_applies(circuit: Circuit) -> Spec | None:
 
 def is_signal(node: Node) -> bool:
     return node.op == "name" or (node.op == "slice" and not node.operands)
-
-
-def bus_of(name: str) -> str:
-    """`a` for `a[3]`, and for `a` itself."""
-    return (split_index(name) or (name,))[0]
 
 
 def _let(text: str, expression: Expression) -> Let:

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from circuitnn.language.checks.building import CheckGates
-from circuitnn.language.checks.lets import Let, Lets, bus_of, is_signal
+from circuitnn.language.checks.lets import Let, Lets, is_signal
+from circuitnn.language.expansion.spelling import spell_span
 from circuitnn.language.interpreter import Number, evaluate, numbers_of
 from circuitnn.language.specs import assertion_gates, assumption_gates, spec_formulas, spec_gates
 from circuitnn.language.targets import SLICE
 from circuitnn.model.circuit import Spec
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.expression import Expression, Node
-from circuitnn.model.ports import Ports, bit_names
+from circuitnn.model.ports import Ports, bit_names, bus_of
 
 
 class Broken(NamedTuple):
@@ -56,7 +57,7 @@ class Monitor:
 
 
 class _Run:
-    """It takes only the widths of names from the gates, and none of their values."""
+    """Some expressions, evaluated cycle by cycle. Of their gates it takes only the widths of names."""
 
     def __init__(self, spec: Spec, expressions: Sequence[Expression], gates: CheckGates) -> None:
         self._uses, self._inputs, self._shapes = spec.uses, gates.circuit.inputs, gates.shapes
@@ -99,7 +100,7 @@ class _Run:
             if self._index.is_past(node):
                 self._pasts[_past_name(node)] = node, operands[0]
                 return Node("name", [], _past_name(node))
-            return Node(node.op, operands, node.text, node.value, node.span, node.keywords, port=node.port)
+            return node.with_operands(operands)
 
         return expression.root.fold(visit)
 
@@ -147,5 +148,4 @@ def _past_name(call: Node) -> str:
 
 
 def _spelling(signal: Node) -> str:
-    high, low = signal.span
-    return signal.text if signal.op == "name" else f"{signal.text}[{high}{f':{low}' * (high != low)}]"
+    return signal.text + (spell_span(signal) if signal.op == "slice" else "")

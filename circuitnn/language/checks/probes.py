@@ -1,6 +1,6 @@
 """The gates and state that a design's `let` and `assert` read."""
 
-from circuitnn.language.checks.lets import bus_of, is_signal
+from circuitnn.language.checks.lets import is_signal
 from circuitnn.language.design import Design
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.scope import Scope
@@ -8,7 +8,7 @@ from circuitnn.language.targets import resolve_target
 from circuitnn.model.circuit import Probes
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError
-from circuitnn.model.ports import Ports
+from circuitnn.model.ports import Ports, bus_of
 
 
 def find_probes(design: Design, scope: Scope) -> Probes:
