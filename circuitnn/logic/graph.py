@@ -153,7 +153,7 @@ class Logic:
     def window(
         self, leaves: Sequence[int], nodes: Iterable[int], outputs: Iterable[int]
     ) -> tuple[Logic, list[int]]:
-        """A graph of some nodes, given in order, whose inputs are the leaves; and the outputs' literals in it."""
+        """A graph of some ordered nodes, with the leaves as its inputs, and the outputs' literals in it."""
         logic = Logic(len(leaves))
         copies = {0: FALSE, **dict(zip(leaves, logic.inputs, strict=True))}
         logic.copy_nodes(self, nodes, copies)

@@ -85,7 +85,7 @@ def split_off_vectors(spec: Spec) -> tuple[Table | None, Spec]:
 def run_vectors(
     logic: Logic, spec: Spec, vectors: Table, inputs: Sequence[int], outputs: Sequence[int]
 ) -> tuple[Bits, NDArray[np.bool_], NDArray[np.bool_]]:
-    """Each row as the graph's input bits, whether it checks anything, and whether the outputs are wrong on it.
+    """For each row: the graph's input bits, whether it checks anything, and whether an output is wrong.
 
     `inputs` and `outputs` are literals in the order of the spec's ports.
     """
