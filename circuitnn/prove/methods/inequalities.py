@@ -1,6 +1,7 @@
 """Wide perceptrons, compared by their weights rather than through the adders that they lower to."""
 
 import random
+from collections.abc import Iterator
 from itertools import cycle, islice
 
 import numpy as np
@@ -51,7 +52,7 @@ def compare_gates(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seco
         elif node > width:
             copies[node] = small.copy_node(miter.logic.nodes[node], copies)
     miter.close([i for i, output in miter.open.items() if copy_of(copies, output) == FALSE], METHOD)
-    if miter.open and (witnesses := matcher.witnesses()):
+    for witnesses in filter(None, matcher.witnesses()) if miter.open else ():
         words = pack(np.array([completed(rng, values, width) for values in witnesses * _COMPLETIONS]))
         refute_any(words, simulator(miter).run_packed(words), METHOD)
 
@@ -93,13 +94,11 @@ class _Matcher:
         self._distinct.append(gate)
         return None
 
-    def witnesses(self) -> list[dict[int, int]]:
-        """Values of input nodes on which two similar gates differ."""
-        found = [values for _, _, values in self._differences]
-        for first, second, _ in islice(cycle(self._differences), max(0, _WITNESSES - len(found))):
-            if values := self._both(first, second):
-                found.append(values)
-        return found
+    def witnesses(self) -> Iterator[list[dict[int, int]]]:
+        """Values of input nodes on which two similar gates differ: those at hand, and then some more."""
+        yield [values for _, _, values in self._differences]
+        more = islice(cycle(self._differences), max(0, _WITNESSES - len(self._differences)))
+        yield [values for first, second, _ in more if (values := self._both(first, second))]
 
     def _sketch(self, gate: Inequality) -> NDArray[np.float64]:
         """A random projection of the gate's hyperplane. It only chooses which gates to compare."""
