@@ -39,19 +39,20 @@ BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
     **{">": operator.gt, ">=": operator.ge, "/": Fraction},
 }
-_LOGICAL = {"and": "&", "xor": "^", "or": "|"}
+# The bitwise operator that each word is on single bits.
+LOGICAL = {"and": "&", "xor": "^", "or": "|"}
 FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "abs": abs,
 }
-OPERATORS = {*BINARY, *_LOGICAL, "neg", "not", "if"}
+OPERATORS = {*BINARY, *LOGICAL, "neg", "not", "if"}
 
 
 def apply_operator(node: Node, values: Sequence[Rational]) -> Rational:
     """Python's result for one of `OPERATORS`, or for a call of one of `FUNCTIONS`."""
     op = node.op
-    if (op in _LOGICAL or op == "not") and not {0, 1}.issuperset(values):
+    if (op in LOGICAL or op == "not") and not {0, 1}.issuperset(values):
         raise CircuitError(f"an operand of '{op}' must be 0 or 1", hint="Compare it, as in n != 0.")
     result: Rational
     try:
@@ -64,7 +65,7 @@ def apply_operator(node: Node, values: Sequence[Rational]) -> Rational:
         if op == "call":
             result = FUNCTIONS[node.text.lower()](*values)
         else:
-            result = reduce(BINARY[_LOGICAL.get(op, op)], values)
+            result = reduce(BINARY[LOGICAL.get(op, op)], values)
     except ZeroDivisionError:
         raise CircuitError(f"'{op}' divides by zero", hint="Divide by a positive number.") from None
     except TypeError, ValueError:

@@ -5,7 +5,7 @@ from functools import reduce
 from math import inf
 
 from circuitnn.language.advice.lint import Lint
-from circuitnn.language.constants import apply_operator
+from circuitnn.language.constants import LOGICAL, apply_operator
 from circuitnn.language.drafts import Bit, Drafts
 from circuitnn.language.operators import arithmetic, division, selection
 from circuitnn.language.scope import Scope
@@ -36,7 +36,6 @@ _INPUT_COUNTS = {
     **{"SIGNED": (1, 1), "ABS": (1, 1), "REPEAT": (2, 2)},
     **{"MIN": (2, inf), "MAX": (2, inf), "MUX": (3, inf)},
 }
-_LOGICAL = {"and": "&", "xor": "^", "or": "|"}
 
 
 class Translator:
@@ -123,7 +122,7 @@ class Translator:
                 return Value.unsigned([~self.bit(operands[0], "the operand of 'not'")])
             case "and" | "xor" | "or":
                 bits = [self.bit(operand, f"an operand of '{node.op}'") for operand in operands]
-                return arithmetic.bitwise(drafts, _LOGICAL[node.op], [Value.unsigned([b]) for b in bits], 1)
+                return arithmetic.bitwise(drafts, LOGICAL[node.op], [Value.unsigned([b]) for b in bits], 1)
             case "if":
                 then, condition, otherwise = operands
                 width = common_width(node.operands[::2], [then.unsigned_width, otherwise.unsigned_width])

@@ -132,6 +132,11 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return f"{shown} and {len(everything) - most:,} more" if len(everything) > most else shown
 
 
+def escape_unprintable(text: str) -> str:
+    """One line, with each unprintable character spelt as in a Python string."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
 def counted(count: int, noun: str) -> str:
     """`1 gate`, `2,048 gates`."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

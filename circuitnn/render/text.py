@@ -3,6 +3,7 @@
 from decimal import Context, Decimal
 from fractions import Fraction
 
+from circuitnn.model.errors import escape_unprintable
 from circuitnn.render.diagram import Number
 
 _LONGEST_NAME = 60
@@ -29,4 +30,4 @@ def visible(name: str, longest: int = _LONGEST_NAME) -> str:
     """One line that XML can hold: unprintable characters are spelt out, and a long middle is cut."""
     if len(name) > longest:
         name = f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
+    return escape_unprintable(name)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.formats.tables.writing import quoted_cell, spreadsheet_text
+from circuitnn.model.errors import escape_unprintable
 from circuitnn.prove.verdict import Verdict
 
 HEADER = "student,verdict,reason,share_right,gates,depth\n"
@@ -23,7 +24,9 @@ def gradebook_row(result: FileResult) -> str:
     is_placed = place.file and place.line and not isinstance(outcome, Verdict)
     where = f"{Path(place.file or '').name}:{place.line}: " if is_placed else ""
     where = f"{result.setting}: {where}" if result.setting else where
-    student, reason = (spreadsheet_text(_one_line(text)) for text in (result.student, where + result.reason))
+    student, reason = (
+        spreadsheet_text(escape_unprintable(text)) for text in (result.student, where + result.reason)
+    )
     student = f"'{student}" if _NUMERIC.fullmatch(student) else student
     figures = _figures(outcome) if isinstance(outcome, Verdict) else ["", "", ""]
     return ",".join([quoted_cell(student), result.status, quoted_cell(reason), *figures]) + "\n"
@@ -34,7 +37,3 @@ def _figures(verdict: Verdict) -> list[str]:
     # Rounding must not show a wrong circuit as 1.
     shown = None if share is None else f"{share if share == 1 else min(share, 0.999999):.6g}"
     return ["" if each is None else str(each) for each in (shown, verdict.gates, verdict.depth)]
-
-
-def _one_line(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)

@@ -207,7 +207,7 @@ class Roster:
     def _readable(submission: Submission) -> Submission:
         """Reading a pipe or a device might never end."""
         file = submission.file
-        if os.path.exists(file) and not file.is_file():  # noqa: PTH110
+        if file.exists() and not file.is_file():
             problem = CircuitError("this is not a plain file", Place(str(file)), "Hand in the file itself.")
             return submission._replace(outcome=problem)
         return submission

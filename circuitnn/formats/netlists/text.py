@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from circuitnn.formats.files import decode
 from circuitnn.model.deadline import in_time
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError, Place, escape_unprintable
 
 _LINES_PER_WRITE = 1 << 14
 
@@ -50,7 +50,7 @@ def write_lines(stream: BinaryIO, lines: Iterable[str]) -> None:
 
 def excerpt(text: str) -> str:
     """A piece of a file, made short and printable for a message."""
-    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text.strip()[:60])
+    shown = escape_unprintable(text.strip()[:60])
     return f"'{shown}...'" if len(text.strip()) > 60 else f"'{shown}'"
 
 

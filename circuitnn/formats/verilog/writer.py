@@ -3,10 +3,12 @@
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
+from itertools import batched
 
 from circuitnn.formats.netlists.equations import Equation, FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, model_name, signal_names
 from circuitnn.formats.netlists.registers import free_start_notices
+from circuitnn.language.printing import weighted_sum
 from circuitnn.logic.graph import AND, MAJ, XOR
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Gate
@@ -81,7 +83,7 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
         taken.add(clock)
     yield from (*notices, *free_start_notices(circuit, "// "), *_LINT_WAIVERS)
     names = [name for _, name in ports]
-    rows = [", ".join(names[at : at + _LONGEST_CHAIN]) for at in range(0, len(names), _LONGEST_CHAIN)]
+    rows = map(", ".join, batched(names, _LONGEST_CHAIN, strict=False))
     # Verilator refuses a module that is named like one of its signals.
     module = model_name(circuit, stem)
     while module in taken:
@@ -160,11 +162,7 @@ def _narrowed(equation: Equation, fresh: FreshNames) -> Iterator[Equation]:
 
 def _inequality(gate: Gate) -> str:
     weights, threshold = gate.perceptron.integer_form()
-    terms = (
-        f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight)}*'}{name}"
-        for weight, name in zip(weights, gate.inputs, strict=True)
-    )
-    return f"{' '.join(terms).removeprefix('+ ')} >= {threshold}"
+    return f"{weighted_sum(zip(gate.inputs, weights, strict=True))} >= {threshold}"
 
 
 def _expression(equation: Equation, spellings: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from circuitnn.formats.yaml.fields import Fields
-from circuitnn.formats.yaml.loops import Layout, Section
+from circuitnn.formats.yaml.loops import Section, SectionLayout
 from circuitnn.formats.yaml.tree import LOOP_HEADER, Items, Pairs, Scalar, Tree
 from circuitnn.language.expansion.arrays import Array, Unexpanded, find_arrays
 from circuitnn.model.ports import Ports
@@ -12,7 +12,7 @@ _WITH_EXPRESSIONS = ("gates", "let", "next", "spec", "assert", "assume")
 
 
 def read_arrays(
-    fields: Fields, sections: Mapping[str, Tree], layouts: Mapping[str, Layout], ports: list[Ports]
+    fields: Fields, sections: Mapping[str, Tree], layouts: Mapping[str, SectionLayout], ports: list[Ports]
 ) -> dict[str, Array]:
     """`layouts` has the sections that define names."""
     if not any(_has_loop(sections[key]) for key in layouts if key in sections):

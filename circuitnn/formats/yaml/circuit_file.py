@@ -14,7 +14,7 @@ from circuitnn.formats.yaml.errors import with_pasting_hint
 from circuitnn.formats.yaml.fields import Fields, is_empty
 from circuitnn.formats.yaml.gates import read_definition, read_training, repetition
 from circuitnn.formats.yaml.initial import read_initial
-from circuitnn.formats.yaml.loops import Layout, Section, is_body, named_entries
+from circuitnn.formats.yaml.loops import Section, SectionLayout, is_body, named_entries
 from circuitnn.formats.yaml.parameters import declared_names, read_link, read_parameters, use_entries
 from circuitnn.formats.yaml.rules import read_rules
 from circuitnn.formats.yaml.textbook import (
@@ -46,9 +46,9 @@ _SIGNED = re.compile(r"signed ?\((.*)\)", re.IGNORECASE)
 _SIGN_WORD = re.compile(r"((un)?signed|u?int)\b", re.IGNORECASE)
 _SKELETON = "inputs: [a, b], outputs: [y] and gates: {y: a & b}"
 _NOTHING = Scalar("", 0)
-_GATES = Layout(gate_entries, lambda tree: is_body(tree) and not is_gate(tree), weights_of)
+_GATES = SectionLayout(gate_entries, lambda tree: is_body(tree) and not is_gate(tree), weights_of)
 _DEFINING = {"gates": _GATES, "let": named_entries("'let'", "total: a + b")}
-_ASSERTIONS = Layout(assertion_entries, lambda _: True)
+_ASSERTIONS = SectionLayout(assertion_entries, lambda _: True)
 
 
 def read(data: bytes, context: Context) -> Design:
@@ -92,7 +92,7 @@ def read_tree(tree: Tree | None, context: Context) -> Design:
     ports = {*inputs.by_name, *outputs.by_name, *state.by_name}
     fields.bindings.arrays.update(read_arrays(fields, given, _DEFINING, [inputs, outputs, state]))
 
-    def formulas(key: str, what: str, layout: Layout) -> tuple[Formula, ...]:
+    def formulas(key: str, what: str, layout: SectionLayout) -> tuple[Formula, ...]:
         """A section of expressions, with its loops expanded."""
         return tuple(Section(fields, given.get(key, _NOTHING), layout, partial(_formula, what), ports))
 

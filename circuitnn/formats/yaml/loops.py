@@ -25,7 +25,7 @@ def is_body(tree: Tree) -> bool:
     return not isinstance(tree, Scalar) or is_empty(tree)
 
 
-class Layout(NamedTuple):
+class SectionLayout(NamedTuple):
     """How a section holds its entries."""
 
     entries: Callable[[Fields, Tree], list[Written]]
@@ -35,13 +35,13 @@ class Layout(NamedTuple):
     weights: Callable[[Tree], Pairs | None] = lambda _: None
 
 
-def named_entries(what: str, example: str) -> Layout:
+def named_entries(what: str, example: str) -> SectionLayout:
     """A section that maps names to expressions."""
 
     def entries(fields: Fields, tree: Tree) -> list[Written]:
         return [(name, *entry) for name, entry in fields.entries(tree, what, example).items()]
 
-    return Layout(entries)
+    return SectionLayout(entries)
 
 
 WEIGHTS = named_entries("'weights'", "{a: 1, b: -1}")
@@ -86,7 +86,7 @@ class Section[Item](Sequence[Item]):
         self,
         fields: Fields,
         tree: Tree,
-        layout: Layout,
+        layout: SectionLayout,
         read: Callable[[Fields, str, int, Tree], Item],
         ports: Collection[str],
     ) -> None:
@@ -132,7 +132,7 @@ class Section[Item](Sequence[Item]):
                 raise _variable_taken(loop.variable, "a signal").at(self._fields.place(loop.line))
 
     # These call themselves for each inner loop, and YAML's own nesting is limited.
-    def _with_loops(self, fields: Fields, tree: Tree, layout: Layout) -> list[Written | _Loop]:
+    def _with_loops(self, fields: Fields, tree: Tree, layout: SectionLayout) -> list[Written | _Loop]:
         return [
             self._loop(fields, entry, layout)
             if LOOP_HEADER.match(entry[0]) and layout.is_body(entry[2])
@@ -140,7 +140,7 @@ class Section[Item](Sequence[Item]):
             for entry in layout.entries(fields, tree)
         ]
 
-    def _loop(self, outer: Fields, written: Written, layout: Layout) -> _Loop:
+    def _loop(self, outer: Fields, written: Written, layout: SectionLayout) -> _Loop:
         header, line, tree = written
         try:
             variable, arguments = _header(outer, header.partition(" #")[0].strip())

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 
 from circuitnn.language.design import Design, WeightedGate
+from circuitnn.language.expansion.spelling import spell_span
 from circuitnn.language.printing import quote_name
 from circuitnn.language.targets import Target
 from circuitnn.language.values import Value
@@ -149,6 +150,5 @@ def _is_constant(perceptron: Perceptron) -> bool:
 def _spelt(node: Node) -> str:
     if node.operands:
         return "(...)"
-    high, low = node.span
-    span = "" if node.op != "slice" else f"[{high}]" if high == low else f"[{high}:{low}]"
+    span = spell_span(node) if node.op == "slice" else ""
     return node.text if node.op == "number" else quote_name(node.text) + span
