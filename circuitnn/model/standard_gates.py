@@ -7,6 +7,8 @@ from circuitnn.model.perceptron import Perceptron
 
 _FIXED_FANIN = {"NOT": ((-1,), 0), "BUF": ((1,), 1), "INH": ((1, -1), 1), "IMPLY": ((-1, 1), 0)}
 STANDARD_GATES = ("NOT", "BUF", "AND", "OR", "NAND", "NOR", "MAJ", "INH", "IMPLY")
+# Those that tell their inputs apart. The others depend only on how many inputs are 1.
+ASYMMETRIC_GATES = {kind for kind, (weights, _) in _FIXED_FANIN.items() if len(set(weights)) > 1}
 
 
 @lru_cache(maxsize=1024)

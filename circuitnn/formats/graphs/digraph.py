@@ -16,7 +16,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, did_you_mean, listing
 from circuitnn.model.numbers import parse_number
 from circuitnn.model.perceptron import Gate, Perceptron
-from circuitnn.model.standard_gates import STANDARD_GATES, standard_gate
+from circuitnn.model.standard_gates import ASYMMETRIC_GATES, STANDARD_GATES, standard_gate
 
 # A reader's key for an edge's place among a gate's inputs. networkx would group parallel edges.
 POSITION = "circuitnn.position"
@@ -153,8 +153,8 @@ def _drawn_gate(graph: networkx.DiGraph[Any], node: Hashable, stated: Gate | Non
 
 
 def _standard(node: Hashable, kind: str, fanin: int) -> Perceptron:
-    # INH and IMPLY tell their two inputs apart, which edges without weights do not.
-    kinds = [each for each in STANDARD_GATES if each not in ("INH", "IMPLY")]
+    # Edges without weights cannot tell the inputs of a gate apart.
+    kinds = [each for each in STANDARD_GATES if each not in ASYMMETRIC_GATES]
     if kind.upper() not in kinds:
         hint = f"The types are {', '.join(kinds)}. Any other gate takes a 'bias' and weights."
         raise CircuitError(f"'{node}' has the type '{kind[:40]}', which a graph cannot hold", hint=hint)

@@ -8,7 +8,7 @@ from circuitnn.model.errors import CircuitError
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import describe_values
-from circuitnn.model.standard_gates import STANDARD_GATES, standard_gate
+from circuitnn.model.standard_gates import ASYMMETRIC_GATES, STANDARD_GATES, standard_gate
 
 _PARITIES = ("XNOR", "XOR")
 
@@ -50,8 +50,8 @@ def firing_on_ties(perceptron: Perceptron) -> Perceptron:
 
 def _wrong_row(kind: str, perceptron: Perceptron) -> Sequence[int] | None:
     fanin = len(perceptron.weights)
-    if kind in ("INH", "IMPLY"):
-        rows, standard = product((0, 1), repeat=2), standard_gate(kind, fanin)
+    if kind in ASYMMETRIC_GATES:
+        standard, rows = standard_gate(kind, fanin), product((0, 1), repeat=fanin)
         return next((row for row in rows if standard.fires(row) != perceptron.fires(row)), None)
     # The other types depend only on how many inputs are 1, so the least and the greatest sum decide.
     ascending = sorted(range(fanin), key=perceptron.weights.__getitem__)
