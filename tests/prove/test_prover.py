@@ -42,12 +42,16 @@ def test_a_bug_on_one_input_is_found(family):
     assert (verdict.status, verdict.counterexample) == ("failed", bad)
 
 
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
 def one_neuron(weights, at_least):
     gate = families.neuron({f"x[{index}]": weight for index, weight in enumerate(weights)}, at_least)
     return circuitnn.from_dict({"inputs": {"x": len(weights)}, "outputs": ["y"], "gates": {"y": gate}})
 
 
-@pytest.mark.parametrize("bits", [8, 20, 24])
+@pytest.mark.parametrize("bits", [8, 20, *slow(24)])
 def test_the_least_change_to_a_wide_neuron_is_caught(bits):
     rng = random.Random(bits)
     weights = [rng.randint(-(2**bits), 2**bits) for _ in range(128)]
@@ -69,10 +73,6 @@ def reordered_and_rescaled(gate, rng):
     order, factor = rng.sample(range(len(weights)), len(weights)), rng.randint(2, 9)
     perceptron = Perceptron(tuple(factor * weights[index] for index in order), factor * bias, 10)
     return gate._replace(inputs=tuple(gate.inputs[index] for index in order), perceptron=perceptron)
-
-
-def slow(*values):
-    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
 
 
 @pytest.mark.parametrize("name", ["rand_16", "dnn_16", *slow("rand_40", "dnn_32", "dnn_128")])
