@@ -1,4 +1,4 @@
-"""The ladder as a whole, through `verify`."""
+"""All the methods together, through `verify`."""
 
 import random
 import signal
