@@ -188,7 +188,6 @@ def test_odd_folders_are_students_too():
     assert grades() == {"line\nbreak": "proved", "moved": "error"}
 
 
-@pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")
 def test_a_report_has_each_student_s_own_warnings(cli):
     never = PORTS + "gates:\n  y: {inputs: [a], weights: [1], threshold: 1}"
     write({"ann/x.yaml": never, "bob/x.yaml": RIGHT}, "class")
