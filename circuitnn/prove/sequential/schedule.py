@@ -14,6 +14,8 @@ _RESTART_RATIO = 0.9
 _BOOST = 12
 # The search for a shorter failure ends when the time left, for its replay, is this part of the time used.
 _REPLAY_TIME = 0.25
+# After so many seconds, it also ends if the cycles shown safe grow too slowly to reach the failure in time.
+_PATIENCE_SECONDS = 10
 
 
 @dataclass
@@ -36,7 +38,7 @@ def take_turns(search: Search, shortest: bool) -> None:
     tasks = [
         _Task(bounded.METHOD, bounded.search_bounded, 2),
         induction,
-        _Task(random_runs.METHOD, random_runs.run_randomly, 1),
+        _Task(random_runs.METHOD, random_runs.run_randomly, 2),
         _Task(ic3.METHOD, ic3.run_ic3, 2),
         _Task(reachability.METHOD, reachability.explore_states, 2, used=0.005),
         _Task(datapaths.METHOD, datapaths.prove_datapath, 4, used=0.02, restarts=False),
@@ -45,7 +47,11 @@ def take_turns(search: Search, shortest: bool) -> None:
     def is_settled() -> bool:
         if search.failure is None:
             return search.is_proved
-        return not shortest or search.has_shortest_failure or timer.remaining < _REPLAY_TIME * timer.elapsed
+        return (
+            not shortest
+            or search.has_shortest_failure
+            or is_out_of_reach(len(search.failure), search.safe_cycles, timer.elapsed, timer.remaining)
+        )
 
     while not is_settled():
         size = len(search.system.logic.nodes)
@@ -65,3 +71,13 @@ def take_turns(search: Search, shortest: bool) -> None:
             task.ended = True
         boost = _BOOST if task is induction and search.expects_induction else 1
         task.used += (timer.elapsed - began) / task.share / boost
+
+
+def is_out_of_reach(failure_cycles: int, safe_cycles: int, elapsed: float, remaining: float) -> bool:
+    """Whether the time left is too short to show that a failure is a shortest one.
+
+    Later cycles are seldom easier, so the pace so far is a hopeful estimate.
+    """
+    if remaining < _REPLAY_TIME * elapsed:
+        return True
+    return elapsed > _PATIENCE_SECONDS and (safe_cycles + 1) * (1 + remaining / elapsed) < failure_cycles

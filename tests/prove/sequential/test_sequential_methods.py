@@ -14,6 +14,7 @@ from circuitnn.prove.sequential import bounded, correspondence, datapaths, ic3, 
 from circuitnn.prove.sequential.certificates import check_equalities, check_invariant
 from circuitnn.prove.sequential.machine import Machine
 from circuitnn.prove.sequential.prover import prove_never
+from circuitnn.prove.sequential.schedule import is_out_of_reach
 from circuitnn.prove.sequential.search import Search
 from circuitnn.prove.sequential.system import TransitionSystem
 from circuitnn.prove.timer import TurnTimer
@@ -155,3 +156,19 @@ def test_the_recheck_refuses_equalities_that_induction_does_not_give(ring):
     for leaders in {node_of(c): FALSE}, {node_of(b): negate(a)}:
         with pytest.raises(Undecided, match="recheck"):
             list(check_equalities(ring, leaders, 1, TurnTimer(inf)))
+
+
+@pytest.mark.parametrize(
+    ("safe_cycles", "elapsed", "remaining", "gives_up"),
+    [
+        (0, 2, 118, False),
+        (9, 12, 108, True),
+        (50, 12, 108, False),
+        (0, 500, inf, False),
+        (190, 100, 20, True),
+    ],
+)
+def test_the_search_for_a_shorter_failure_ends_once_it_cannot_finish(
+    safe_cycles, elapsed, remaining, gives_up
+):
+    assert is_out_of_reach(200, safe_cycles, elapsed, remaining) == gives_up
