@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from circuitnn.learn.one_cycle import one_cycle
 from circuitnn.learn.restarts import learn
 from circuitnn.learn.results import TaskResult, TrainingResult
 from circuitnn.learn.tasks import Task, joint_tasks, taught_task, with_perceptrons
@@ -34,5 +35,6 @@ def train_circuit(untrained: Untrained, progress: Progress = silent) -> Training
     circuit = learned(circuit, taught)
     joint = [learner for learner in learners if learner.target is None]
     if joint and all(result.succeeded for result in results):
-        circuit = learned(circuit, joint_tasks(circuit, joint))
+        subject = one_cycle(circuit, joint) if circuit.is_clocked else circuit
+        circuit = learned(circuit, joint_tasks(subject, joint))
     return TrainingResult(replace(circuit, untrained=untrained), tuple(results))

@@ -13,12 +13,15 @@ from circuitnn.learn.data.dataset import Dataset
 from circuitnn.learn.data.encoding import has_label, input_bits, labelled_rows, target_ports, with_targets
 from circuitnn.learn.data.scoring import Score, score_outputs
 from circuitnn.model.circuit import Circuit
+from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Bits, Ports
 from circuitnn.simulate.simulator import Simulator
 
 # A file, a pair (X, y), or X alone: an array, or a data frame that may hold the labels too.
 type Data = PathLike | Dataset | Any
+
+_RUN_CYCLES = "Run its cycles with circuitnn run --vectors."
 
 
 class Encoded(NamedTuple):
@@ -73,8 +76,10 @@ def encode(
     columns = [*inputs.by_name, *(feature.column for feature in inputs.features.values())]
     dataset = as_dataset(data, [*columns, *model.outputs.by_name, *filter(None, [label])])
     if isinstance(model, Circuit):
-        model.require_combinational("a data set", "Run its cycles with circuitnn run --vectors.")
+        model.require_combinational("a data set", _RUN_CYCLES)
         outputs = model.outputs
+    elif model.is_recurrent:
+        raise CircuitError("a data set cannot describe a recurrent network", Place(model.source), _RUN_CYCLES)
     else:
         dataset = replace(dataset, is_named=dataset.is_named and model.named_ports)
         reading = _reading_for(model, reading, dataset, label)

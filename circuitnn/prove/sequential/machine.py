@@ -54,7 +54,7 @@ class Product:
         logic = Logic(self._width + sum(len(each.next) for each in _circuits(circuit, spec)))
         actual = self._lower(logic, circuit, logic.inputs[: self._width])
         inputs = [logic.inputs[position] for position in pairing.inputs]
-        wanted = constraints(logic, replace(spec, assume=None), inputs, self._lower)
+        self.wanted = wanted = constraints(logic, replace(spec, assume=None), inputs, self._lower)
         # A literal for each way to be wrong, and one that is 1 in a cycle in which anything is checked.
         self.bad = [
             logic.and_(care, logic.xor(actual[pairing.outputs[at]], value)) for at, value, care in wanted

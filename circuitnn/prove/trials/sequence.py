@@ -25,15 +25,21 @@ from circuitnn.simulate.simulator import Simulator
 _METHOD = "sequence"
 
 
-@stage("running the sequence")
-def check_sequence(circuit: Circuit, spec: Spec, sequence: Table, match: Match) -> Verdict:
-    """Passed at best, since it is one run of many."""
+def sequence_rows(circuit: Circuit, spec: Spec, sequence: Table, match: Match) -> tuple[Bits, Bits]:
+    """The input bits and the wanted output cells of each cycle, in the order of the circuit's ports."""
     ports = pair_with_spec(circuit, spec, match)
     columns = table_pairing(spec, sequence)
     inputs = np.empty_like(sequence.input_bits)
     inputs[:, [ports.inputs[at] for at in columns.inputs]] = sequence.input_bits
     wanted = np.full((len(sequence), circuit.outputs.width), DONT_CARE, np.uint8)
     wanted[:, [ports.outputs[at] for at in columns.outputs]] = sequence.output_bits
+    return inputs, wanted
+
+
+@stage("running the sequence")
+def check_sequence(circuit: Circuit, spec: Spec, sequence: Table, match: Match) -> Verdict:
+    """Passed at best, since it is one run of many."""
+    inputs, wanted = sequence_rows(circuit, spec, sequence, match)
     cares = wanted != DONT_CARE
     if not cares.any():
         raise CircuitError(
