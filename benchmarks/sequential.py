@@ -16,7 +16,7 @@ import circuitnn
 from benchmarks.measure import CIRCUITNN, abc, print_table
 from benchmarks.mutants import mutate
 
-_SECONDS_A_PAIR, _SECONDS_A_MUTANT = 60, 20
+_SECONDS_A_PAIR, _SECONDS_A_MUTANT, _SECONDS_TO_SHORTEN = 60, 20, 2
 _MUTANTS = 500
 # Mutants take these in turn, and every fiftieth is of the large one.
 _SMALL, _LARGE = ["s298", "s641", "s820", "s1196", "s1423", "s1488"], "s5378"
@@ -24,7 +24,7 @@ _SMALL, _LARGE = ["s298", "s641", "s820", "s1196", "s1423", "s1488"], "s5378"
 
 class Answer(NamedTuple):
     status: str
-    # The length of a shortest counterexample, or 0.
+    # The length of a shortest counterexample, or 0 if none is known to be that.
     cycles: int = 0
 
 
@@ -41,9 +41,9 @@ def run(corpus: Path) -> None:
         print_table("Retimed pairs beside ABC's dsec, whole commands", header, _pairs(corpus, scratch))
         header = ["counter bits", "fails in cycle", "method", "circuitnn s", "ABC's pdr", "ABC s"]
         print_table("Late bugs", header, _late_bugs(scratch))
-        header = ["mutants", "both prove equal", "both fail, in one cycle", "one is undecided", "disagree"]
+        header = ["mutants", "proved", "failed, as soon", "failed, shortest open", "undecided", "disagree"]
         outcomes = Counter(map(_outcome, judge_mutants(corpus, range(_MUTANTS), scratch)))
-        counts = [outcomes[each] for each in ("proved", "failed", "undecided", "disagree")]
+        counts = [outcomes[each] for each in ("proved", "failed", "open", "undecided", "disagree")]
         print_table("Mutants, beside ABC's dsec and bmc3", header, [[_MUTANTS, *counts]])
 
 
@@ -58,14 +58,17 @@ def judge_mutants(corpus: Path, seeds: Iterable[int], scratch: Path) -> Iterator
         circuitnn.save(mutant, scratch / "mutant.blif")
         verdict = circuitnn.verify(mutant, load(kept), match="position", timeout=_SECONDS_A_MUTANT)
         status, _ = _dsec(scratch / "mutant.blif", kept, scratch, _SECONDS_A_MUTANT)
-        theirs = _first_failure(scratch) if status == "failed" else Answer(status)
-        yield Judgement(seed, Answer(verdict.status, len(verdict.cycles or ())), theirs)
+        theirs = Answer(status) if status == "proved" else _first_failure(scratch) or Answer(status)
+        shortest = len(verdict.cycles or ()) if verdict.bound is None else 0
+        yield Judgement(seed, Answer(verdict.status, shortest), theirs)
 
 
 def _outcome(judgement: Judgement) -> str:
     _, ours, theirs = judgement
     if "undecided" in (ours.status, theirs.status):
         return "undecided"
+    if ours.status == theirs.status == "failed" and not (ours.cycles and theirs.cycles):
+        return "open"
     return ours.status if ours == theirs else "disagree"
 
 
@@ -128,8 +131,8 @@ def _dsec(first: Path, second: Path, scratch: Path, limit: int) -> tuple[str, fl
     return status, time.perf_counter() - began
 
 
-def _first_failure(scratch: Path) -> Answer:
+def _first_failure(scratch: Path) -> Answer | None:
     """dsec's counterexample need not be a shortest, so bmc3 is asked about the pair that it was given."""
-    report = abc(f"miter -n a.aig b.aig; bmc3 -T {_SECONDS_A_MUTANT}", folder=scratch)
+    report = abc(f"miter -n a.aig b.aig; bmc3 -T {_SECONDS_TO_SHORTEN}", folder=scratch)
     frame = re.search(r"asserted in frame +(\d+)", report)
-    return Answer("failed", int(frame[1]) + 1) if frame else Answer("undecided")
+    return Answer("failed", int(frame[1]) + 1) if frame else None

@@ -46,7 +46,7 @@ class Verdict(Displayable):
     # Where those cycles start, for each state bit whose start is free: in the circuit, and in its reference.
     start: Mapping[str, int] = field(default_factory=dict)
     reference_start: Mapping[str, int] = field(default_factory=dict)
-    # When undecided over time: no input sequence fails within so many cycles.
+    # When undecided over time, or if a shorter failure may exist: no run fails within so many cycles.
     bound: int | None = None
 
     @property

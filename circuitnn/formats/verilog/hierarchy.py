@@ -158,7 +158,9 @@ class Hierarchy:
 
     def _gate(self, gate: Any) -> None:
         name, runner, logic = gate.primitiveType.name, self.runner, self.nets.logic
-        if name not in _GATES or gate.primitiveType.primitiveKind.name == "UserDefined":
+        if gate.primitiveType.primitiveKind.name == "UserDefined":
+            raise self.source.unsupported(f"the user-defined primitive '{name}'", gate)
+        if name not in _GATES:
             raise CircuitError(
                 f"the primitive '{name}' is not supported", self.source.place(gate), TRISTATE_HINT
             )
@@ -179,6 +181,9 @@ class Hierarchy:
             # always_comb wakes for all that it reads, in functions too, except for what it writes.
             self._finish(block, {at for at in runner.reads if ~at not in runner.variables.assigned})
             return
+        if body.kind == ast.StatementKind.ConcurrentAssertion:
+            hint = "Remove it, and state the property under 'assert' in a YAML file, for --against."
+            raise CircuitError("a concurrent assertion is not supported", self.source.place(block), hint)
         if body.kind != ast.StatementKind.Timed:
             raise self.source.unsupported("a block that does not begin with @", block)
         events = self._events(body.timing, block)
@@ -207,8 +212,11 @@ class Hierarchy:
         if timing.kind == Timing.ImplicitEvent:
             return []
         events = list(timing.events) if timing.kind == Timing.EventList else [timing]
-        if any(event.kind != Timing.SignalEvent or event.iffCondition for event in events):
+        if any(event.kind != Timing.SignalEvent for event in events):
             raise self.source.unsupported("this kind of wait", block)
+        if any(event.iffCondition for event in events):
+            hint = "Test the condition with an if, inside the block."
+            raise CircuitError("'iff' in a sensitivity list is not supported", self.source.place(block), hint)
         return events
 
     def _sensitivity(self, events: list[Any], block: Any) -> set[int]:

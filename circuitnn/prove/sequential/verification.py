@@ -76,6 +76,7 @@ class _Verification:
             raise faulty("a counterexample did not replay")
         notes = []
         if len(failure.cycles) > outcome.safe_cycles + 1:
+            failure = replace(failure, bound=outcome.safe_cycles)
             notes.append(f"there was no time to rule out a shorter run, but {_describe_bound(outcome)}")
         if self._spec.table is not None and self._circuit.is_clocked:
             notes.append("a truth table must hold in every cycle; the rows of one run go under 'sequence'")

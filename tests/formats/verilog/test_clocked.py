@@ -110,6 +110,8 @@ def test_only_a_register_with_no_start_value_is_noted():
         ("wire w = !q[0];\nalways @(posedge clk) begin q[0] = d; q[1] <= w; end", 3, "a race"),
         ("always @(posedge clk) q <= d;\nalways @(posedge clk) q <= 0;", 3, "more than one place"),
         ("always @(posedge clk) q <= d ? 'bx : 0;", 2, "takes x"),
+        ("always @(posedge clk iff d) q <= 1;", 2, "'iff'"),
+        ("assert property (@(posedge clk) d);", 2, "concurrent assertion"),
         ("always @(posedge clk) begin q <= 0; @(posedge clk) q <= 1; end", 2, "waiting"),
     ],
 )
