@@ -1,46 +1,48 @@
-"""Groups of streams in machine code. Each signal is one cache line, with a bit for each stream."""
+"""Many streams in machine code, with a bit of each signal for each stream.
 
+A column is as many streams as a register has bits, and has a workspace of its own. Bytes are converted for
+a group of streams at a time, which is a cache line of each signal.
+"""
+
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from llvmlite import ir
 from llvmlite import ir
 
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.native.block_loops import LoopBuilder
-from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd, best_simd, register_bytes
 from circuitnn.simulate.native.machine import Machine
 from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bits, to_rows, unfold
 from circuitnn.simulate.native.workspace import CACHED_BYTES, LINE_BYTES, Layout, state_rows
 from circuitnn.simulate.packing import Words, aligned_bytes
 
-# Groups take turns of this many cycles, so that they all pass over the same memory while it is in the cache.
-# Each prefetches for its next turn.
-_TURN_CYCLES = 8
-
 
 class Groups:
     def __init__(self, cone: Cone, unrolled: bool) -> None:
-        self._machine = Machine(cone, unrolled, Layout(LINE_BYTES, LINE_BYTES))
+        width = register_bytes(best_simd())
+        self._machine, self._column_words = Machine(cone, unrolled, Layout(width, width)), width // 8
         self._state = slice(state_rows(cone).start, state_rows(cone).stop)
 
     def run_words(self, words: Words, results: Words, state: Words) -> None:
-        whole, rest = divmod(words.shape[2], LINE.count)
-        end = whole * LINE.count
-        if whole:
+        rest = words.shape[2] % self._column_words
+        if end := words.shape[2] - rest:
             streaming = len(words) * abs(results.strides[0]) > CACHED_BYTES
-            self._run_lines(words[:, :, :end], results[:, :, :end], state[:, :end], streaming)
+            self._run_columns(words[:, :, :end], results[:, :, :end], state[:, :end], streaming)
         if rest:
             given, found = _lines(*words.shape[:2]), _lines(*results.shape[:2])
             given[:, :, :rest] = words[:, :, end:]
-            self._run_lines(given, found, state[:, end:])
+            self._run_columns(given, found, state[:, end:])
             results[:, :, end:] = found[:, :, :rest]
 
     def run_bits(self, bits: Bits, results: Bits, state: Words) -> bool:
         given, found = _lines(*bits.shape[1:]), _lines(*results.shape[1:])
         simd, streams = self._machine.simd, len(bits)
         stray = _convert(_packing_loop(simd), _widened(bits.reshape(streams, -1)), given)
-        self._run_lines(given, found, state)
+        self._run_columns(given, found, state)
         rows = results.reshape(streams, -1)
         wide = _widened(rows)
         _convert(_unpacking_loop(simd), wide, found)
@@ -48,18 +50,19 @@ class Groups:
             rows[:] = wide[:, : rows.shape[1]]
         return not stray
 
-    def _run_lines(self, given: Words, found: Words, state: Words, streaming: bool = False) -> None:
-        """Each group has a line of the last axis, and a workspace."""
+    def _run_columns(self, given: Words, found: Words, state: Words, streaming: bool = False) -> None:
+        """`given` and `found` must have whole columns, even where `state` ends within one."""
         source, target = ((lines.ctypes.data, *lines.strides[:2]) for lines in (given, found))
         streaming &= not any(number % LINE_BYTES for number in target)
-        groups = given.shape[2] // LINE.count
-        width = state.shape[1] // groups
-        with self._machine.workspaces(groups) as workspaces:
-            held = workspaces[:, self._state, :width].swapaxes(0, 1)
-            held[:] = state.reshape(held.shape)
-            counts = len(state), len(given), groups, workspaces.strides[0]
+        columns = -(-state.shape[1] // self._column_words)
+        padded = np.empty((len(state), columns * self._column_words), np.uint64)
+        padded[:, : state.shape[1]] = state
+        with self._machine.workspaces(columns) as workspaces:
+            held = workspaces[:, self._state].swapaxes(0, 1)
+            held[:] = padded.reshape(held.shape)
+            counts = len(state), len(given), columns, workspaces.strides[0]
             self._machine.run(_cycle_loop, workspaces, *source, *target, *counts, streaming)
-            state[:] = held.reshape(state.shape)
+            state[:] = held.reshape(padded.shape)[:, : state.shape[1]]
 
 
 def _lines(cycles: int, signals: int) -> Words:
@@ -82,39 +85,39 @@ def _convert(loop: Function, rows: Bits, lines: Words) -> int:
 
 @cache
 def _cycle_loop(simd: Simd) -> Function:
-    """(source, target, state bits, cycles, groups, bytes from one workspace to the next, streaming).
+    """(source, target, state bits, cycles, columns, bytes from one workspace to the next, streaming).
 
-    Source and target each come with their bytes from cycle to cycle, and from row to row.
+    Source and target each come with their bytes from cycle to cycle, and from row to row. They are passed
+    over in order, a cycle of all columns at a time, since the processor then fetches ahead by itself.
     """
-    code = LoopBuilder(*[POINTER, WORD, WORD] * 2, *[WORD] * 5, row_bytes=LINE_BYTES)
+    width = register_bytes(simd)
+    register = ir.VectorType(WORD, width // 8)
+    code = LoopBuilder(*[POINTER, WORD, WORD] * 2, *[WORD] * 5, row_bytes=width)
     source, source_cycle, source_row, target, target_cycle, target_row = code.own[:6]
-    state_count, cycles, groups, workspace_bytes, streaming = code.own[6:]
-    with (
-        code.loop(0, cycles, _TURN_CYCLES) as first,
-        code.loop(0, groups) as group,
-        code.loop(first, code.lesser(code.add(first, WORD(_TURN_CYCLES)), cycles)) as cycle,
-    ):
-        workspace, inputs, outputs = (
-            code.at(rows, group, workspace_bytes) for rows in (code.workspace, code.inputs, code.outputs)
-        )
-        given = code.at(code.at(source, cycle, source_cycle), group, LINE_BYTES)
-        wanted = code.at(code.at(target, cycle, target_cycle), group, LINE_BYTES)
-        with code.loop(0, code.sub(code.input_count, state_count)) as index:
-            address = code.at(given, index, source_row)
-            code.prefetch(code.at(address, _TURN_CYCLES, source_cycle))
-            code.write(code.read(LINE, address), code.at(inputs, index, LINE_BYTES))
-        code.run_kernel(workspace)
+    state_count, cycles, columns, workspace_bytes, streaming = code.own[6:]
+
+    def write_outputs(rows: ir.Value, write: Callable[[ir.Value, ir.Value], None]) -> None:
         with code.loop(0, code.sub(code.output_count, state_count)) as index:
-            line, address = (
-                code.read(LINE, code.at(outputs, index, LINE_BYTES)),
-                code.at(wanted, index, target_row),
-            )
-            with code.if_else(code.icmp_signed("!=", streaming, WORD(0))) as (past_caches, through_caches):
-                with past_caches:
-                    code.stream(line, address)
-                with through_caches:
-                    code.prefetch(code.at(address, _TURN_CYCLES, target_cycle))
-                    code.write(line, address)
+            found, wanted = code.at(code.outputs, index, width), code.at(rows, index, target_row)
+            with code.loop(0, columns) as column:
+                value = code.read(register, code.at(found, column, workspace_bytes))
+                write(value, code.at(wanted, column, width))
+
+    with code.loop(0, cycles) as cycle:
+        with code.loop(0, code.sub(code.input_count, state_count)) as index:
+            given = code.at(code.at(source, cycle, source_cycle), index, source_row)
+            row = code.at(code.inputs, index, width)
+            with code.loop(0, columns) as column:
+                value = code.read(register, code.at(given, column, width))
+                code.write(value, code.at(row, column, workspace_bytes))
+        with code.loop(0, columns) as column:
+            code.run_kernel(code.at(code.workspace, column, workspace_bytes))
+        rows = code.at(target, cycle, target_cycle)
+        with code.if_else(code.icmp_signed("!=", streaming, WORD(0))) as (past_caches, through_caches):
+            with past_caches:
+                write_outputs(rows, code.stream)
+            with through_caches:
+                write_outputs(rows, code.write)
     code.fence("seq_cst")
     code.ret(WORD(0))
     return Function(code, simd)
@@ -131,8 +134,8 @@ class _Conversion(Builder):
         self._bytes, self._stride, self.streams, self.columns, self.lines, self.buffer = self.arguments
         self.width = self.lshr(self.add(self.streams, WORD(7)), WORD(3))
 
-    def stream(self, index: ir.Value) -> ir.Value:
-        """Past the end, the last stream stands in."""
+    def start_of(self, index: ir.Value) -> ir.Value:
+        """The address of a stream's bytes. Past the end, the last stream stands in."""
         return self.at(self._bytes, self.lesser(index, self.sub(self.streams, WORD(1))), self._stride)
 
     def within(self, column: ir.Value) -> ir.Value:
@@ -146,7 +149,7 @@ def _packing_loop(simd: Simd) -> Function:
     code = _Conversion()
     seen = code.variable(LINE(None))
     with code.loop(0, code.width) as byte:
-        streams = [code.stream(code.add(code.shl(byte, WORD(3)), WORD(bit))) for bit in range(8)]
+        streams = [code.start_of(code.add(code.shl(byte, WORD(3)), WORD(bit))) for bit in range(8)]
         with code.loop(0, code.columns, LINE_BYTES) as start:
             column = code.within(start)
             folded = fold(code, [code.at(stream, column) for stream in streams], seen)
@@ -161,7 +164,7 @@ def _unpacking_loop(simd: Simd) -> Function:
     code = _Conversion()
     from_rows(code, code.lines, LINE_BYTES, code.buffer, code.columns, code.width)
     with code.loop(0, code.streams) as index:
-        stream, folded = code.stream(index), code.at(code.buffer, code.lshr(index, WORD(3)), code.columns)
+        stream, folded = code.start_of(index), code.at(code.buffer, code.lshr(index, WORD(3)), code.columns)
         with code.loop(0, code.columns, LINE_BYTES) as start:
             column = code.within(start)
             line = unfold(code, code.read(LINE, code.at(folded, column)), code.and_(index, WORD(7)))

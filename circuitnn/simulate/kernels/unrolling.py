@@ -17,7 +17,7 @@ from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map
 from circuitnn.simulate.kernels.registers import Registers
 from circuitnn.simulate.kernels.scheduling import schedule
 from circuitnn.simulate.native import workspace
-from circuitnn.simulate.native.jit import POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.jit import POINTER, WORD, Builder, Function, Simd, register_bytes
 from circuitnn.simulate.native.workspace import BLOCKS, ONES_ROW, Kernel, Layout
 
 # For each true function of two operands: its instruction, whether that takes them swapped, and whether
@@ -37,7 +37,7 @@ _BINARY = {
 
 def unrolled_kernel(cone: Cone, simd: Simd, layout: Layout) -> Kernel:
     program = map_to_three_inputs(cone) if simd == "avx512" else map_to_two_inputs(cone)
-    width = min(64 if simd == "avx512" else 32, layout.block_bytes)
+    width = min(register_bytes(simd), layout.block_bytes)
     moves_rows = simd == "avx512" and layout == BLOCKS and moving.has_many_ports(cone)
     reserved = moving.REGISTERS if moves_rows else ()
     assembly = _Assembly(cone, program, simd, width, layout, reserved)

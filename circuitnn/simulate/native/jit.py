@@ -36,6 +36,11 @@ def best_simd() -> Simd:
     return next(simd for simd in allowed if host_features().issuperset(_FEATURES[simd]))
 
 
+def register_bytes(simd: Simd) -> int:
+    """Portable code works on a pair of registers."""
+    return 64 if simd == "avx512" else 32
+
+
 @cache
 def host_features() -> frozenset[str]:
     if not binding.get_process_triple().startswith("x86_64"):
@@ -61,9 +66,9 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
     def write(self, value: ir.Value, address: ir.Value) -> None:
         self.store(value, address, align=1)
 
-    def stream(self, line: ir.Value, address: ir.Value) -> None:
-        """Write a whole, aligned cache line past the caches. The function must end with a fence."""
-        store = self.store(line, address, align=8 * LINE.count)
+    def stream(self, words: ir.Value, address: ir.Value) -> None:
+        """Write an aligned vector past the caches. The function must end with a fence."""
+        store = self.store(words, address, align=8 * words.type.count)
         store.set_metadata("nontemporal", self.module.add_metadata([HALF_WORD(1)]))
 
     def prefetch(self, address: ir.Value) -> None:
