@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import circuitnn
-from benchmarks.measure import best_in_turns, print_table
+from benchmarks.measure import best_in_turns, best_seconds, print_table
 from benchmarks.verilator import ROW_STEP, Verilator
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.packing import pack
@@ -18,6 +18,8 @@ CYCLES = 1 << 16
 STREAMS = 4096
 STREAM_CYCLES = 256
 ROUNDS = 3
+# Threads are timed by the clock, which other programs disturb more.
+REPEATS = 50
 
 
 def run(corpus: Path) -> None:
@@ -29,7 +31,7 @@ def run(corpus: Path) -> None:
     )
     print_table(
         f"{STREAMS:,} streams of {STREAM_CYCLES} cycles on one core, in millions of cycles a second",
-        ["circuit", "packed", "× Verilator", "bytes", "× Verilator", "× the time to move the bytes"],
+        ["circuit", "packed", "× Verilator", "× it, on all cores", "bytes", "× Verilator", "× moving them"],
         many,
     )
 
@@ -59,9 +61,12 @@ def _rows(path: Path) -> tuple[Sequence[object], Sequence[object]]:
     cycles = np.array([CYCLES] * 2 + [STREAMS * STREAM_CYCLES] * 3)
     theirs, ours, packed, unpacked, moving = cycles / best_in_turns(jobs, ROUNDS) / 1e6
     assert np.array_equal(results, expected)
+    threaded = Simulator(simulator.circuit)
+    threaded.prepare(1 << 40, streams=STREAMS)
+    shared = cycles[-1] / best_seconds(lambda: threaded.run_cycles_packed(words), REPEATS) / 1e6
     return (
         (path.stem, theirs, ours, ours / theirs, peer.build_seconds, set_up, set_up / peer.build_seconds),
-        (path.stem, packed, packed / theirs, unpacked, unpacked / theirs, moving / unpacked),
+        (path.stem, packed, packed / theirs, shared / theirs, unpacked, unpacked / theirs, moving / unpacked),
     )
 
 

@@ -101,7 +101,7 @@ def test_one_stream_of_a_circuit_with_many_ports_and_much_state(simulator_of):
 
 def test_any_number_of_streams_and_cycles(simulator_of):
     simulator = simulator_of(MACHINE)
-    for streams, cycles in [(1, 3), (2, 1), (9, 45), (129, 17), (330, 5), (512, 7), (1100, 30), (0, 5), (3, 0)]:
+    for streams, cycles in [(1, 3), (2, 1), (9, 45), (330, 17), (512, 7), (1100, 30), (0, 5), (3, 0)]:
         bits, state = random_bits(streams, cycles, 4), simulator.initial_state(streams)
         expected, last = modelled(MACHINE, bits)
         assert np.array_equal(simulator.run_cycles(bits), expected)

@@ -5,16 +5,24 @@ a group of streams at a time, which is a cache line of each signal.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
-from llvmlite import ir
 from llvmlite import ir
 
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.native.block_loops import LoopBuilder
-from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd, best_simd, register_bytes
+from circuitnn.simulate.native.jit import (
+    LINE,
+    POINTER,
+    WORD,
+    Builder,
+    Function,
+    Simd,
+    best_simd,
+    register_bytes,
+)
 from circuitnn.simulate.native.machine import Machine
 from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bits, to_rows, unfold
 from circuitnn.simulate.native.workspace import CACHED_BYTES, LINE_BYTES, Layout, state_rows
@@ -57,12 +65,15 @@ class Groups:
         columns = -(-state.shape[1] // self._column_words)
         padded = np.empty((len(state), columns * self._column_words), np.uint64)
         padded[:, : state.shape[1]] = state
+        # NumPy copies a row much faster as one item than as a few words.
+        items = padded.view(np.dtype((np.void, 8 * self._column_words))).T
         with self._machine.workspaces(columns) as workspaces:
-            held = workspaces[:, self._state].swapaxes(0, 1)
-            held[:] = padded.reshape(held.shape)
-            counts = len(state), len(given), columns, workspaces.strides[0]
-            self._machine.run(_cycle_loop, workspaces, *source, *target, *counts, streaming)
-            state[:] = held.reshape(padded.shape)[:, : state.shape[1]]
+            held = workspaces.view(items.dtype)[:, self._state, 0]
+            held[:] = items
+            counts = len(state), len(given), workspaces.strides[0], streaming
+            self._machine.run(partial(_cycle_loop, columns=columns), workspaces, *source, *target, *counts)
+            items[:] = held
+        state[:] = padded[:, : state.shape[1]]
 
 
 def _lines(cycles: int, signals: int) -> Words:
@@ -84,22 +95,22 @@ def _convert(loop: Function, rows: Bits, lines: Words) -> int:
 
 
 @cache
-def _cycle_loop(simd: Simd) -> Function:
-    """(source, target, state bits, cycles, columns, bytes from one workspace to the next, streaming).
+def _cycle_loop(simd: Simd, columns: int) -> Function:
+    """(source, target, state bits, cycles, bytes from one workspace to the next, streaming).
 
     Source and target each come with their bytes from cycle to cycle, and from row to row. They are passed
     over in order, a cycle of all columns at a time, since the processor then fetches ahead by itself.
     """
     width = register_bytes(simd)
     register = ir.VectorType(WORD, width // 8)
-    code = LoopBuilder(*[POINTER, WORD, WORD] * 2, *[WORD] * 5, row_bytes=width)
+    code = LoopBuilder(*[POINTER, WORD, WORD] * 2, *[WORD] * 4, row_bytes=width)
     source, source_cycle, source_row, target, target_cycle, target_row = code.own[:6]
-    state_count, cycles, columns, workspace_bytes, streaming = code.own[6:]
+    state_count, cycles, workspace_bytes, streaming = code.own[6:]
 
     def write_outputs(rows: ir.Value, write: Callable[[ir.Value, ir.Value], None]) -> None:
         with code.loop(0, code.sub(code.output_count, state_count)) as index:
             found, wanted = code.at(code.outputs, index, width), code.at(rows, index, target_row)
-            with code.loop(0, columns) as column:
+            for column in range(columns):
                 value = code.read(register, code.at(found, column, workspace_bytes))
                 write(value, code.at(wanted, column, width))
 
@@ -107,7 +118,7 @@ def _cycle_loop(simd: Simd) -> Function:
         with code.loop(0, code.sub(code.input_count, state_count)) as index:
             given = code.at(code.at(source, cycle, source_cycle), index, source_row)
             row = code.at(code.inputs, index, width)
-            with code.loop(0, columns) as column:
+            for column in range(columns):
                 value = code.read(register, code.at(given, column, width))
                 code.write(value, code.at(row, column, workspace_bytes))
         with code.loop(0, columns) as column:
