@@ -11,7 +11,7 @@ from circuitnn.api.changes import lacks_checks
 from circuitnn.api.folders import Exclusions, files_under
 from circuitnn.api.grading.roster import Roster, Submission, UsedFile
 from circuitnn.api.grading.submissions import Submissions, location
-from circuitnn.api.grading.survey import Fit, Survey
+from circuitnn.api.grading.survey import Likeness, Survey
 from circuitnn.api.loading import PathLike, as_path
 from circuitnn.api.reading import files_of, read_file
 from circuitnn.api.verifying import Checker
@@ -57,7 +57,7 @@ def find_files(
     has_rules = isinstance(checker.key, Spec) and checker.key.rules
     if checker.key and (len(given) > 1 or folders or checker.primitive or has_rules or entry or parts):
         answers = [each for each in found if not isinstance(each.outcome, UsedFile)]
-        shared = [file for file in users if survey.fit(file) is not Fit.ANSWER]
+        shared = [file for file in users if survey.likeness(file) is not Likeness.ANSWER]
         submissions = Submissions.of(folders, answers, shared, checker.parts)
         checker = replace(checker, submissions=submissions)
     return found, checker
@@ -116,7 +116,7 @@ def _use(
         return UsedFile("key", ()) if not is_yaml(file) or lacks_checks(file) else None
     if real in files_of(checker.key):
         return UsedFile("part", (str(checker.key_files[0]) if checker.key_files else "the key", *names))
-    return UsedFile("part", names) if names and survey.fit(file) is Fit.OTHER_PORTS else None
+    return UsedFile("part", names) if names and survey.likeness(file) is Likeness.OTHER_PORTS else None
 
 
 def _with_names(found: Sequence[Submission], named: Sequence[Path]) -> list[Submission]:

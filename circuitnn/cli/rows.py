@@ -32,7 +32,7 @@ class Batch(NamedTuple):
         return [*self.inputs[row].tolist(), *([] if self.state is None else self.state[row].tolist())]
 
 
-class Rows:
+class RowPrinter:
     """In the smooth view, each bit is a column of its own. Otherwise a bus is one column."""
 
     def __init__(self, inputs: Ports, outputs: Ports, batches: Iterable[Batch], smooth: bool) -> None:

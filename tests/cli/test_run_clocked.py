@@ -129,7 +129,7 @@ def test_what_does_not_fit_cycles_is_refused(cli, counter, arguments, words):
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_cycles(cli, counter, monkeypatch):
     monkeypatch.setattr(vectors, "_BATCH_ROWS", 1 << 16)
-    monkeypatch.setattr("circuitnn.cli.rows.Rows._csv", lambda *_: b"")
+    monkeypatch.setattr("circuitnn.cli.rows.RowPrinter._csv", lambda *_: b"")
     cli("run", counter, "--random", 1 << 16, "--format", "csv")
     peaks = []
     for cycles in (1 << 18, 1 << 23):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from circuitnn.api.folders import Exclusions, files_under, folder_content
-from circuitnn.api.grading.survey import Fit, Survey, highest
+from circuitnn.api.grading.survey import Likeness, Survey, highest
 from circuitnn.formats.access import real_path
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, listing
 
@@ -162,7 +162,7 @@ class Roster:
         except CircuitError:
             return []
         if len(files) > 1 and not self._entry:
-            files = [file for file in files if self._survey.fit(file) is Fit.ANSWER]
+            files = [file for file in files if self._survey.likeness(file) is Likeness.ANSWER]
         loose = [file for file in files if file.parent == folder]
         inner = sorted({folder / file.relative_to(folder).parts[0] for file in files if file not in loose})
         if len(loose) > 1 and not is_named:

@@ -20,7 +20,7 @@ _MOST_BYTES = 1 << 18
 _MOST_SECONDS = 1
 
 
-class Fit(IntEnum):
+class Likeness(IntEnum):
     """How much a file looks like an answer to the key."""
 
     NO_CIRCUIT = 0
@@ -34,17 +34,19 @@ class Survey:
         self._key = key
         self._designs: dict[Path, Design | None] = {}
 
-    def fit(self, file: Path) -> Fit:
+    def likeness(self, file: Path) -> Likeness:
         design, key = self._design(file), self._key
         if design is None:
-            return Fit.NO_CIRCUIT if _is_small_yaml(file) and not is_circuit_text(file) else Fit.ANSWER
+            return (
+                Likeness.NO_CIRCUIT if _is_small_yaml(file) and not is_circuit_text(file) else Likeness.ANSWER
+            )
         if design.definitions is None:
-            return Fit.NO_CIRCUIT
+            return Likeness.NO_CIRCUIT
         fits = key is None or (
             design.inputs.width == key.inputs.width
             and (design.outputs.width == key.outputs.width or {*design.outputs.names} >= {*key.outputs.names})
         )
-        return Fit.ANSWER if fits else Fit.OTHER_PORTS
+        return Likeness.ANSWER if fits else Likeness.OTHER_PORTS
 
     def users(self, files: Iterable[Path]) -> dict[Path, list[Path]]:
         """For the real path of each file that these name, directly or not: those that do."""
@@ -64,8 +66,8 @@ class Survey:
         """Of one student's files: those that fit best, then that no other uses, then that lie highest."""
         if len(files) < 2:
             return list(files)
-        best = max(map(self.fit, files))
-        fitting = [file for file in files if self.fit(file) == best]
+        best = max(map(self.likeness, files))
+        fitting = [file for file in files if self.likeness(file) == best]
         used = self.users(fitting)
         return highest([file for file in fitting if real_path(file) not in used] or fitting)
 

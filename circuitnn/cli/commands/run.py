@@ -17,7 +17,7 @@ from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options, vectors
 from circuitnn.cli.output import EXIT_STATUS, note, say, styled
 from circuitnn.cli.progress import progress_bar
-from circuitnn.cli.rows import Batch, Rows
+from circuitnn.cli.rows import Batch, RowPrinter
 from circuitnn.cli.traces import Tracer
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.compiler.layering import describe_shape, layer_sizes
@@ -126,7 +126,7 @@ def command(
     tracer = _tracer(thing, reading, smooth, opened or []) if trace else None
     result = _checked(file, thing, timeout) if is_overview and format != "csv" else None
     with closing(_recorded(batches, vcd, file.stem, shown) if vcd else batches) as batches:
-        rows = Rows(thing.inputs, results, batches, smooth)
+        rows = RowPrinter(thing.inputs, results, batches, smooth)
         if format == "csv":
             rows.print_csv()
         elif format == "json":

@@ -23,7 +23,7 @@ _PATTERNS = (Kind.SimpleAssignmentPattern, Kind.StructuredAssignmentPattern, Kin
 _CONSTANTS = (ast.SymbolKind.Parameter, ast.SymbolKind.EnumValue, ast.SymbolKind.Specparam)
 
 
-class Selection(NamedTuple):
+class PartSelect(NamedTuple):
     """`width` bits from bit `start + step * index` of a whole, which has `size` bits."""
 
     selector: Vector
@@ -138,10 +138,10 @@ class ExpressionEvaluator(ABC):
             if hit != FALSE
         ]
 
-    def _selection(self, expression: Any, size: int) -> Selection:
+    def _selection(self, expression: Any, size: int) -> PartSelect:
         width = self.nets.width(expression.type, expression)
         if expression.kind == Kind.MemberAccess:
-            return Selection([ZERO], False, expression.member.bitOffset, 1, width, size)
+            return PartSelect([ZERO], False, expression.member.bitOffset, 1, width, size)
         bounds = expression.value.type.fixedRange
         if size == 1 and (width > 1 or expression.value.type.isSigned):
             cause = "simulators disagree on this select from a vector of one bit"
@@ -158,7 +158,7 @@ class ExpressionEvaluator(ABC):
             if (expression.selectionKind == ast.RangeSelectionKind.IndexedUp) != descending:
                 # The index names the most significant element of the part.
                 start -= width - element
-        return Selection(self.value(index), index.type.isSigned, start, step, width, size)
+        return PartSelect(self.value(index), index.type.isSigned, start, step, width, size)
 
     def _selected(self, expression: Any) -> Vector:
         whole = self.value(expression.value)
