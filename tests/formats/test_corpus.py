@@ -97,6 +97,7 @@ def test_clocked_circuits_make_a_round_trip_through_abc(suffix, corpus, oracle, 
         assert output_rows(back, rows) == ours, path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".bench", ".aig", ".blif", ".pla"])
 def test_abc_confirms_what_it_can_read(suffix, corpus, oracle, equal, tmp_path):
     unread = []
@@ -176,6 +177,7 @@ def test_threshold_netlists_follow_their_own_numbers(corpus):
             assert outputs == [values[name] for name in circuit.outputs.names], path
 
 
+@pytest.mark.slow
 def test_sha256_hashes_abc(corpus):
     block = int.from_bytes(b"abc\x80".ljust(63, b"\0") + bytes([24]))
     state = 0x6A09E667_BB67AE85_3C6EF372_A54FF53A_510E527F_9B05688C_1F83D9AB_5BE0CD19

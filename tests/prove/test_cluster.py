@@ -67,6 +67,7 @@ def test_the_verdict_is_the_same_on_a_cluster(monkeypatch, dask_client, submitte
     assert len(submitted) > 1
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_no_part(dask_client, tmp_path):
     def square(marker, number):
         if number == 5 and not marker.exists():

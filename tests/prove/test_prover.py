@@ -23,7 +23,11 @@ PARTLY_HOPELESS = {
 }
 
 
-@pytest.mark.parametrize("width", [64, 128])
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
+@pytest.mark.parametrize("width", [64, *slow(128)])
 @pytest.mark.parametrize("family", families.FAMILIES)
 def test_wide_circuits_are_proved_against_their_specs(family, width):
     assert circuitnn.verify(circuitnn.from_dict(family(width))).status == "proved"
@@ -40,10 +44,6 @@ def test_a_bug_on_one_input_is_found(family):
     data["spec"] = {output: f"({expression}) ^ ({' & '.join(f'({port} == {x})' for port, x in bad.items())})"}
     verdict = circuitnn.verify(circuitnn.from_dict(data))
     assert (verdict.status, verdict.counterexample) == ("failed", bad)
-
-
-def slow(*values):
-    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
 
 
 def one_neuron(weights, at_least):
