@@ -42,18 +42,21 @@ def test_threads_find_a_hit_at_the_edge_of_any_part(monkeypatch, number):
     assert partitioning.search(*needle(30, number), TurnTimer(inf), None) == number
 
 
+@pytest.mark.slow
 def test_a_cluster_reaches_the_last_of_36_inputs_in_parts_that_tile_them(dask_client, submitted):
     assert partitioning.search(*needle(36, 2**36 - 1), TurnTimer(inf), as_executor(dask_client)) == 2**36 - 1
     assert len(submitted) > 1
     assert submitted == list(range(0, 2**36, submitted[1]))
 
 
+@pytest.mark.slow
 def test_the_first_counterexample_cancels_the_rest_of_48_inputs(dask_client, submitted):
     assert partitioning.search(*needle(48, 12345), TurnTimer(inf), as_executor(dask_client)) == 12345
     assert len(submitted) < 2**48 // submitted[1] // 100
 
 
 @pytest.mark.parametrize(("flaw", "status"), [("0", "proved"), ("(a == 3001) & (b == 2999)", "failed")])
+@pytest.mark.slow
 def test_the_verdict_is_the_same_on_a_cluster(monkeypatch, dask_client, submitted, flaw, status):
     monkeypatch.setattr(partitioning, "_PART_SECONDS", 0)
     monkeypatch.setattr(partitioning, "_PARTS_A_SECOND", 1000)
@@ -83,6 +86,7 @@ def test_a_killed_worker_loses_no_part(dask_client, tmp_path):
     dask_client.wait_for_workers(2, 60)
 
 
+@pytest.mark.slow
 def test_connect_gives_an_executor_with_the_threads_of_the_cluster(dask_client):
     with connect(dask_client.scheduler.address) as executor:
         assert executor.submit(os.getpid).result() != os.getpid()
