@@ -12,6 +12,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Ports
+from circuitnn.prove.sequential.starts import describe_start
 
 
 def command(reader: options.Reader, file: options.File, format: options.Format = "text") -> None:
@@ -35,6 +36,7 @@ def _circuit_rows(circuit: Circuit, facts: dict[str, Any]) -> dict[str, str]:
         "name": circuit.name,
         "description": " ".join(circuit.description.split()),
         **_ports(circuit.inputs, circuit.outputs, circuit.state),
+        **_start(circuit),
         "gates": f"{facts['gates']:,}",
         "depth": f"{facts['depth']:,}",
         "critical path": describe_path(facts["critical_path"]),
@@ -47,6 +49,7 @@ def _network_rows(network: Network, reading: Reading, facts: dict[str, Any]) -> 
     rows = {
         "name": facts["name"],
         **_ports(network.inputs, reading.resolved(network).outputs(network), network.state),
+        **_start(network),
         "network": describe_shape(facts["sizes"]),
         "activations": ", ".join(dict.fromkeys(facts["activations"])),
         **_weights(facts),
@@ -63,6 +66,10 @@ def _network_rows(network: Network, reading: Reading, facts: dict[str, Any]) -> 
 def _ports(inputs: Ports, outputs: Ports, state: Ports) -> dict[str, str]:
     sides = {"inputs": inputs, "outputs": outputs} | ({"state": state} if state.width else {})
     return {side: f"{ports} ({counted(ports.width, 'bit')})" for side, ports in sides.items()}
+
+
+def _start(thing: Circuit | Network) -> dict[str, str]:
+    return {"start": describe_start(thing.state, thing.initial)} if thing.initial else {}
 
 
 def _weights(facts: dict[str, Any]) -> dict[str, str]:

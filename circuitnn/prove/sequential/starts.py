@@ -5,7 +5,7 @@ from itertools import repeat
 
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import listing
-from circuitnn.model.ports import describe_values
+from circuitnn.model.ports import Ports, describe_values
 
 
 def start_with(initial: Sequence[int | None], free: Iterable[int]) -> list[int]:
@@ -24,19 +24,16 @@ def describe_free_starts(values: Mapping[str, int], side: str) -> tuple[str, ...
     return (f"state with a free start, in {side}, began at {describe_values(values)}",) if values else ()
 
 
-def describe_start(circuit: Circuit) -> tuple[str, ...]:
-    """The notes for a proof."""
-    if not circuit.is_clocked:
-        return ()
-    state = start_with(circuit.initial, repeat(0))
-    free, values = free_starts(circuit, state), circuit.state.gather(state)
+def describe_start(state: Ports, initial: Sequence[int | None]) -> str:
+    if all(bit == 0 for bit in initial):
+        return "all state at 0"
+    values = state.gather(start_with(initial, repeat(0)))
     given = {
         port.name: values[port.name]
-        for port in circuit.state
-        if any(circuit.initial[at] is not None for at in port.positions)
+        for port in state
+        if any(initial[at] is not None for at in port.positions)
     }
-    if not free and not any(state):
-        return ("runs start from all state at 0",)
+    free = [name for name, bit in zip(state.names, initial, strict=True) if bit is None]
     parts = [describe_values(given, 6)] if given else []
     parts += [f"any value of {listing(free)}"] if free else []
-    return (f"runs start from {', and from '.join(parts)}",)
+    return ", and ".join(parts)

@@ -66,9 +66,9 @@ class _Verification:
         gaps = table_gaps(replace(spec, assume=None) if looks_back else spec, prove_zero)
         covered = "every input sequence" + (f" where {spec.assume.text}" if spec.assume else "")
         covered += ", don't-cares aside" if spec.marks_dont_cares else ""
-        return replace(
-            conclusions.success(outcome.method, covered, gaps), notes=describe_start(self._circuit)
-        )
+        start = describe_start(self._circuit.state, self._circuit.initial)
+        notes = (f"runs start from {start}",) if self._circuit.is_clocked else ()
+        return replace(conclusions.success(outcome.method, covered, gaps), notes=notes)
 
     def _refutation(self, run: Run, outcome: SequenceOutcome) -> Verdict:
         failure = self._replay(run, outcome.method)

@@ -198,3 +198,9 @@ def test_a_trained_circuit_is_written_as_a_recurrent_network(tmp_path):
     gates = {"seen": {"inputs": ["d", "q"], "train": "OR"}}
     circuitnn.train(DELAY | {"gates": gates, "next": {"q": "seen"}}, tmp_path / "net.npz")
     assert verify(tmp_path / "net.npz", from_dict(DELAY | {"next": {"q": "d | q"}})).status == "proved"
+
+
+def test_info_shows_the_start(cli, tmp_path):
+    two = DELAY | {"state": ["q", "r"], "next": {"q": "r", "r": "d"}, "initial": {"q": 1, "r": "any"}}
+    circuitnn.save(from_dict(two), path := tmp_path / "two.yaml")
+    assert "start q=1, and any value of r" in " ".join(cli("info", path)[1].split())
