@@ -41,13 +41,12 @@ def exact_circuit(network: Network, reading: Reading, progress: Progress = silen
 
 def network_gates(network: Network, reading: Reading, progress: Progress) -> NetworkGates:
     """A gate for each neuron. Raises NotAGate unless they are hard, or provably act so."""
-    is_hard = all(layer.activation.is_hard for layer in network.layers[:-1])
     # Recognition is far faster on deep, sparse networks, but it sees a folded layer only as it was rounded.
-    if not (is_hard and any(layer.folded for layer in network.layers)):
+    if not (network.is_hard and any(layer.folded for layer in network.layers)):
         try:
             return NetworkGates(gate_netlist(network, reading))
         except NotAGate:
-            if not is_hard:
+            if not network.is_hard:
                 raise
     gates = ExactGates(network, reading)
     if not gates.fragile or _outputs_are_certain(network, reading, progress):

@@ -101,17 +101,22 @@ class Layer:
     @cached_property
     def _unfolded(self) -> tuple[csr_array | Reals, Reals, Reals]:
         weights, gains, shifts = self.exact
-        return _fastest(weights), gains.astype(np.float64)[:, None], shifts.astype(np.float64)[:, None]
+        return (
+            _fastest(weights.astype(np.float64)),
+            gains.astype(np.float64)[:, None],
+            shifts.astype(np.float64)[:, None],
+        )
 
     def sums(self, signals: Reals) -> Reals:
         """w·x + b, shaped (out, vectors), of signals shaped (in, vectors)."""
-        if self.folded:
-            # A tie stays a tie only if the gain comes after the sum.
-            weights, gains, shifts = self._unfolded
-            return np.asarray(gains * (weights @ signals + shifts), signals.dtype)
         sums: Reals = self.matrix @ signals
         sums += self.bias[:, None]
         return sums
+
+    def precise_sums(self, signals: Reals) -> Reals:
+        """The same in float64, with the gains last, so that a tie stays a tie."""
+        weights, gains, shifts = self._unfolded
+        return np.asarray(gains * (weights @ signals + shifts))
 
 
 def _fastest(weights: csr_array) -> csr_array | Reals:
@@ -223,15 +228,26 @@ class Network(Displayable):
             )
         return outputs
 
+    @property
+    def is_hard(self) -> bool:
+        """Whether all the hidden activations are, which makes it a network of gates."""
+        return all(layer.activation.is_hard for layer in self.layers[:-1])
+
+    @cached_property
+    def _magnifies_rounding(self) -> bool:
+        """Ties are common in a binarised network, and float32 would break them at random."""
+        return self.is_hard and any(layer.folded or (layer.weights.data % 1).any() for layer in self.layers)
+
     def _run(self, vectors: NDArray[Any]) -> Reals:
         dtype = self.layers[-1].bias.dtype
         outputs = np.empty((len(vectors), self.outputs.width), dtype)
+        sums_of = Layer.precise_sums if self._magnifies_rounding else Layer.sums
         block = max(_LEAST_BLOCK, _BLOCK_VALUES // max(1, *self.sizes))
         for start in range(0, len(vectors), block):
             # A row for each neuron, so that a weight multiplies a contiguous run of vectors.
             signals = np.ascontiguousarray(vectors[start : start + block].T, dtype)
             for layer in self.layers:
-                signals = layer.activation(layer.sums(signals).T).T
+                signals = layer.activation(sums_of(layer, signals).T).T
             outputs[start : start + block] = signals.T
         return outputs
 

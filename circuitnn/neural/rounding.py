@@ -64,7 +64,7 @@ class Rounding:
         extra = layer.folded.roundings + _FOLDING_ROUNDINGS if layer.folded else 1
         # CURVE_ERROR does not cover half precision. There a curve's value is rounded once more
         # for the next layer, and sums that are a few steps apart can give the same value.
-        steps = (np.diff(indptr) + extra + 2 * bool(layer.half_type)) * unit
+        steps = (np.diff(indptr) + float(extra) + 2 * bool(layer.half_type)) * unit
         self._blur = 16 * unit if layer.half_type and layer.activation.is_curved else 0
         self._reach = self._type.huge
         if layer.blur:

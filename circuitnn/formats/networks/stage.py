@@ -13,7 +13,7 @@ from scipy import sparse
 
 from circuitnn.formats.networks.arrays import make_layer
 from circuitnn.model.activations import Activation, Reals
-from circuitnn.model.network import Blur, Folded, Layer, Rationals
+from circuitnn.model.network import Blur, Folded, Indices, Layer, Rationals
 from circuitnn.neural.rounding import grains
 
 # Values scaled by more than this, or by less than its inverse, may overflow or underflow before a later
@@ -82,6 +82,11 @@ class Stage:
         """The activation that these values come straight from."""
         return self.layers[-1].activation if self.layers and not self.has_operations else None
 
+    @property
+    def is_stepped(self) -> bool:
+        """Whether these values are those of hard neurons, with no matrix after them."""
+        return bool(self.layers) and self.layers[-1].activation.is_hard and not self.has_matrix
+
     @cached_property
     def matrix(self) -> sparse.csr_array:
         """The weights times their gains."""
@@ -102,7 +107,7 @@ class Stage:
         # Integers are held in float64, in which their sums are exact.
         dtype = np.float32 if self.dtype == np.float32 else np.float64
         layer = make_layer(self.matrix.astype(dtype), self.bias.astype(dtype), str(len(self.layers)))
-        layer = replace(layer, activation=activation, folded=self._folded(layer), blur=blur)
+        layer = replace(layer, activation=activation, folded=self._folded(layer, blur), blur=blur)
         peak = max(1, self.reach) if activation in (Activation.RELU, Activation.LINEAR) else 1
         grain = float(activation.is_hard and not (blur and blur.noise))
         return replace(self, layers=(*self.layers, layer), peak=peak).restarted(self.width, grain)
@@ -112,10 +117,10 @@ class Stage:
         start = _identity(width)
         return Stage(self.layers, *start, self.dtype, self.input_type, self.peak, grain, self.last_matrix)
 
-    def _folded(self, layer: Layer) -> Folded | None:
+    def _folded(self, layer: Layer, blur: Blur | None) -> Folded | None:
         """None if the layer's own arrays are exact, and a runtime rounds no more than their sum does."""
         is_whole = self.dtype.kind != "f" or (self.grain > 2.0**-100 and self.reach <= self.grain * 2**24)
-        if (is_whole or not self.roundings) and (self.bias == layer.bias.astype(object)).all():
+        if (is_whole or not self.roundings) and not blur and (self.bias == layer.bias.astype(object)).all():
             return None
         is_used = self.gains != 0
         gains = np.where(is_used, self.gains, 1)
@@ -131,9 +136,12 @@ class Stage:
         # A gain that all the inputs share stays exact. Others go into the weights.
         is_shared = (stage.gains == stage.gains[0]).all()
         before, gain = (stage.weights, stage.gains[0]) if is_shared else (stage.matrix, 1)
+        weights = sparse.csr_array(matrix @ before) if stage.has_operations else matrix
+        # A runtime still adds the terms that have become constants here.
+        constant_terms = np.count_nonzero((stage.gains == 0) | (np.diff(before.indptr) == 0))
         return replace(
             stage,
-            weights=sparse.csr_array(matrix @ before) if stage.has_operations else matrix,
+            weights=weights,
             gains=np.full(matrix.shape[0], gain, object),
             bias=_exact_product(matrix, stage.bias),
             gross_bias=abs(matrix) @ stage.gross_bias,
@@ -141,7 +149,7 @@ class Stage:
             last_matrix=matrix,
             has_matrix=True,
             has_operations=True,
-            roundings=stage.roundings + int(stage.gross_bias.any()),
+            roundings=stage.roundings + (1 + int(constant_terms)) * int(stage.gross_bias.any()),
         )
 
     def scaled(self, factors: Reals | Rationals, roundings: int = 1) -> Stage:
@@ -169,6 +177,24 @@ class Stage:
             # The first term added is the layer's own bias.
             roundings=stage.roundings + roundings + int(stage.gross_bias.any() and sizes.any()),
         )
+
+    def picked(self, rows: Indices) -> Stage:
+        """These neurons, which may repeat."""
+        gains, bias, gross_bias = self.gains[rows], self.bias[rows], self.gross_bias[rows]
+        return replace(self, weights=self.weights[rows], gains=gains, bias=bias, gross_bias=gross_bias)
+
+    def totalled(self, owners: Indices, factors: Rationals) -> Stage:
+        """The last layer's values times their factors, added up for each owner. Owners are in order."""
+        gains = factors[np.flatnonzero(np.diff(owners, prepend=-1))]
+        shares = (factors / rationals(np.where(gains, gains, 1))[owners]).astype(np.float64)
+        weights = sparse.csr_array((shares, (owners, np.arange(len(owners)))))
+        stage = replace(self.restarted(len(gains), self.grain * _grain(shares)), weights=weights)
+        return stage.scaled(gains)
+
+    def in_doubt(self, doubt: float) -> Stage:
+        """The last operation's constants may differ by this share in a runtime."""
+        roundings = math.ceil(min(2 * doubt / np.finfo(self.dtype).eps, 2.0**60)) if doubt else 0
+        return replace(self, roundings=self.roundings + roundings, grain=0) if roundings else self
 
     def normalised(self, scale: Reals, bias: Reals, mean: Reals, variance: Reals) -> Stage:
         """A batch normalisation. The variance includes its epsilon, and its root is taken in float64."""

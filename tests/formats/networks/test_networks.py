@@ -75,7 +75,7 @@ def test_public_models_match_onnxruntime(corpus):
     ("nodes", "words"),
     [
         ([DENSE, node("Elu", "s", "y")], "unsupported ONNX operator: Elu"),
-        ([DENSE, node("Relu", "s", "h"), node("Add", "h s", "y")], "joins two computed tensors"),
+        ([DENSE, node("Relu", "s", "h"), node("Add", "h s", "y")], "Add node .y. is no step"),
         ([node("Gemm", "x v", "y")], "multiplies shapes"),
     ],
 )

@@ -13,6 +13,7 @@ import circuitnn
 from circuitnn import CircuitError
 from circuitnn.formats.networks.onnx import arithmetic
 from circuitnn.formats.networks.onnx.operators import OPERATORS
+from circuitnn.formats.networks.onnx.qonnx import QUANTISERS
 
 AND = "float[2,1] W = {2, 2}, float[1] B = {-3}"
 # The signature, constants and nodes of a model, and its outputs for 00, 01, 10 and 11.
@@ -67,7 +68,7 @@ REFUSED = [
     ("y = ArgMax<axis=1, select_last_index=1>(z)", 13, "select_last_index = 1"),
     ("y = ArgMax(z)", 13, "runs over the vectors of a batch"),
     ('y = ai.onnx.ml.Normalizer<norm="MAX">(z)', 13, "result of Normalizer"),
-    ("a = Abs(z) y = Relu(a)", 13, "result of Abs"),
+    ("a = Abs(z) y = Relu(a)", 13, "Relu node .y. is no step"),
     ("y = Cast<to=10>(z)", 13, "rounds values to float16"),
     ("y = Cast<to=16>(z)", 13, "rounds values to bfloat16"),
     ("y = Cast<to=17>(z)", 19, "casts to float8"),
@@ -191,7 +192,7 @@ def test_the_manual_lists_the_operators_of_the_table():
     manual = (Path(__file__).parents[3] / "docs" / "networks.md").read_text("utf-8")
     section = manual.partition("## Reading ONNX")[2].partition("###")[0]
     cells = [line.split("|")[1] for line in section.splitlines() if line.startswith("| `")]
-    assert sorted(re.findall(r"`(\w+)`", "".join(cells))) == sorted(OPERATORS)
+    assert sorted(re.findall(r"`(\w+)`", "".join(cells))) == sorted([*OPERATORS, *QUANTISERS])
 
 
 def test_generated_graphs(tmp_path):

@@ -1,7 +1,6 @@
-"""What arithmetic, activations, comparisons and casts do to a tensor that depends on the input."""
+"""What a chain of arithmetic, activations and casts does to a stage."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from circuitnn.formats.networks.onnx.flow import (
     Decision,
     DType,
     Flow,
-    Mapped,
+    Pending,
     SideScores,
     Unsupported,
     Value,
@@ -20,7 +19,7 @@ from circuitnn.formats.networks.onnx.flow import (
     as_flow,
 )
 from circuitnn.formats.networks.stage import USUAL_EPSILON, is_power_of_two, rationals
-from circuitnn.model.activations import Activation, Reals
+from circuitnn.model.activations import Activation
 
 # A node's attributes, and `opset`: the version of its domain.
 type Attributes = dict[str, Any]
@@ -61,24 +60,13 @@ def subtract(attributes: Attributes, left: Value, right: Value) -> Flow:
     return as_flow(left).shifted(-as_constant(right).astype(np.float64))
 
 
-def divide(attributes: Attributes, left: Value, right: Value) -> Flow | Mapped | SideScores:
+def divide(attributes: Attributes, left: Value, right: Value) -> Flow | SideScores:
     if isinstance(right, SideScores) and as_flow(left).stage.last_matrix is right.stage.last_matrix:
         return right
-    if isinstance(left, np.ndarray):
-        raise Unsupported("it divides by the values of a layer")
-    flow, divisor = as_flow(left), as_constant(right)
-    if not divisor.all():
-        raise Unsupported("it divides by zero")
-    if flow.dtype.kind == "f":
-        flow, divisors = flow.per_neuron(divisor)
-        return flow.then(flow.stage.scaled(1 / rationals(divisors)))
-    flow, divisors = flow.scaled(np.sign(divisor)).per_neuron(np.abs(divisor.astype(np.float64)))
-    return flow if (divisors == 1).all() else Mapped(flow, flow.dtype, partial(_before_division, divisors))
-
-
-def _before_division(divisors: Reals, thresholds: Reals) -> Reals:
-    """The largest integer whose quotient, truncated toward zero, is at most the threshold."""
-    return np.where(thresholds < 0, thresholds * divisors, (thresholds + 1) * divisors - 1)
+    flow, divisors = as_flow(left).per_neuron(as_constant(right))
+    if flow.dtype.kind != "f" or not divisors.all():
+        raise Unsupported("it is no scaling")
+    return flow.then(flow.stage.scaled(1 / rationals(divisors)))
 
 
 def matmul(attributes: Attributes, left: Value, right: Value) -> Flow:
@@ -112,10 +100,14 @@ def _matrix(value: Value, transposed: int | None) -> Array | Flow:
 
 def batch_normalization(attributes: Attributes, value: Value, *parameters: Value) -> Flow:
     flow = as_flow(value)
-    channels = (-1, *[1] * (flow.codes.ndim - 2))
-    scale, bias, mean, variance = (flow.per_neuron(as_constant(x).reshape(channels))[1] for x in parameters)
+    scale, bias, mean, variance = (flow.per_neuron(by_channel(x, flow.codes.ndim))[1] for x in parameters)
     epsilon = attributes.get("epsilon", USUAL_EPSILON)
     return flow.then(flow.stage.normalised(scale, bias, mean, variance + epsilon))
+
+
+def by_channel(parameter: Value | None, rank: int) -> Array:
+    """Shaped so that it is broadcast along axis 1."""
+    return as_constant(parameter).reshape(-1, *[1] * (rank - 2))
 
 
 def activate(activation: Activation, attributes: Attributes, value: Value) -> Flow:
@@ -137,29 +129,20 @@ def flattened(array: Array, axis: int) -> Array:
     return array.reshape(int(np.prod(array.shape[:axis])), -1)
 
 
-def greater(attributes: Attributes, left: Value, right: Value) -> Flow:
-    # `t > x` is `-x > -t`.
-    sign, value, constant = (-1, right, left) if isinstance(left, np.ndarray) else (1, left, right)
-    flow = value.sums if isinstance(value, Mapped) else as_flow(value)
-    flow, thresholds = flow.per_neuron(sign * as_constant(constant).astype(np.float64))
-    if not np.isfinite(thresholds).all():
-        raise Unsupported("it compares with NaN or infinity")
-    if isinstance(value, Mapped):
-        thresholds = value.boundary(thresholds)
-    if flow.dtype.kind != "f":
-        # Midway between two integers. Past the largest sum, any threshold gives the same bit.
-        thresholds = np.clip(thresholds, -_LARGEST_INTEGER - 1, _LARGEST_INTEGER) + 0.5
-    stage = flow.stage if sign == 1 else flow.stage.scaled(np.full(flow.stage.width, -1.0))
-    stage = stage.shifted(-thresholds) if thresholds.any() else stage
-    return Flow(stage.activated(Activation.STEP), flow.codes, np.dtype(bool))
+def relu(attributes: Attributes, value: Value) -> Flow:
+    return activate(Activation.RELU, attributes, _unstepped(value))
 
 
-def less(attributes: Attributes, left: Value, right: Value) -> Flow:
-    return greater(attributes, right, left)
+def _unstepped(value: Value) -> Flow:
+    """An operator after a step is better taken together with it."""
+    if isinstance(value, Pending) or as_flow(value).stage.is_stepped:
+        raise Unsupported("it follows a step")
+    return as_flow(value)
 
 
 def cast(attributes: Attributes, value: Value) -> Value:
-    return converted(value, cast_target(attributes))
+    dtype = cast_target(attributes)
+    return converted(_unstepped(value) if isinstance(value, Flow | Pending) else value, dtype)
 
 
 def cast_target(attributes: Attributes) -> DType:
@@ -179,8 +162,6 @@ def converted(value: Value, dtype: DType) -> Value:
         return replace(value, dtype=dtype, labels=value.labels.astype(dtype))
     if isinstance(value, SideScores):
         return SideScores(value.stage, dtype)
-    if isinstance(value, Mapped) and value.nearly is None and dtype == np.int64:
-        return replace(value, dtype=dtype)
     return _converted_flow(as_flow(value), dtype)
 
 
@@ -192,13 +173,13 @@ def check_castable(array: Array, dtype: DType) -> None:
             raise Unsupported(f"it casts values that {dtype} cannot hold")
 
 
-def _converted_flow(flow: Flow, dtype: DType) -> Flow | Mapped:
+def _converted_flow(flow: Flow, dtype: DType) -> Flow:
     """A cast keeps the values, rounds them to float32, or is refused."""
     # A layer has one type, so it ends here.
     stage = flow.stage.closed()
     is_input = not stage.layers
     are_bits = stage.activation == Activation.STEP or (is_input and stage.input_type.kind in "ub")
-    are_whole = stage.activation == Activation.SIGN or flow.dtype.kind in "iub"
+    are_whole = stage.activation in (Activation.SIGN, Activation.BIPOLAR) or flow.dtype.kind in "iub"
     is_float = dtype in (np.float32, np.float64)
     result = Flow(replace(stage, dtype=dtype if is_float else np.dtype(np.int64)), flow.codes, dtype)
     if are_bits or dtype == np.float64 or (are_whole and dtype.kind == "i"):
@@ -215,13 +196,4 @@ def _converted_flow(flow: Flow, dtype: DType) -> Flow | Mapped:
     if stage.activation == Activation.RELU:
         # Still a ReLU, since the last activation decides how outputs are read.
         nearly = nearly.then(nearly.stage.activated(Activation.RELU))
-    if flow.dtype.kind != "f":
-        return nearly
-    return Mapped(flow.then(stage), dtype, _before_rounding, nearly)
-
-
-def _before_rounding(thresholds: Reals) -> Reals:
-    """The largest float64 that rounds to a float32 of at most the threshold. A tie rounds to even."""
-    above = np.nextafter(thresholds.astype(np.float32), np.float32(np.inf))
-    midway = (thresholds + above) / 2
-    return np.where(midway.astype(np.float32) == above, np.nextafter(midway, -np.inf), midway)
+    return nearly

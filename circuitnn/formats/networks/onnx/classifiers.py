@@ -10,6 +10,7 @@ from circuitnn.formats.networks.onnx.flow import (
     Array,
     Decision,
     Flow,
+    Pending,
     SideScores,
     Unsupported,
     Value,
@@ -23,7 +24,8 @@ TRANSFORMS = {b"NONE": Activation.LINEAR, b"LOGISTIC": Activation.SIGMOID, b"SOF
 
 
 def argmax(attributes: Attributes, value: Value) -> Decision:
-    flow, axis = as_flow(value), attributes.get("axis", 0)
+    flow = value.ranked if isinstance(value, SideScores) and value.ranked else as_flow(value)
+    axis = attributes.get("axis", 0)
     flow.check_spans_layer(axis)
     stage, labels = flow.stage, np.arange(flow.stage.width, dtype=np.int64)
     vectors = flow.codes.min(axis, keepdims=True) // stage.width
@@ -62,16 +64,32 @@ def array_feature_extractor(attributes: Attributes, data: Value, indices: Value)
     return replace(decision, codes=decision.codes.reshape(1, -1))
 
 
-def binarizer(attributes: Attributes, value: Value) -> Value:
-    threshold = attributes.get("threshold", 0.0)
-    if isinstance(value, Flow) and threshold == 0.5 and value.stage.activation == Activation.SIGMOID:
-        return Decision(value.stage, value.codes, value.dtype, "probability")
-    return arithmetic.converted(arithmetic.greater(attributes, value, np.array(threshold)), value.dtype)
+def binarizer(attributes: Attributes, value: Value) -> Decision:
+    """As scikit-learn reads the probabilities of several labels."""
+    if not (isinstance(value, Flow) and value.stage.activation == Activation.SIGMOID):
+        raise Unsupported("it does not read probabilities")
+    if attributes.get("threshold") != 0.5:
+        raise Unsupported("its threshold is not 0.5")
+    return Decision(value.stage, value.codes, value.dtype, "probability")
+
+
+def log_softmax(attributes: Attributes, value: Value) -> SideScores:
+    """It ranks the classes as a softmax does."""
+    flow = arithmetic.softmax(attributes, value)
+    return SideScores(flow.stage, flow.dtype, argmax({"axis": -1}, flow), flow)
 
 
 def side_scores(attributes: Attributes, value: Value, axes: Value | None = None) -> SideScores:
     """The steps by which skl2onnx normalises float64 scores."""
+    if isinstance(value, Pending):
+        return SideScores(value.operation.sums[-1], value.dtype)
     return SideScores((value if isinstance(value, SideScores) else as_flow(value)).stage, value.dtype)
+
+
+def absolute(attributes: Attributes, value: Value) -> SideScores:
+    if not isinstance(value, SideScores):
+        raise Unsupported("it does not act on a classifier's scores")
+    return side_scores(attributes, value)
 
 
 def normalizer(attributes: Attributes, value: Value) -> Flow | SideScores:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from circuitnn.formats.networks.stage import Stage
 from circuitnn.model.activations import Reals
+from circuitnn.neural.piecewise import Piecewise
 
 type Array = NDArray[Any]
 type DType = np.dtype[Any]
@@ -34,20 +35,18 @@ class Flow:
     stage: Stage
     codes: NDArray[np.intp]
     dtype: DType
+    # The element-wise operator that gave these values. It is out of date unless it names this stage.
+    origin: Operation | None = None
 
     def then(self, stage: Stage) -> Flow:
         return replace(self, stage=stage)
 
     def per_neuron(self, constant: Array) -> tuple[Flow, Reals]:
         """A constant that is broadcast against this tensor, as one value for each neuron."""
-        codes, spread = np.broadcast_arrays(self.codes, constant.astype(np.float64))
+        codes = np.broadcast_arrays(self.codes, constant)[0]
         if codes.size != self.codes.size:
             raise Unsupported("its constant is larger than the layer")
-        neurons, values = codes % self.stage.width, np.zeros(self.stage.width)
-        values[neurons] = spread
-        if not np.array_equal(values[neurons], spread, equal_nan=True):
-            raise MixesBatch("its constant is not one number for each neuron")
-        return replace(self, codes=codes), values
+        return replace(self, codes=codes), per_neuron(codes, self.stage.width, constant)
 
     def scaled(self, factor: Array, roundings: int = 1) -> Flow:
         flow, factors = self.per_neuron(factor)
@@ -103,18 +102,30 @@ class Flow:
 
 
 @dataclass(frozen=True, eq=False)
-class Mapped:
-    """A function of each sum that is no activation, such as a rounding. It is odd, and never falls.
+class Operation:
+    """An element-wise operator. A constant operand has a value for each neuron."""
 
-    Comparing it with a constant is therefore comparing the sum with another: `f(sum) > t` exactly when
-    `sum > boundary(t)`, for a `t` of each neuron.
-    """
-
-    sums: Flow
+    name: str
+    meaning: Callable[..., Piecewise]
+    operands: tuple[Operation | Stage | Array | None, ...]
     dtype: DType
-    boundary: Callable[[Reals], Reals]
-    # What other operators take in its place, if that is within the bound on rounding errors.
-    nearly: Flow | None = None
+    # The share by which a runtime's constants may differ from these.
+    doubt: float
+    # Each stage of whose values alone the result is a function, earliest first.
+    sums: tuple[Stage, ...]
+    # The result, if it is a stage too.
+    stage: Stage | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pending:
+    """The result of element-wise operators, which may turn out to be a step. The codes are a Flow's."""
+
+    operation: Operation
+    codes: NDArray[np.intp]
+    dtype: DType
+    # Gives the values as a stage, or raises Unsupported.
+    settled: Callable[[], Stage]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +148,8 @@ class SideScores:
     dtype: DType
     # If the scores are keyed by label: the label of the largest.
     best: Decision | None = None
+    # Values in the same order as the scores, if there are such.
+    ranked: Flow | None = None
     # The first operator that left the scores in this form.
     made_by: str = ""
 
@@ -144,14 +157,21 @@ class SideScores:
         return f"the result of {self.made_by} is accepted only as scores beside a classifier's labels"
 
 
-type Value = Array | Flow | Mapped | Decision | SideScores
+type Value = Array | Flow | Pending | Decision | SideScores
+
+
+def per_neuron(codes: NDArray[np.intp], width: int, constant: Array) -> Reals:
+    neurons, values = codes % width, np.zeros(width)
+    spread = np.broadcast_to(constant.astype(np.float64), codes.shape)
+    values[neurons] = spread
+    if not np.array_equal(values[neurons], spread, equal_nan=True):
+        raise MixesBatch("its constant is not one number for each neuron")
+    return values
 
 
 def as_flow(value: Value | None) -> Flow:
-    if isinstance(value, Mapped):
-        if value.nearly is None:
-            raise Unsupported("it reads an integer quotient, which only a comparison may")
-        return value.nearly
+    if isinstance(value, Pending):
+        return Flow(value.settled(), value.codes, value.dtype)
     if isinstance(value, SideScores):
         raise Unsupported(value.refusal())
     if not isinstance(value, Flow):
@@ -166,14 +186,9 @@ def as_constant(value: Value | None) -> Array:
 
 
 def codes_of(value: Value) -> NDArray[np.intp]:
-    if isinstance(value, Mapped):
-        return value.sums.codes
-    return (value if isinstance(value, Decision) else as_flow(value)).codes
+    return (value if isinstance(value, Decision | Pending) else as_flow(value)).codes
 
 
 def rearranged(value: Value, codes: NDArray[np.intp]) -> Value:
     """The same elements, in the places that the codes give them."""
-    if isinstance(value, Mapped):
-        nearly = value.nearly and replace(value.nearly, codes=codes)
-        return replace(value, sums=replace(value.sums, codes=codes), nearly=nearly)
-    return replace(value if isinstance(value, Decision) else as_flow(value), codes=codes)
+    return replace(value if isinstance(value, Decision | Pending) else as_flow(value), codes=codes)

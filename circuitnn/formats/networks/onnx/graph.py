@@ -1,19 +1,20 @@
 """An ONNX graph whose nodes are checked against the table of operators, and put in order."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import onnx
 from onnx import helper, numpy_helper
 
+from circuitnn.formats.networks.onnx import qonnx
 from circuitnn.formats.networks.onnx.arithmetic import Attributes
 from circuitnn.formats.networks.onnx.flow import Array, DType, Unsupported
 from circuitnn.formats.networks.onnx.operators import ML, NEWEST_OPSETS, OPERATORS, Operator
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.ordering import dependency_order
 
-SUPPORTED = "A network is a chain of Gemm or MatMul, with Relu, Sigmoid, Tanh, Sign or Softmax between."
+SUPPORTED = "A network is a chain of Gemm or MatMul, with Relu, Sigmoid, Tanh, Softmax or a step between."
 # What NumPy and onnx raise for operands or attributes that make no sense.
 MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RuntimeError, MemoryError)
 _EXPORT_AGAIN = "Export the model again."
@@ -32,6 +33,12 @@ class OnnxNode(NamedTuple):
         name = onnx.TensorProto.DataType.Name(helper.np_dtype_to_tensor_dtype(dtype)).lower()
         return f"tensor({name})" in self.schema.inputs[self.operator.operands][0].types
 
+    def as_cast(self, dtype: DType) -> OnnxNode:
+        """For a CastLike, whose second input gives nothing but this type."""
+        to, proto = helper.np_dtype_to_tensor_dtype(dtype), self.proto
+        cast = helper.make_node("Cast", proto.input[:1], proto.output, proto.name, to=to)
+        return _checked(cast, {"": self.attributes["opset"]})
+
 
 class OnnxGraph(NamedTuple):
     nodes: list[OnnxNode]
@@ -42,7 +49,7 @@ class OnnxGraph(NamedTuple):
     @classmethod
     def of(cls, model: onnx.ModelProto) -> OnnxGraph:
         graph = model.graph
-        if unknown := [node for node in graph.node if not _is_listed(node)]:
+        if unknown := [node for node in graph.node if not _is_listed(node) and not qonnx.is_quantiser(node)]:
             names = (f"{node.domain}.{node.op_type}".removeprefix(".") for node in unknown)
             raise CircuitError(f"unsupported ONNX operator: {listing(dict.fromkeys(names))}", hint=SUPPORTED)
         opsets = _opsets(model)
@@ -53,7 +60,7 @@ class OnnxGraph(NamedTuple):
             raise CircuitError(cause, hint="Export it with one, [batch, inputs].")
         nodes = _ordered(graph.node, [inputs[0].name, *(tensor.name for tensor in graph.initializer)])
         outputs = [output.name for output in graph.output]
-        return cls([_checked(node, opsets) for node in nodes], initializers, inputs[0], outputs)
+        return cls([*_standard_nodes(nodes, opsets, initializers)], initializers, inputs[0], outputs)
 
 
 def refusal(node: onnx.NodeProto, reason: object) -> str:
@@ -103,6 +110,25 @@ def _ordered(nodes: Sequence[onnx.NodeProto], given: list[str]) -> list[onnx.Nod
     needs = {index: [makers.get(name, -1) for name in node.input] for index, node in enumerate(nodes)}
     order = dependency_order(needs, lambda _: CircuitError("the graph has a cycle", hint=SUPPORTED))
     return [nodes[index] for index in order]
+
+
+def _standard_nodes(
+    nodes: Sequence[onnx.NodeProto], opsets: Mapping[str, int], initializers: Mapping[str, Array]
+) -> Iterator[OnnxNode]:
+    stored = dict(initializers)
+    for node in nodes:
+        if not qonnx.is_quantiser(node):
+            yield (checked := _checked(node, opsets))
+            if node.op_type == "Constant" and "value" in checked.attributes:
+                stored[node.output[0]] = _array(checked.attributes["value"])
+            elif node.op_type == "Identity" and node.input[0] in stored:
+                stored[node.output[0]] = stored[node.input[0]]
+            continue
+        try:
+            spelling = qonnx.Spelling(node, stored)
+        except MALFORMED as error:
+            raise CircuitError(refusal(node, error), hint=_EXPORT_AGAIN) from None
+        yield from (_checked(each, {"": qonnx.OPSET}) for each in spelling)
 
 
 def _checked(node: onnx.NodeProto, opsets: Mapping[str, int]) -> OnnxNode:

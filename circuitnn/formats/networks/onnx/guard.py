@@ -78,6 +78,10 @@ def _reference(graph: OnnxGraph, traced: Traced) -> Callable[[Reals], Array]:
         for step in reversed(steps):
             tensors.update(step(tensors))
         output = tensors[traced.output]
+        if any(
+            node.proto.op_type == "LogSoftmax" and traced.output in node.proto.output for node in graph.nodes
+        ):
+            output = output.argmax(axis=-1)
         return output.reshape(len(vectors), -1) if traced.is_row_major else output.reshape(-1, len(vectors)).T
 
     return run

@@ -22,7 +22,7 @@ def evaluator(node: OnnxNode) -> Callable[[Mapping[str, Array]], dict[str, Array
     proto, opset, kind = node.proto, node.attributes["opset"], node.proto.op_type
     extra: dict[str, Array] = {}
     # Before opset 13, Softmax works on its input flattened to a matrix.
-    flattens = kind == "Softmax" and opset < 13
+    flattens = kind in ("Softmax", "LogSoftmax") and opset < 13
     if flattens or opset < _EVALUATED_AS.get(kind, 0):
         if "axes" in node.attributes:
             extra[f"{proto.output[0]} axes"] = np.array(node.attributes["axes"])

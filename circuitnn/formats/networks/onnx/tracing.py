@@ -1,32 +1,32 @@
 """Follows an ONNX graph from its input to its outputs, and gathers the dense layers on the way."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 from onnx import helper
 
-from circuitnn.formats.networks.onnx import arithmetic
+from circuitnn.formats.networks.onnx.constants import Constants
+from circuitnn.formats.networks.onnx.elementwise import recorded
 from circuitnn.formats.networks.onnx.flow import (
     Array,
     Decision,
     DType,
     Flow,
-    Mapped,
     MixesBatch,
+    Pending,
     SideScores,
     Unsupported,
     Value,
     as_flow,
 )
-from circuitnn.formats.networks.onnx.graph import MALFORMED, SUPPORTED, OnnxGraph, OnnxNode, refusal
+from circuitnn.formats.networks.onnx.graph import MALFORMED, SUPPORTED, OnnxGraph, refusal
+from circuitnn.formats.networks.onnx.nodes import node_results
 from circuitnn.formats.networks.onnx.operators import ELEMENT_TYPES
-from circuitnn.formats.networks.onnx.reference import evaluator
 from circuitnn.formats.networks.stage import Stage
-from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Layer
 
@@ -69,7 +69,7 @@ class Traced(NamedTuple):
 def trace(graph: OnnxGraph) -> Traced:
     """Nothing says which axis is the batch, so each is tried until the operations agree with it."""
     failures: list[Unsupported] = []
-    constants = dict(graph.initializers)
+    constants = Constants(graph.initializers)
     layouts = list(_layouts(graph.input))
     for layout in layouts:
         # If the batch is open and its vectors affect each other, one vector alone does not show the function.
@@ -78,7 +78,7 @@ def trace(graph: OnnxGraph) -> Traced:
         try:
             with np.errstate(all="ignore"):
                 values = _follow(graph, constants, layout.flow(layout.batch_size or 2))
-                return _result({name: values.get(name) for name in graph.outputs}, layout, constants)
+                return _result({name: values.get(name) for name in graph.outputs}, layout, constants.values)
         except Unsupported as error:
             failures.append(error)
     raise CircuitError(str(failures[0]), hint=SUPPORTED)
@@ -115,85 +115,17 @@ def _layouts(declared: onnx.ValueInfoProto) -> Iterator[InputLayout]:
     yield InputLayout(shape, dtype, None, 1)
 
 
-def _follow(graph: OnnxGraph, constants: dict[str, Array], flow: Flow) -> dict[str, Value]:
+def _follow(graph: OnnxGraph, constants: Constants, flow: Flow) -> dict[str, Value]:
     """What each tensor stands for. Tensors that do not depend on the input are added to `constants`."""
-    values: dict[str, Value] = {**constants, graph.input.name: flow}
+    values: dict[str, Value] = {**constants.values, graph.input.name: flow}
     for node in graph.nodes:
-        names = [name for name in node.proto.input if name]
-        if node.proto.output[0] in constants:
-            continue
-        try:
-            results = _apply(node, values, constants)
-        except MALFORMED as error:
-            kind = MixesBatch if isinstance(error, MixesBatch) else Unsupported
-            raise kind(refusal(node.proto, str(error).partition("\n")[0])) from None
-        values.update(results)
-        if all(name in constants for name in names):
-            constants.update((name, each) for name, each in results.items() if isinstance(each, np.ndarray))
+        if node.proto.output[0] not in constants.values:
+            try:
+                values.update(node_results(node, values, constants))
+            except MALFORMED as error:
+                kind = MixesBatch if isinstance(error, MixesBatch) else Unsupported
+                raise kind(refusal(node.proto, str(error).partition("\n")[0])) from None
     return values
-
-
-def _apply(
-    node: OnnxNode, values: Mapping[str, Value], constants: Mapping[str, Array]
-) -> Mapping[str, Value]:
-    if masks := [name for name in node.proto.input if name and name not in values]:
-        raise Unsupported(f"it reads the dropout mask '{masks[0]}'")
-    inputs = [values[name] if name else None for name in node.proto.input]
-    _check_types(node, inputs)
-    arrays = {name: each for name in node.proto.input if isinstance(each := values.get(name), np.ndarray)}
-    if all(name in arrays for name in node.proto.input if name):
-        return _fold(node, arrays)
-    if node.operator.follow is None:
-        raise Unsupported("it is accepted on constants only")
-    # An array that is no constant comes from Shape, and may hold the size of the batch.
-    if node.proto.op_type != "Reshape" and not arrays.keys() <= constants.keys():
-        raise MixesBatch("it computes with the shape of a tensor")
-    result = node.operator.follow(node.attributes, *inputs)
-    made_by = next((each.made_by for each in inputs if isinstance(each, SideScores)), node.proto.op_type)
-    results = [
-        replace(each, made_by=made_by) if isinstance(each, SideScores) else each
-        for each in (result if isinstance(result, tuple) else (result,))
-    ]
-    if isinstance(result, Flow):
-        arithmetic.check_range(result)
-    return dict(zip(node.proto.output, results, strict=False))
-
-
-def _check_types(node: OnnxNode, inputs: Sequence[Value | None]) -> None:
-    types = list(dict.fromkeys(each.dtype for each in inputs[node.operator.operands] if each is not None))
-    if len(types) > 1:
-        raise Unsupported(f"its operands are of different types: {', '.join(map(str, types))}")
-    if types and not node.admits(types[0]):
-        raise Unsupported(f"it computes in {types[0].name.replace('object', 'text')}")
-    if (
-        "to" in node.attributes
-        and (target := arithmetic.cast_target(node.attributes)).name not in ELEMENT_TYPES
-    ):
-        raise Unsupported(f"it casts to {target}")
-
-
-def _fold(node: OnnxNode, arrays: Mapping[str, Array]) -> dict[str, Array]:
-    if not node.operator.folds:
-        raise Unsupported("it acts on constants alone, and runtimes may round the result differently")
-    operands = [arrays[name] for name in node.proto.input[node.operator.operands] if name]
-    if node.proto.op_type == "Cast":
-        arithmetic.check_castable(operands[0], arithmetic.cast_target(node.attributes))
-    if node.proto.op_type == "Div" and operands[1].dtype.kind != "f" and not operands[1].all():
-        raise Unsupported("it divides by zero")
-    if _most_elements(node, list(arrays.values())) * 4 > limits.DENSE_BYTES:
-        raise Unsupported(f"its result may be past the limit of {limits.DENSE_BYTES >> 30} GB")
-    return evaluator(node)(arrays)
-
-
-def _most_elements(node: OnnxNode, arrays: Sequence[Array]) -> int:
-    """A bound on the size of a node's result, without computing it."""
-    if node.proto.op_type == "Concat":
-        return len(node.proto.input) * max(each.size for each in arrays)
-    if node.proto.op_type == "Gather":
-        return arrays[0].size // max(1, arrays[0].shape[node.attributes.get("axis", 0)]) * arrays[-1].size
-    if node.operator.operands == slice(1):
-        return arrays[0].size
-    return math.prod(np.broadcast_shapes(*(each.shape for each in arrays)))
 
 
 def _result(
@@ -235,11 +167,11 @@ def _chosen_output(outputs: Mapping[str, Value | None]) -> tuple[str, Flow | Dec
 def _as_output(name: str, value: Value | None) -> Flow | Decision | SideScores:
     if isinstance(value, Decision | SideScores):
         return value
-    if isinstance(value, Mapped) and value.nearly is None:
-        if value.sums.stage.width > 1:
-            raise Unsupported(f"output '{name}' holds several quotients of an integer Div")
+    if isinstance(value, Pending) and value.dtype.kind == "i" and value.operation.sums[0].width == 1:
+        with suppress(Unsupported):
+            return as_flow(value)
         # As a probability or as a logit, an integer is read as 1 exactly when it is above 0.
-        bit = arithmetic.greater({}, value, np.array(0))
+        bit = as_flow(recorded(name, lambda x: x.by_sign(0, 0, 1), [value], np.dtype(bool), 0))
         return Decision(bit.stage, bit.codes, value.dtype, "logit")
     if value is None:
         raise Unsupported(f"nothing gives the output '{name}'")
