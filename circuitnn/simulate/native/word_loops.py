@@ -3,6 +3,7 @@
 Each takes (source, its bytes from row to row, target, its bytes from row to row, bytes in a row, one more).
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 from llvmlite import ir
@@ -97,27 +98,41 @@ def _ahead(code: Builder, address: ir.Value, row: ir.Value, count: ir.Value, str
 
 
 def _copy(code: Builder, source: ir.Value, target: ir.Value, size: ir.Value, ahead: ir.Value) -> None:
-    whole = code.and_(size, WORD(-LINE_BYTES))
-    with code.loop(0, whole, LINE_BYTES) as offset:
+    for offset in _line_offsets(code, WORD(0), size, source, target):
         code.prefetch(code.at(ahead, offset))
         code.write(code.read(LINE, code.at(source, offset)), code.at(target, offset))
-    code.prefetch(code.at(code.at(ahead, whole), -1))
-    _copy_words(code, source, target, whole, size)
+    code.prefetch(code.at(ahead, BLOCK_BYTES - 1))
 
 
 def _stream(code: Builder, source: ir.Value, target: ir.Value, size: ir.Value, ahead: ir.Value) -> None:
     """Only whole cache lines can be streamed. The part of one at either end is fetched as usual."""
     head = code.lesser(code.and_(code.neg(code.ptrtoint(target, WORD)), WORD(LINE_BYTES - 1)), size)
-    tail = code.add(head, code.and_(code.sub(size, head), WORD(-LINE_BYTES)))
     with code.if_then(
         code.icmp_signed("!=", code.and_(code.ptrtoint(ahead, WORD), WORD(LINE_BYTES - 1)), WORD(0))
     ):
         code.prefetch(ahead)
         code.prefetch(code.at(ahead, size))
-    _copy_words(code, source, target, 0, head)
-    with code.loop(head, tail, LINE_BYTES) as offset:
+    for offset in _line_offsets(code, head, size, source, target):
         code.stream(code.read(LINE, code.at(source, offset)), code.at(target, offset))
-    _copy_words(code, source, target, tail, size)
+
+
+def _line_offsets(
+    code: Builder, head: ir.Value, size: ir.Value, source: ir.Value, target: ir.Value
+) -> Iterator[ir.Value | int]:
+    """Generates a pass over the whole lines after `head`, and copies the words before and after them.
+
+    The pass over a whole block is unrolled, so that the processor sees further ahead.
+    """
+    length = code.sub(size, head)
+    with code.if_else(code.icmp_signed("==", length, WORD(BLOCK_BYTES)), likely=True) as (whole, part):
+        with whole:
+            yield from range(0, BLOCK_BYTES, LINE_BYTES)
+        with part:
+            tail = code.add(head, code.and_(length, WORD(-LINE_BYTES)))
+            _copy_words(code, source, target, 0, head)
+            with code.loop(head, tail, LINE_BYTES) as offset:
+                yield offset
+            _copy_words(code, source, target, tail, size)
 
 
 def _copy_words(
