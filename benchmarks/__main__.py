@@ -17,6 +17,7 @@ SUITES = [
     "multipliers",
     "synthesis",
     "networks",
+    "robustness",
     "commands",
 ]
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from circuitnn.api.explaining import explain as explain
     from circuitnn.api.grading.gradebook import gradebook as gradebook
     from circuitnn.api.grading.roster import UsedFile as UsedFile
+    from circuitnn.api.learning.robustness import robust as robust
     from circuitnn.api.learning.scoring import score as score
     from circuitnn.api.learning.training import train as train
     from circuitnn.api.loading import from_dict as from_dict
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from circuitnn.model.ports import Port as Port
     from circuitnn.model.ports import Ports as Ports
     from circuitnn.model.table import Table as Table
+    from circuitnn.prove.robustness.report import Robustness as Robustness
+    from circuitnn.prove.robustness.report import RobustRow as RobustRow
     from circuitnn.prove.verdict import Verdict as Verdict
     from circuitnn.render.picture import Picture as Picture
     from circuitnn.simulate.simulator import Simulator as Simulator
@@ -70,6 +73,9 @@ _MODULES = {
     "train": "api.learning.training",
     "score": "api.learning.scoring",
     "Score": "learn.data.scoring",
+    "robust": "api.learning.robustness",
+    "Robustness": "prove.robustness.report",
+    "RobustRow": "prove.robustness.report",
     "verify": "api.verifying",
     "verify_files": "api.verifying_files",
     "FileResult": "api.verifying_files",

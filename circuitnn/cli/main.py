@@ -23,6 +23,7 @@ COMMANDS = (
     "compile",
     "train",
     "score",
+    "robust",
     "explain",
     "synth",
     "convert",

@@ -51,7 +51,9 @@ def network_gates(network: Network, reading: Reading, progress: Progress) -> Net
     gates = ExactGates(network, reading)
     if not gates.fragile or _outputs_are_certain(network, reading, progress):
         return NetworkGates(gates.netlist)
-    loosened = partial(_loosened, network, reading, 2 * len(gates.fragile)) if gates.is_bounded else None
+    loosened = (
+        partial(_loosened, network, reading, 2 * len(gates.netlist.gates)) if gates.is_bounded else None
+    )
     return NetworkGates(gates.netlist, Fragility(tuple(dict.fromkeys(gates.fragile.values())), loosened))
 
 
@@ -63,7 +65,9 @@ def _outputs_are_certain(network: Network, reading: Reading, progress: Progress)
         return False
 
 
-def _loosened(network: Network, reading: Reading, free: int) -> Circuit:
+def _loosened(network: Network, reading: Reading, most_free: int) -> Circuit:
+    # A loosened sign may be 0, which makes more gates after it fragile. A first pass counts them.
+    free = len(ExactGates(network, reading, most_free).fragile)
     netlist = ExactGates(network, reading, free).netlist
     netlist.names[1 : netlist.input_count + 1] = [f"x{node}" for node in range(netlist.input_count)]
     return netlist.circuit(Ports([f"y{at}" for at in range(len(netlist.outputs))]), network.name)

@@ -46,7 +46,7 @@ class ExactGates:
     """For a resolved reading. Raises NotAGate if a hidden activation is not hard.
 
     With `free` more inputs, each fragile gate follows one of those wherever rounding could decide it.
-    Twice as many as there are fragile gates are enough.
+    Twice as many as there are gates without them are enough.
     """
 
     def __init__(self, network: Network, reading: Reading, free: int = 0) -> None:

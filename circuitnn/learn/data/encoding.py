@@ -28,7 +28,8 @@ def with_targets(data: Dataset, label: str | None, inputs: Ports, outputs: Ports
     named = [_column_for(data, port) for port in outputs]
     if all(named) and (not data.targets or set(named) <= set(data.targets)):
         return replace(data, targets=tuple(filter(None, named)))
-    if data.targets or len(ports) > 1:
+    is_all_inputs = not data.is_named and not inputs.features and len(data.columns) == inputs.width
+    if data.targets or len(ports) > 1 or is_all_inputs:
         return data
     read = {data.find(name) for name in (*inputs.names, *(each.column for each in inputs.features.values()))}
     read |= {_column_for(data, port) for port in inputs}
