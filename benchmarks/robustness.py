@@ -15,7 +15,7 @@ import circuitnn
 from benchmarks.measure import print_table
 
 # The sizes of the layers, the flips, and how many rows circuitnn and onnxruntime get.
-_JOBS = [((64, 64, 32, 10), 3, 200, 10), ((784, 256, 256, 10), 2, 30, 2)]
+_JOBS = [((64, 64, 32, 10), 3, 500, 10), ((784, 256, 256, 10), 2, 30, 2)]
 
 
 def run(corpus: Path) -> None:

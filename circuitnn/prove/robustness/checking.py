@@ -67,4 +67,4 @@ class RowChecker:
     def _doubts(self) -> SimulatedCircuit | None:
         assert isinstance(self._subject, SimulatedCircuit)
         circuit = doubts(self._subject.circuit)
-        return circuit and SimulatedCircuit(circuit)
+        return SimulatedCircuit(circuit) if circuit else None

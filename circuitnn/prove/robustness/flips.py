@@ -1,7 +1,7 @@
 """Sets of input bits to flip, many at a time. They are the same for every row."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import comb
 
 import numpy as np
@@ -52,7 +52,6 @@ class Neighbourhood:
             self.size += sets
         self.block_sets = max(64, min(_BLOCK_SETS, _BLOCK_BITS // max(width, 1)))
         self._kept: dict[tuple[int, int], Flips] = {}
-        self._binomials: list[NDArray[np.int64]] = []
 
     def __iter__(self) -> Iterator[Flips]:
         for count in range(1, self.most + 1):
@@ -66,10 +65,14 @@ class Neighbourhood:
 
     def _unranked(self, count: int, ranks: NDArray[np.int64]) -> Flips:
         """The combinatorial number system: the set a < b < c has the rank C(a, 1) + C(b, 2) + C(c, 3)."""
-        for size in range(len(self._binomials) + 1, count + 1):
-            self._binomials.append(np.array([min(comb(at, size), _LAST_RANK) for at in range(self.width)]))
         positions = np.empty((count, len(ranks)), np.intp)
         for member in reversed(range(count)):
-            positions[member] = self._binomials[member].searchsorted(ranks, "right") - 1
-            ranks = ranks - self._binomials[member][positions[member]]
+            binomials = _binomials(self.width, member + 1)
+            positions[member] = binomials.searchsorted(ranks, "right") - 1
+            ranks = ranks - binomials[positions[member]]
         return Flips(positions, self.width)
+
+
+@lru_cache(maxsize=64)
+def _binomials(width: int, size: int) -> NDArray[np.int64]:
+    return np.array([min(comb(position, size), _LAST_RANK) for position in range(width)])

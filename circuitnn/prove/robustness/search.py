@@ -36,7 +36,16 @@ def search(subject: Subject, row: Bits, outputs: list[int], most: int, rng: np.r
             # More sets of the same size give the next generation more to draw on.
             hits = _hits(changes, _bred(hits, size, rng), width) or hits
             failures += 1
-    return hits.flipped(0) if len(hits) and size <= most else []
+    return _pruned(changes, hits.flipped(0), width) if len(hits) and size <= most else []
+
+
+def _pruned(changes: Changes, flipped: list[int], width: int) -> list[int]:
+    """Drops one flip after another, as long as the output still changes."""
+    while True:
+        without_one = np.where(np.eye(len(flipped), dtype=bool), width, np.array(flipped)[:, None])
+        if not (hits := _hits(changes, without_one, width)):
+            return flipped
+        flipped = hits.flipped(0)
 
 
 def _bred(parents: Flips, size: int, rng: np.random.Generator) -> NDArray[np.intp]:

@@ -81,7 +81,10 @@ class SimulatedCircuit:
         kind = np.min_scalar_type(-most * self._heaviest - 1)
         by_input = np.zeros((len(row) + 1, len(free)), kind)
         by_input[:-1], needed = pushes[free].T, margins[free].astype(kind)
-        start, expected = _spread(np.concatenate([row[self._read], fires])), _spread(np.array(outputs))
+        start, expected = (
+            _spread(np.concatenate([row[self._read], fires])),
+            _spread(np.array(outputs, np.uint8)),
+        )
 
         def changes(flips: Flips) -> NDArray[np.bool_]:
             words = np.repeat(start, -(-len(flips) // 64), axis=1)
