@@ -35,6 +35,13 @@ def words(given: ArrayLike, inputs: Ports, *axes: str) -> Words:
     return array.view(np.uint64) if array.dtype == np.int64 else array
 
 
+def count(given: object, name: str) -> int:
+    """A whole number that is not negative. It may be a float, such as 1e9."""
+    if isinstance(given, int | float | np.integer | np.floating) and given >= 0 and given % 1 == 0:
+        return int(given)
+    raise CircuitError(f"{name} cannot be {given!r}", hint="Give a whole number, 0 or more.")
+
+
 def check_writable(given: object, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> None:
     """An array that we are to fill in cannot be converted, so it must be just right."""
     if not isinstance(given, np.ndarray):

@@ -85,10 +85,11 @@ class Simulator:
     def initial_state(self, streams: int | None = None) -> Bits:
         """A new array of the state bits at the start, or (streams, state bits). A free bit starts at 0."""
         state = np.array([bit or 0 for bit in self.circuit.initial], np.uint8)
-        return state if streams is None else np.tile(state, (streams, 1))
+        return state if streams is None else np.tile(state, (arguments.count(streams, "streams"), 1))
 
     def prepare(self, vectors: int, *, streams: int = 1) -> None:
         """Do now the compiling that this many vectors or cycles would lead to, so that no call waits."""
+        vectors, streams = arguments.count(vectors, "vectors"), arguments.count(streams, "streams")
         if self.circuit.is_clocked:
             self._clocked.backend_for(streams, vectors)
         else:

@@ -175,6 +175,8 @@ def test_a_value_that_is_no_bit_is_named_and_the_state_is_kept(simulator_of, ind
         (lambda s: s.run_cycles([[0] * 4], state=[0] * 40), r"writable array \(40,\) of uint8, not a list"),
         (lambda s: s.run_cycles([[0] * 4], state=s.initial_state(2)), r"not \(2, 40\) of uint8"),
         (lambda s: s.run_cycles([[0] * 4], state=np.full(40, 3, np.uint8)), r"state\[0\] is 3"),
+        (lambda s: s.initial_state(-1), "streams cannot be -1"),
+        (lambda s: s.prepare("many"), "vectors cannot be 'many'"),
     ],
 )
 def test_a_wrong_call_is_explained(call, message):
