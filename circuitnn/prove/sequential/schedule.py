@@ -12,6 +12,8 @@ _TURN_SECONDS = 0.01
 _RESTART_RATIO = 0.9
 # Induction settles most large pairs, so it gets this many times its share until it is seen to fall short.
 _BOOST = 12
+# Once a failure is known, bounded search mostly shows the shortest, and gets this many times its share.
+_SHORTENING_BOOST = 4
 # The search for a shorter failure ends when the time left, for its replay, is this part of the time used.
 _REPLAY_TIME = 0.25
 # After so many seconds, it also ends if the cycles shown safe grow too slowly to reach the failure in time.
@@ -35,8 +37,9 @@ def take_turns(search: Search, shortest: bool) -> None:
     """Returns with a proof or a failure, a shortest one if asked and time allows. Raises OutOfTime."""
     timer = search.timer
     induction = _Task(correspondence.METHOD, correspondence.match_signals, 2, restarts=False)
+    shortening = _Task(bounded.METHOD, bounded.search_bounded, 2)
     tasks = [
-        _Task(bounded.METHOD, bounded.search_bounded, 2),
+        shortening,
         induction,
         _Task(random_runs.METHOD, random_runs.run_randomly, 2),
         _Task(ic3.METHOD, ic3.run_ic3, 2),
@@ -70,6 +73,7 @@ def take_turns(search: Search, shortest: bool) -> None:
         else:
             task.ended = True
         boost = _BOOST if task is induction and search.expects_induction else 1
+        boost = _SHORTENING_BOOST if task is shortening and search.failure is not None else boost
         task.used += (timer.elapsed - began) / task.share / boost
 
 
