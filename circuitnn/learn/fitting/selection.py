@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.learn.fitting.boosting import BOOSTED_TREES
+from circuitnn.learn.fitting.trees import COMBINING_TREE, ORDERED_TREE, TREE
 from circuitnn.learn.fitting.layered import layered
 from circuitnn.learn.fitting.problem import Candidate, Checkpoint, Fit, Problem, Rows
 from circuitnn.learn.fitting.sums import CONSTANT, COUNT, PARITY, PERCEPTRON
@@ -83,7 +85,15 @@ def _candidates(problem: Problem, hidden: Sequence[int] | None) -> Iterator[Cand
     elif hidden is not None:
         yield layered(hidden)
     else:
-        yield from (CONSTANT, PERCEPTRON, COUNT, PARITY, layered([]), layered([16]), layered([64]))
+        yield from (CONSTANT, PERCEPTRON, PARITY, COUNT, layered([]), TREE, layered([16]), ORDERED_TREE)
+        yield from (
+            COMBINING_TREE,
+            layered([64]),
+            layered([256]),
+            layered([64, 32]),
+            layered([64], 4),
+            BOOSTED_TREES,
+        )
 
 
 def _fit(candidate: Candidate, problem: Problem, remark: str = "") -> Fit | None:

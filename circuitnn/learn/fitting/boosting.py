@@ -1,0 +1,124 @@
+"""Gradient-boosted trees as a circuit: an AND gate for each leaf, and a weighted vote of them all."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from circuitnn.learn.data.arrays import transposed
+from circuitnn.learn.fitting.problem import (
+    Candidate,
+    Checkpoint,
+    Fit,
+    Integers,
+    Problem,
+    Rows,
+    add_named,
+    end_with_scores,
+)
+from circuitnn.learn.fitting.quantised import softmax_slopes
+from circuitnn.learn.fitting.splitting import Path, grow, leaves_of
+from circuitnn.learn.fitting.trees import all_of, path_literals
+from circuitnn.logic.netlist import Netlist
+from circuitnn.model.activations import Reals
+
+_RATE = 0.15
+# Added to the weight of each leaf, which holds back those with few rows.
+_SMOOTHING = 2.0
+# Trees are added until so many in a row do not lower the held-out loss.
+_MOST_TREES, _PATIENCE = 300, 20
+_TREES_WITHOUT_HELD_OUT = 60
+# A tree has about one leaf for so many rows, within the range of depths.
+_ROWS_A_LEAF, _LEAST_DEPTH, _MOST_DEPTH = 64, 2, 6
+# Each tree sees this share of the inputs, within the range of counts.
+_INPUT_SHARE, _FEWEST_INPUTS, _MOST_INPUTS = 0.3, 24, 128
+# By default, a leaf's votes for two classes differ by at most this. That much is worth _VOTE_WORTH in logits.
+_VOTE, _VOTE_WORTH = 14, 0.8
+
+
+class _Scores:
+    """The logits of some rows, shaped (classes, rows), as trees are added."""
+
+    def __init__(self, rows: Rows, biases: Reals) -> None:
+        self.columns, self.classes = transposed(rows.bits).view(bool), rows.wanted
+        self.logits = np.repeat(biases[:, None], len(rows.bits), axis=1)
+
+    def add(self, path: Path, change: Reals) -> None:
+        reached = np.logical_and.reduce([self.columns[column] == bit for column, bit in path])
+        self.logits[:, np.flatnonzero(reached)] += change[:, None]
+
+    @property
+    def loss(self) -> float:
+        right = self.logits[self.classes, np.arange(len(self.classes))]
+        highest = self.logits.max(axis=0)
+        return float(np.mean(np.log(np.exp(self.logits - highest).sum(axis=0)) + highest - right))
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.logits.argmax(axis=0) == self.classes))
+
+
+class _Booster:
+    """Votes are rounded as they are made, so later trees make up for the rounding."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self._rng = problem, problem.rng()
+        self._largest = min(problem.max_weight or _VOTE, _VOTE)
+        self.unit = _VOTE_WORTH / max(self._largest, 4)
+        self.biases = np.log(np.bincount(problem.rows.wanted, minlength=problem.class_count) + 1.0)
+        self.seen = _Scores(problem.rows, self.biases)
+        self.unseen = problem.held_out and _Scores(problem.held_out, self.biases)
+        # Each leaf's vote for each class, from 0 up. Equal leaves of different trees are one.
+        self.votes: dict[Path, Integers] = {}
+
+    def add_tree(self) -> None:
+        seen, (count, width) = self.seen, self._problem.rows.bits.shape
+        slopes = softmax_slopes(seen.logits, seen.classes)
+        curvatures = np.abs(slopes) * (1 - np.abs(slopes))
+        inputs = self._rng.permutation(width)[
+            : min(max(int(_INPUT_SHARE * width), _FEWEST_INPUTS), _MOST_INPUTS)
+        ]
+        depth = min(max((count // _ROWS_A_LEAF).bit_length(), _LEAST_DEPTH), _MOST_DEPTH)
+        targets = np.vstack([slopes, curvatures.sum(axis=0) / 2]).T
+        tree = grow(transposed(seen.columns[inputs]).view(np.uint8), targets, depth, smoothing=_SMOOTHING)
+        for leaf in leaves_of(tree) if tree.children else ():
+            newton = -leaf.totals[:-1] / (curvatures[:, leaf.rows].sum(axis=1) + _SMOOTHING)
+            # Two classes' steps would each make the whole correction.
+            step = _RATE * newton * (1 - 1 / len(newton)) / self.unit
+            self._vote(tuple(sorted((int(inputs[column]), bit) for column, bit in leaf.path)), step)
+
+    def _vote(self, path: Path, step: Reals) -> None:
+        before = self.votes.get(path, np.zeros(len(step), np.int64))
+        wanted = before + step
+        after = np.rint(wanted - wanted.min()).clip(max=self._largest).astype(np.int64)
+        if (after != before).any():
+            self.votes[path] = after
+            for scores in filter(None, (self.seen, self.unseen)):
+                scores.add(path, (after - before) * self.unit)
+
+
+def _fit(problem: Problem) -> Fit:
+    booster, history = _Booster(problem), []
+    unseen = booster.unseen
+    most = _MOST_TREES if unseen else problem.rounds or _TREES_WITHOUT_HELD_OUT
+    least_loss, rounds, votes = np.inf, 0, booster.votes
+    for count in range(1, most + 1):
+        problem.progress(f", {unseen.accuracy:.1%} on held-out rows" if unseen else "", count / most)
+        booster.add_tree()
+        history.append(
+            Checkpoint(count, booster.seen.loss, booster.seen.accuracy, unseen and unseen.accuracy)
+        )
+        if unseen and unseen.loss < least_loss:
+            least_loss, rounds, votes = unseen.loss, count, dict(booster.votes)
+        if unseen and count == rounds + _PATIENCE:
+            break
+    return Fit(_netlist(votes, booster.biases / booster.unit, problem), history[: rounds or None], rounds)
+
+
+def _netlist(votes: Mapping[Path, Integers], biases: Reals, problem: Problem) -> Netlist:
+    netlist = Netlist(problem.input_count)
+    leaves = [add_named(netlist, all_of(path_literals(path, netlist.inputs)), "leaf") for path in votes]
+    weights = np.array([*votes.values()], np.int64).reshape(len(votes), problem.class_count).T
+    return end_with_scores(netlist, leaves, weights, biases, problem)
+
+
+BOOSTED_TREES = Candidate("a vote of boosted trees", _fit)
