@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from circuitnn.api.explaining import explain as explain
     from circuitnn.api.grading.gradebook import gradebook as gradebook
     from circuitnn.api.grading.roster import UsedFile as UsedFile
+    from circuitnn.api.learning.estimator import CircuitClassifier as CircuitClassifier
     from circuitnn.api.learning.robustness import robust as robust
     from circuitnn.api.learning.scoring import score as score
     from circuitnn.api.learning.training import train as train
@@ -71,6 +72,7 @@ _MODULES = {
     "info": "api.summarizing",
     "synthesize": "api.synthesizing",
     "train": "api.learning.training",
+    "CircuitClassifier": "api.learning.estimator",
     "score": "api.learning.scoring",
     "Score": "learn.data.scoring",
     "robust": "api.learning.robustness",
@@ -110,7 +112,8 @@ _MODULES = {
     "Inseparable": "synthesis.separability",
     "Witness": "synthesis.separability",
 }
-__all__ = list(_MODULES)
+# The estimator needs an extra, which `import *` and `help` must not.
+__all__ = [name for name in _MODULES if name != "CircuitClassifier"]
 
 
 def __getattr__(name: str) -> Any:
@@ -120,7 +123,7 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*_MODULES, "__version__"]
+    return [*__all__, "__version__"]
 
 
 def _mime_bundle(thing: Any) -> dict[str, str]:

@@ -51,7 +51,7 @@ def overridden(training: Training, options: Mapping[str, Any]) -> Training:
 
 
 def classifier_job(source: Data, request: Request) -> Callable[[], FitResult]:
-    hidden, training = _widths(request.hidden), _training(Training(), request)
+    hidden, training = checked_widths(request.hidden), checked_training(Training(), request)
     data = _with_label(as_dataset(source, filter(None, [request.label])), request.label)
     known = labelled_rows(data)
     ports = choose_ports(known)
@@ -70,7 +70,7 @@ def own_circuit_job(untrained: Untrained, source: Data, request: Request) -> Cal
     if request.hidden is not None:
         hint = "Give a layer its 'width' there, or leave out the circuit to have one made."
         raise CircuitError("--hidden cannot change the shape of your own circuit", circuit.place(), hint)
-    untrained = untrained._replace(training=_training(untrained.training, request))
+    untrained = untrained._replace(training=checked_training(untrained.training, request))
     data = encode(circuit, source, label=request.label).data
     target_ports(data, circuit.outputs)
     known, test = labelled_rows(data), _test_rows(circuit, request)
@@ -83,7 +83,7 @@ def own_circuit_job(untrained: Untrained, source: Data, request: Request) -> Cal
     return run
 
 
-def _widths(hidden: Any) -> list[int] | None:
+def checked_widths(hidden: Any) -> list[int] | None:
     if hidden is None:
         return None
     widths = list(hidden) if isinstance(hidden, Sequence | np.ndarray) else [hidden]
@@ -93,7 +93,7 @@ def _widths(hidden: Any) -> list[int] | None:
     return [int(width) for width in widths if width]
 
 
-def _training(training: Training, request: Request) -> Training:
+def checked_training(training: Training, request: Request) -> Training:
     largest: Any = request.max_weight
     if largest is not None and not (isinstance(largest, Integral) and int(largest) > 0):
         raise CircuitError(f"the largest weight cannot be {largest!r}", hint="Give a whole number from 1 up.")

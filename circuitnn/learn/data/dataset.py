@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,14 @@ class Dataset:
 
     def find(self, name: str) -> str | None:
         """The column of that name, or else the only one that differs from it in letter case alone."""
-        if name in self.columns:
-            return name
-        alike = [each for each in self.columns if each.casefold() == name.casefold()]
-        return alike[0] if len(alike) == 1 else None
+        return name if name in self.columns else self._by_folded_name.get(name.casefold())
+
+    @cached_property
+    def _by_folded_name(self) -> Mapping[str, str | None]:
+        found: dict[str, str | None] = {}
+        for name in self.columns:
+            found[name.casefold()] = None if name.casefold() in found else name
+        return found
 
     def require(self, name: str) -> str:
         if (found := self.find(name)) is None:

@@ -1,5 +1,6 @@
 """Gradient-boosted trees as a circuit: an AND gate for each leaf, and a weighted vote of them all."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -27,6 +28,8 @@ _SMOOTHING = 2.0
 # Trees are added until so many in a row do not lower the held-out loss.
 _MOST_TREES, _PATIENCE = 300, 20
 _TREES_WITHOUT_HELD_OUT = 60
+# No tree is added once the comparisons between classes may have this many weights.
+_MOST_WEIGHTS = 300_000
 # A tree has about one leaf for so many rows, within the range of depths.
 _ROWS_A_LEAF, _LEAST_DEPTH, _MOST_DEPTH = 64, 2, 6
 # Each tree sees this share of the inputs, within the range of counts.
@@ -109,7 +112,8 @@ def _fit(problem: Problem) -> Fit:
         )
         if unseen and unseen.loss < least_loss:
             least_loss, rounds, votes = unseen.loss, count, dict(booster.votes)
-        if unseen and count == rounds + _PATIENCE:
+        comparisons = math.comb(problem.class_count, 2) * len(booster.votes)
+        if (unseen and count == rounds + _PATIENCE) or comparisons > _MOST_WEIGHTS:
             break
     return Fit(_netlist(votes, booster.biases / booster.unit, problem), history[: rounds or None], rounds)
 

@@ -10,7 +10,7 @@ from circuitnn.learn.data.encoding import input_bits, target_bits
 from circuitnn.learn.fitting.classifier import Learned
 from circuitnn.learn.fitting.problem import Checkpoint, Rows
 from circuitnn.learn.fitting.quantised import QuantisedDescent
-from circuitnn.learn.fitting.selection import Trial, held_out_mask, needs_refit
+from circuitnn.learn.fitting.selection import Trial, held_out_folds, needs_refit
 from circuitnn.learn.tasks import Trainable, connected_groups, with_perceptrons
 from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.activations import Activation
@@ -39,14 +39,16 @@ def learn_gates(untrained: Untrained, data: Dataset, max_weight: int | None, pro
             raise TrainingFailed(result.message, result.place)
         circuit = result.circuit
     rows = Rows(input_bits(data, circuit.inputs), target_bits(data, circuit.outputs))
-    held = held_out_mask(rows, np.random.default_rng(training.seed or 0))
+    folds = held_out_folds(rows, np.random.default_rng(training.seed or 0))
+    held = folds[0] if folds else np.zeros(len(data), bool)
     kept, held_out = (rows.only(np.flatnonzero(mask)) for mask in (~held, held))
     fitted, history = _fit(
         circuit, names, kept, held_out if held.any() else None, training, max_weight, progress
     )
     right = (Simulator(fitted).run(rows.bits) == rows.wanted).all(axis=1)
-    trial = Trial.of("your circuit", len(circuit.gates), right, held, history)._replace(is_kept=True)
-    if needs_refit(held):
+    seen, unseen = float(right[~held].mean()), float(right[held].mean()) if folds else None
+    trial = Trial("your circuit", len(circuit.gates), seen, unseen, history, is_kept=True)
+    if needs_refit(folds):
         fitted, _ = _fit(circuit, names, rows, None, training, max_weight, progress)
     return Learned(replace(fitted, untrained=untrained), {str(circuit.outputs): [trial]}, int(held.sum()))
 

@@ -16,6 +16,7 @@ from circuitnn.model.training import Training
 from circuitnn.neural.extraction import add_class, add_wins
 
 type Integers = NDArray[np.int64]
+type Mask = NDArray[np.bool_]
 
 
 class Rows(NamedTuple):
@@ -63,7 +64,7 @@ class Problem:
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.training.seed or 0)
 
-    def split(self, held: NDArray[np.bool_]) -> Self:
+    def split(self, held: Mask) -> Self:
         kept, held_out = (self.rows.only(np.flatnonzero(mask)) for mask in (~held, held))
         return replace(self, rows=kept, held_out=held_out)
 
@@ -77,10 +78,11 @@ class Fit(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """`fit` gives None if no circuit of this kind suits the rows."""
+    """`fit` gives None if no circuit of this kind suits the rows. With `is_exact`, it must fit them all."""
 
     name: str
     fit: Callable[[Problem], Fit | None]
+    is_exact: bool = False
 
 
 def end_with_wins(netlist: Netlist, wins: Sequence[int], problem: Problem) -> Netlist:

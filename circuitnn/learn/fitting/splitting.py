@@ -43,7 +43,8 @@ def grow(
         check_deadline()
         node, ones = pending.pop()
         splits = (ones[-1] > 0) & (ones[-1] < len(node.rows))
-        if node.totals[:-1].max() == node.totals[-1] or not splits.any():
+        is_pure = not smoothing and node.totals[:-1].max() == node.totals[-1]
+        if is_pure or not splits.any():
             continue
         if order is None:
             zeros = node.totals[:, None] - ones[:-1]

@@ -12,7 +12,7 @@ from circuitnn.synthesis.weighted_sums import counting_network
 
 # Past this many inputs, the linear program would take longer than all the other candidates.
 _MOST_SEPARATED_INPUTS = 256
-# With fewer rows than this for each input, one perceptron or parity fits by chance.
+# With fewer rows than this for each input, a parity may fit by chance.
 _ROWS_AN_INPUT = 4
 
 
@@ -77,6 +77,6 @@ def _function_of_sum(weights: list[int], answers: dict[int, bool], problem: Prob
 
 
 CONSTANT = Candidate("the commonest class", _constant)
-PERCEPTRON = Candidate("one perceptron that fits every row", _perceptron)
+PERCEPTRON = Candidate("one perceptron that fits every row", _perceptron, is_exact=True)
 COUNT = Candidate("a count of the inputs", _count)
-PARITY = Candidate("a parity of inputs", _parity)
+PARITY = Candidate("a parity of inputs", _parity, is_exact=True)
