@@ -149,13 +149,8 @@ class SmoothCircuit:
                 parameters[:, stage.parameters] = matrix.reshape(attempts, -1)
         return parameters
 
-    def forward(
-        self, parameters: Reals, coded: Reals, hardness: Reals | float | None = None, steps: int = 1
-    ) -> ForwardPass:
-        """`hardness` moves each value that a gate passes on from smooth, at 0, to a hard step, at 1.
-
-        With several `steps`, the hard value is a staircase. All is computed in the precision of `parameters`.
-        """
+    def forward(self, parameters: Reals, coded: Reals, hardness: Reals | float | None = None) -> ForwardPass:
+        """`hardness` moves each value that a gate passes on from smooth, at 0, to a hard step, at 1."""
         values = np.empty((len(parameters), self.signal_count, coded.shape[1]), parameters.dtype)
         logits = np.empty_like(values)
         values[:, : self._first_gate] = coded
@@ -168,7 +163,7 @@ class SmoothCircuit:
             if stage.is_read:
                 value = tanh = np.tanh(0.5 * sums)
                 if hardness is not None:
-                    value = tanh + hardness * (_staircase(tanh, steps) - tanh)
+                    value = tanh + hardness * (2 * (sums > 0).astype(tanh.dtype) - 1 - tanh)
                 values[:, stage.rows] = value if stage.is_bipolar else 0.5 + 0.5 * value
             records.append(_Record(matrix, inputs, tanh, stage.steepness))
         return ForwardPass(logits.take(self._outputs, axis=1), records)
@@ -219,13 +214,6 @@ class SmoothCircuit:
                     bias -= weight if self._is_bipolar(signal) else 0
                 found[gate.name] = Affine(tuple(weights), bias)
         return found
-
-
-def _staircase(tanh: Reals, steps: int) -> Reals:
-    """The nearest of `steps` + 1 evenly spaced values from -1 to 1. A tie goes down, as a gate's does."""
-    if steps == 1:
-        return (tanh > 0).astype(tanh.dtype) * 2 - 1
-    return np.ceil((tanh + 1) * (steps / 2) - 0.5) * (2 / steps) - 1
 
 
 def stage_matrix(stage: GateGroup, parameters: Reals) -> Reals:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from circuitnn.api.learning.scoring import Data, as_dataset, encode, score_encoded
+from circuitnn.api.learning.scoring import Data, as_dataset, encode, score_given
 from circuitnn.formats.datasets.dataset_file import SUFFIXES
 from circuitnn.formats.yaml.fields import Fields
 from circuitnn.formats.yaml.gates import read_training
 from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.learn.data.dataset import Dataset
-from circuitnn.learn.data.encoding import LABEL_NAMES, labelled_rows, split_label, target_ports
+from circuitnn.learn.data.encoding import LABEL_NAMES, input_bits, labelled_rows, split_label, target_ports
+from circuitnn.learn.data.scoring import Score
 from circuitnn.learn.fitting.classifier import Learned, choose_ports, learn_classifier
 from circuitnn.learn.fitting.own_circuit import learn_gates
 from circuitnn.learn.fitting.results import FitResult
@@ -23,6 +24,7 @@ from circuitnn.model.circuit import Circuit, Untrained
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.progress import Progress
 from circuitnn.model.training import Training
+from circuitnn.simulate.simulator import Simulator
 
 _OPTIONS = ("learning_rate", "batch_size", "epochs", "seed", "restarts")
 
@@ -128,7 +130,11 @@ def _test_rows(circuit: Circuit, request: Request) -> Dataset | None:
 def _scored(learned: Learned, data: Dataset, test: Dataset | None, request: Request) -> FitResult:
     circuit = learned.circuit
     request.progress("scoring", None)
-    score = score_encoded(circuit, encode(circuit, data))
-    test_score = None if test is None else score_encoded(circuit, encode(circuit, test))
+    simulator = Simulator(circuit)
+
+    def measure(rows: Dataset) -> Score:
+        return score_given(rows, circuit.outputs, simulator.run(input_bits(rows, circuit.inputs)))
+
+    score, test_score = measure(data), None if test is None else measure(test)
     notes = (f"{counted(score.unlabelled, 'row')} with no label left out",) if score.unlabelled else ()
     return FitResult(circuit, score, test_score, learned.trials, learned.held_out_rows, notes=notes)

@@ -62,6 +62,11 @@ def score_encoded(model: Circuit | Network, encoded: Encoded) -> Score:
         given = output_bits(model, reading, bits)
     else:
         given = Simulator(model).run(bits)
+    return score_given(data, outputs, given)
+
+
+def score_given(data: Dataset, outputs: Ports, given: Bits) -> Score:
+    """`given` has a model's output bits for every row, labelled or not."""
     known = labelled_rows(data)
     if len(known) < len(data):
         given = given[has_label(data)]

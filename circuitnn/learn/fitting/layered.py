@@ -27,14 +27,12 @@ from circuitnn.model.perceptron import Gate, Perceptron
 from circuitnn.model.ports import Ports
 
 
-def layered(hidden: Sequence[int], steps: int = 1) -> Candidate:
-    """With `steps`, each hidden unit is that many gates, which differ only in their thresholds."""
-    widths = ", ".join(str(width * steps) for width in hidden)
-    name = f"{widths} hidden gates" if hidden else "no hidden gates"
-    return Candidate(name + (f", {steps} to a sum" if steps > 1 else ""), partial(_fit, tuple(hidden), steps))
+def layered(*hidden: int, is_thorough: bool = False) -> Candidate:
+    name = f"{' + '.join(map(str, hidden)) or 'no'} hidden gates"
+    return Candidate(name, partial(_fit, hidden, is_thorough))
 
 
-def _fit(hidden: tuple[int, ...], steps: int, problem: Problem) -> Fit:
+def _fit(hidden: Sequence[int], is_thorough: bool, problem: Problem) -> Fit:
     by_argmax = problem.class_count > 2
 
     def with_targets(rows: Rows) -> Rows:
@@ -47,10 +45,10 @@ def _fit(hidden: tuple[int, ...], steps: int, problem: Problem) -> Fit:
         problem.training,
         problem.max_weight,
         by_argmax=by_argmax,
-        steps=steps,
+        is_thorough=is_thorough,
     )
     history = descent.run(problem.held_out and with_targets(problem.held_out), problem.progress)
-    return Fit(_netlist(list(descent.layers()), steps, problem), history)
+    return Fit(_netlist(list(descent.layers()), problem), history)
 
 
 def _trainable(widths: Sequence[int]) -> Trainable:
@@ -64,23 +62,16 @@ def _trainable(widths: Sequence[int]) -> Trainable:
     return Trainable(circuit, {gate.name: Activation.SIGMOID for gate in gates}, circuit.gates, NOWHERE)
 
 
-def _netlist(layers: list[Layer], steps: int, problem: Problem) -> Netlist:
+def _netlist(layers: list[Layer], problem: Problem) -> Netlist:
     netlist = Netlist(problem.input_count)
-    literals, copies = list(netlist.inputs), 1
-    # The logits at which a staircase rises.
-    rises = 2 * np.arctanh((2 * np.arange(steps) + 1) / steps - 1)
-    for depth, (_, weights, biases, scales) in enumerate(layers, 1):
-        # A staircase's value is the mean of its gates, and the layer reads their sum.
-        weights, biases, scales = weights.repeat(copies, axis=1), biases * copies, scales / copies
-        if depth == len(layers):
-            break
-        thresholds = np.floor(rises / scales[:, None] - biases[:, None]) + 1
-        stem = f"h{depth}_" if len(layers) > 2 else "h"
+    literals = list(netlist.inputs)
+    *hidden, (_, weights, biases) = layers
+    for depth, layer in enumerate(hidden, 1):
+        stem = f"h{depth}_" if len(hidden) > 1 else "h"
         literals = [
-            add_named(netlist, weighted_gate(weights[at // steps], literals, int(threshold)), f"{stem}{at}")
-            for at, threshold in enumerate(thresholds.ravel().tolist())
+            add_named(netlist, weighted_gate(layer.weights[at], literals, threshold), f"{stem}{at}")
+            for at, threshold in enumerate(layer.thresholds)
         ]
-        copies = steps
     if len(weights) == 1:
         weights, biases = np.vstack([0 * weights, weights]), np.append(0, biases)
     return end_with_scores(netlist, literals, weights, biases, problem)

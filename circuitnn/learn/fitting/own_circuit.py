@@ -23,9 +23,6 @@ from circuitnn.model.progress import Progress
 from circuitnn.model.training import Training
 from circuitnn.simulate.simulator import Simulator
 
-# A few gates often stall in a local minimum, so attempts run side by side up to this many weights in all.
-_WEIGHTS_SIDE_BY_SIDE, _MOST_RESTARTS = 4096, 15
-
 
 @stage("training")
 def learn_gates(untrained: Untrained, data: Dataset, max_weight: int | None, progress: Progress) -> Learned:
@@ -82,9 +79,6 @@ def _fit(
     def as_seen(rows: Rows) -> Rows:
         return Rows(features.run(rows.bits), rows.wanted[:, list(positions.values())])
 
-    if training.restarts is None:
-        weights = sum(1 + len(gate.inputs) for gate in gates)
-        training = replace(training, restarts=min(_WEIGHTS_SIDE_BY_SIDE // weights, _MOST_RESTARTS))
     descent = QuantisedDescent(task, as_seen(rows), training, max_weight)
     history = descent.run(
         held_out and as_seen(held_out), lambda detail, done: progress(f"fitting{detail}", done)
@@ -93,10 +87,9 @@ def _fit(
 
 
 def _perceptrons(descent: QuantisedDescent) -> Iterator[tuple[str, Perceptron]]:
-    for stage_, weights, biases, _ in descent.layers():
-        sources = dict.fromkeys(signal for gate in stage_.gates for signal in gate.inputs)
-        for gate, line, bias in zip(stage_.gates, weights.tolist(), biases.tolist(), strict=True):
+    for layer in descent.layers():
+        gates = layer.stage.gates
+        sources = dict.fromkeys(signal for gate in gates for signal in gate.inputs)
+        for gate, line, threshold in zip(gates, layer.weights.tolist(), layer.thresholds, strict=True):
             by_signal = dict(zip(sources, line, strict=True))
-            # A signal that is read twice has all its weight in the first place.
-            own = [by_signal.pop(signal, 0) for signal in gate.inputs]
-            yield gate.name, Perceptron.at_least(own, int(np.floor(-bias)) + 1)
+            yield gate.name, Perceptron.at_least(map(by_signal.__getitem__, gate.inputs), threshold)

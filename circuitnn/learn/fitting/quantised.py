@@ -26,14 +26,18 @@ from circuitnn.model.training import Training
 _MOST_WEIGHTS = 20_000_000
 # A gate's learning rate is this over the root of its fan-in.
 _RATE = 0.2
-_WEIGHT_DECAY = 0.02
+# Each step takes this share off every weight, which keeps sums near their thresholds, where gradients are.
+_WEIGHT_DECAY = 0.004
 # The shares of the run at which values begin to harden, are hard, and at which weights begin to be rounded.
 _HARDENING, _HARD, _ROUNDING = 0.2, 0.6, 0.5
 # A gate with at least so many inputs has each input left out of this share of the rows.
 _WIDE, _DROPOUT = 100, 0.1
 # The default run takes about this many steps, within the range of epochs.
 _STEPS = 2000
-_FEWEST_EPOCHS, _MOST_EPOCHS = 12, 300
+_FEWEST_EPOCHS, _MOST_EPOCHS = 12, 60
+_FEWEST_STEPS, _FEWEST_THOROUGH_STEPS = 120, 500
+# A few gates often stall in a local minimum, so attempts run side by side up to this many weights in all.
+_WEIGHTS_SIDE_BY_SIDE, _MOST_RESTARTS = 1024, 15
 _CHECKPOINTS = 20
 # Each checkpoint measures at most this many of the training rows.
 _MEASURED_ROWS = 2000
@@ -43,16 +47,19 @@ _VERY_WIDE_WEIGHT, _WEIGHT, _SCORE_WEIGHT = 3, 7, 14
 
 
 class Layer(NamedTuple):
-    """Learned gates. The logit of each is `scales * (weights @ bits + biases)`, on its stage's sources."""
+    """Learned gates. Each fires when `weights @ bits + biases > 0`, on its stage's sources."""
 
     stage: GateGroup
     weights: Integers
     biases: Reals
-    scales: Reals
+
+    @property
+    def thresholds(self) -> list[int]:
+        return [math.floor(-bias) + 1 for bias in self.biases.tolist()]
 
 
 class QuantisedDescent:
-    """With `by_argmax`, the outputs are scores of classes. With `steps`, each hidden value is a staircase."""
+    """With `by_argmax`, the outputs are scores of classes. One of many candidates is not thorough."""
 
     def __init__(
         self,
@@ -62,24 +69,23 @@ class QuantisedDescent:
         max_weight: int | None,
         *,
         by_argmax: bool = False,
-        steps: int = 1,
+        is_thorough: bool = True,
     ) -> None:
         self._smooth = SmoothCircuit(task, centred=True, most_weights=_MOST_WEIGHTS)
-        self._rows, self._max_weight, self._by_argmax, self._steps = rows, max_weight, by_argmax, steps
+        self._rows, self._max_weight, self._by_argmax = rows, max_weight, by_argmax
         self._place = task.place
         self._learned = [stage for stage in self._smooth.stages if not stage.is_fixed]
-        self._settings = _settings(training, len(rows.bits))
+        self._settings = _settings(training, len(rows.bits), self._smooth.parameter_count, is_thorough)
         self._rng = np.random.default_rng(self._settings.seed)
         # Inputs are centred on their means. Without that, inputs that seldom change swamp the biases.
         self._means = rows.bits.mean(axis=0, dtype=np.float32)
-        start = self._smooth.random_parameters(1 + (training.restarts or 0), self._rng)
+        start = self._smooth.random_parameters(1 + (self._settings.restarts or 0), self._rng)
         self._descent = Adam(start.astype(np.float32), self._settings, self._rng)
         self._rates = np.full(start.shape[1], self._settings.learning_rate, np.float32)
         self._decays = np.zeros_like(self._rates)
         for stage in self._learned:
             stage_matrix(stage, self._rates[None])[0] /= np.sqrt(stage.pattern.sum(axis=1, keepdims=True))
             stage_matrix(stage, self._decays[None])[..., :-1] = _WEIGHT_DECAY
-        self._decays *= self._rates
         self._leader = 0
 
     def run(self, held_out: Rows | None, progress: Progress) -> list[Checkpoint]:
@@ -124,7 +130,7 @@ class QuantisedDescent:
         descent = self._descent
         parameters = self._rounded() if done > _ROUNDING else descent.parameters
         hardness = min((done - _HARDENING) / (_HARD - _HARDENING), 1) if done > _HARDENING else None
-        logits, records = self._smooth.forward(parameters, coded, hardness, self._steps)
+        logits, records = self._smooth.forward(parameters, coded, hardness)
         gradient = self._smooth.backward(parameters, records, self._slopes(logits, wanted) / len(wanted))
         pace = 0.5 + 0.5 * math.cos(math.pi * done * 0.98)
         descent.rate = pace * self._rates
@@ -147,7 +153,7 @@ class QuantisedDescent:
 
     def _measure(self, parameters: Reals, rows: Rows) -> tuple[Reals, Reals]:
         """Each attempt's loss and accuracy with hard steps."""
-        logits = self._smooth.forward(parameters, self._coded(rows.bits), 1.0, self._steps).logits
+        logits = self._smooth.forward(parameters, self._coded(rows.bits), 1.0).logits
         if self._by_argmax:
             right = logits[:, rows.wanted, np.arange(len(rows.wanted))]
             losses = np.logaddexp.reduce(logits, axis=1) - right
@@ -190,10 +196,9 @@ class QuantisedDescent:
         for stage in self._learned:
             matrix = stage_matrix(stage, self._descent.parameters[[self._leader]])
             [whole], [units] = self._quantised(stage, matrix[..., :-1])
-            scales = 2 * np.broadcast_to(units[:, 0], len(whole)).astype(float)
-            biases = matrix[0, :, -1] / scales - whole @ centres[stage.sources[:-1]]
+            biases = matrix[0, :, -1] / (2 * units[:, 0].astype(float)) - whole @ centres[stage.sources[:-1]]
             # Scores in halves all move by the same amount, which leaves their differences as they were.
-            yield Layer(stage, np.floor(whole).astype(np.int64), biases, scales)
+            yield Layer(stage, np.floor(whole).astype(np.int64), biases)
 
 
 def softmax_slopes(scores: Reals, classes: Integers) -> Reals:
@@ -204,9 +209,12 @@ def softmax_slopes(scores: Reals, classes: Integers) -> Reals:
     return slopes
 
 
-def _settings(training: Training, rows: int) -> Settings:
+def _settings(training: Training, rows: int, weights: int, is_thorough: bool) -> Settings:
     batch_size = training.batch_size or min(max(rows // 50, 64), 512)
-    epochs = min(max(_STEPS // math.ceil(rows / batch_size), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    batches = math.ceil(rows / batch_size)
+    epochs = min(max(_STEPS // batches, _FEWEST_EPOCHS), _MOST_EPOCHS)
+    epochs = max(epochs, (_FEWEST_THOROUGH_STEPS if is_thorough else _FEWEST_STEPS) // batches)
+    restarts = min(_WEIGHTS_SIDE_BY_SIDE // weights, _MOST_RESTARTS) if is_thorough else 0
     return Settings(
         "adam",
         "cross-entropy",
@@ -216,5 +224,5 @@ def _settings(training: Training, rows: int) -> Settings:
         None,
         "random",
         training.seed or 0,
-        training.restarts,
+        restarts if training.restarts is None else training.restarts,
     )

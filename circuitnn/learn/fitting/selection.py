@@ -101,12 +101,12 @@ def _candidates(problem: Problem, hidden: Sequence[int] | None) -> Iterator[Cand
     if problem.class_count == 1:
         yield CONSTANT
     elif hidden is not None:
-        yield layered(hidden)
+        yield layered(*hidden, is_thorough=True)
     else:
-        yield from (CONSTANT, ADDER, PERCEPTRON, PARITY, COUNT, layered([]), TREE, layered([16]))
-        yield from (layered([64]), COMBINING_TREE, ORDERED_TREE)
+        yield from (CONSTANT, ADDER, PERCEPTRON, PARITY, COUNT, layered(), TREE, layered(16))
+        yield from (layered(64), COMBINING_TREE, ORDERED_TREE)
         if len(problem.rows.bits) >= _MANY_ROWS:
-            yield from (layered([64, 32]), layered([256]))
+            yield from (layered(64, 32), layered(256))
         yield BOOSTED_TREES
 
 

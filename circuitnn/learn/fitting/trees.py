@@ -82,7 +82,7 @@ def _ordered(problem: Problem) -> Fit | None:
 def _combining(problem: Problem) -> Fit:
     """Pairs of tests that end many rows' paths become columns of the next tree, and the smallest is kept.
 
-    This is Pagallo and Haussler's FRINGE. It finds carries and XORs, which a plain tree repeats in each branch.
+    This is Pagallo and Haussler's FRINGE. It finds carries and XORs, which a plain tree must repeat.
     """
     rows = _sample(problem)
     columns, pairs = list(np.ascontiguousarray(rows.bits.T)), list[_Pair]()
