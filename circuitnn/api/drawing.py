@@ -36,6 +36,7 @@ def draw(
     input_levels: tuple[float, float] | None = None,
     read: str | None = None,
     activations: Sequence[str] | None = None,
+    weights: Sequence[str] | None = None,
 ) -> Picture:
     """A picture, which is written to `path` if there is one, and shows itself in a notebook.
 
@@ -47,7 +48,7 @@ def draw(
     """
     kind = picture_format(path, format)
     names = (cone,) if isinstance(cone, str) else tuple(cone)
-    reading = Reading.of(input_levels, read, activations)
+    reading = Reading.of(input_levels, read, activations, weights)
     check_reading(reading, [source])
     given = source.circuit if isinstance(source, TrainingResult) else source
     with writing(given, path):

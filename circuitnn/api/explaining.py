@@ -27,13 +27,14 @@ def explain(
     activations: Sequence[str] | None = None,
     *,
     progress: Progress = silent,
+    weights: Sequence[str] | None = None,
 ) -> Explanation:
     """What each neuron of a circuit or network computes, or whether one perceptron computes a table.
 
     The other arguments say how a network is read. If its exact function cannot be established, this
     raises Undecided.
     """
-    reading = Reading.of(input_levels, read, activations)
+    reading = Reading.of(input_levels, read, activations, weights)
     check_reading(reading, [source])
     thing = resolve(source)
     with collector_paused():

@@ -10,9 +10,11 @@ from circuitnn.api.reading import Thing, circuit_of, collector_paused, files_of
 from circuitnn.formats.access import protect, same_file, writing_job
 from circuitnn.formats.files import atomic_file
 from circuitnn.formats.registry import PLA, YAML, Context, Format, format_of, is_yaml
+from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.network import Network
+from circuitnn.model.storage import Storage
 from circuitnn.model.table import Table
 
 _MOST_TABULATED_INPUTS = 16
@@ -72,6 +74,13 @@ def _held_by(format: Format, thing: Thing) -> Thing:
         from circuitnn.prove.tabulation import truth_table
 
         return truth_table(circuit_of(thing))
+    if (
+        isinstance(thing, Network)
+        and thing.stored_layers
+        and thing.layers[0].activation == Activation.UNSTATED
+    ):
+        # The new file would hide what this one leaves open, so that must be settled first.
+        thing.stored_layers(Storage(), format.holds == "network")
     if format.holds == "network" and not isinstance(thing, Network):
         from circuitnn.compiler.pipeline import compile_circuit
 

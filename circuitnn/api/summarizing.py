@@ -21,12 +21,13 @@ def info(
     input_levels: tuple[float, float] | None = None,
     read: str | None = None,
     activations: Sequence[str] | None = None,
+    weights: Sequence[str] | None = None,
 ) -> dict[str, Any]:
     """`weight_tolerance` is a relative error in all weights and biases that provably changes no output.
 
     A network is described by its own weights. The other arguments say how it is read.
     """
-    reading, thing = Reading.of(input_levels, read, activations), resolve(source)
+    reading, thing = Reading.of(input_levels, read, activations, weights), resolve(source)
     if isinstance(thing, Network):
         return _network_facts(reading.completed(thing), reading.resolved(thing))
     return _circuit_facts(circuit_of(thing))

@@ -43,6 +43,7 @@ def verify(
     activations: Sequence[str] | None = None,
     executor: Any = None,
     progress: Progress = silent,
+    weights: Sequence[str] | None = None,
 ) -> Verdict:
     """Prove a circuit, or find an input where it is wrong.
 
@@ -51,7 +52,7 @@ def verify(
     `parameters` go to whichever of the two files have them.
     `executor` is a `concurrent.futures.Executor` or a Dask client, for the parts of long exhaustive proofs.
     """
-    reading = Reading.of(input_levels, read, activations)
+    reading = Reading.of(input_levels, read, activations, weights)
     check_reading(reading, [circuit, against])
     if circuit is against and isinstance(circuit, Table | Network):
         raise self_check_error(Place(circuit.source))

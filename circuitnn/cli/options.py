@@ -72,11 +72,14 @@ class Reader(NamedTuple):
     activations: Annotated[
         str | None, typer.Option(metavar="HIDDEN,LAST", help="For a network file that holds only weights.")
     ] = None
+    weights: Annotated[
+        str | None, typer.Option(metavar="sign", help="For such a file: how they are stored, if it asks.")
+    ] = None
     settings: Settings = None
 
     @property
     def reading(self) -> Reading:
-        return Reading.of(self.input_levels, self.read, self.activations)
+        return Reading.of(self.input_levels, self.read, self.activations, self.weights)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +15,7 @@ from circuitnn.hooks import Displayable
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, NeedsOption, Place, counted, listing
 from circuitnn.model.ports import Bits, Ports, bit_names, next_names
+from circuitnn.model.storage import Storage
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -145,6 +146,8 @@ class Network(Displayable):
     input_type: str = "float64"
     state: Ports = field(default=Ports(()), kw_only=True)
     initial: tuple[int, ...] = field(default=(), kw_only=True)
+    # For a file of bare weights: its layers, given how they are stored and whether the network is hard.
+    stored_layers: Callable[[Storage, bool], Sequence[Layer]] | None = field(default=None, kw_only=True)
 
     @property
     def is_recurrent(self) -> bool:
@@ -257,12 +260,14 @@ class Reading:
     """How bits enter a network and leave it. What is None takes its default from the network.
 
     `input_levels` are the values that stand for 0 and for 1. `activations`, for a file that does not
-    store them, are one for each layer, or the hidden one and the last one.
+    store them, are one for each layer, or the hidden one and the last one. `weights` are the words of a
+    Storage, for such a file.
     """
 
     input_levels: tuple[float, float] | None = None
     read: str | None = None
     activations: tuple[Activation, ...] | None = None
+    weights: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.read not in (None, *READINGS):
@@ -270,7 +275,11 @@ class Reading:
 
     @classmethod
     def of(
-        cls, input_levels: Iterable[Any] | None, read: str | None, activations: Iterable[str] | None = None
+        cls,
+        input_levels: Iterable[Any] | None,
+        read: str | None,
+        activations: Iterable[str] | None = None,
+        weights: Iterable[str] | None = None,
     ) -> Reading:
         """From what a user gave. A list may be text with commas, as on the command line."""
         levels = None
@@ -284,7 +293,7 @@ class Reading:
                 raise CircuitError("input levels must be two different numbers within ±1e30", hint=hint)
             levels = low, high
         names = tuple(Activation.named(str(name).strip().lower()) for name in _listed(activations or ()))
-        return cls(levels, read, names or None)
+        return cls(levels, read, names or None, Storage.of(_listed(weights or ())).words or None)
 
     def __str__(self) -> str:
         low, high = self.levels
@@ -295,6 +304,7 @@ class Reading:
             None: "as the last activation suggests",
         }[self.read]
         given = f"; activations {', '.join(self.activations)}" if self.activations else ""
+        given += f"; weights {', '.join(self.weights)}" if self.weights else ""
         return f"input levels {low:g},{high:g}; outputs read {rule}{given}"
 
     @property
@@ -303,6 +313,9 @@ class Reading:
 
     def completed(self, network: Network) -> Network:
         """The network, with the activations that its file did not state."""
+        if self.weights and not network.stored_layers:
+            cause = "this file says how its weights are used"
+            raise CircuitError(cause, Place(network.source), "Leave out --weights.")
         if not self.activations:
             network.check_activations()
             return network
@@ -320,7 +333,13 @@ class Reading:
             raise CircuitError(
                 "this network states other activations", Place(network.source), "Leave out --activations."
             )
-        return replace(network, layers=tuple(replace(layer, activation=name) for layer, name in pairs))
+        layers: Sequence[Layer] = network.layers
+        if network.stored_layers:
+            is_hard = count > 1 and all(name.is_hard for name in names[:-1])
+            layers = network.stored_layers(Storage(self.weights or ()), is_hard)
+        stated = zip(layers, pairs, strict=True)
+        layers = [replace(new, activation=name, labels=old.labels) for new, (old, name) in stated]
+        return replace(network, layers=tuple(layers))
 
     def resolved(self, network: Network) -> Reading:
         """With the defaults filled in."""

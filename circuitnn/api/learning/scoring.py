@@ -42,12 +42,13 @@ def score(
     input_levels: Iterable[float] | None = None,
     read: str | None = None,
     activations: Iterable[str] | None = None,
+    weights: Iterable[str] | None = None,
 ) -> Score:
     """The accuracy and confusion matrix of a circuit or a network, on a file, a data frame or a pair (X, y).
 
     `label` is the column with the right answers. By default it is the one named like the output.
     """
-    reading, thing = Reading.of(input_levels, read, activations), resolve(model)
+    reading, thing = Reading.of(input_levels, read, activations, weights), resolve(model)
     check_reading(reading, [thing])
     runnable = thing if isinstance(thing, Network) else circuit_of(thing)
     return score_encoded(runnable, encode(runnable, data, reading, label))

@@ -21,7 +21,7 @@ def command(
     thing = (reader.load if to_network else reader.load_logic)(file, fills_rows=False)
     if to_network and reading.input_levels:
         raise CircuitError("a network's file cannot store input levels", hint="Leave out --input-levels.")
-    if to_network and (reading.read or reading.activations):
+    if to_network and (reading.read or reading.activations or reading.weights):
         thing = replace(
             reading.completed(thing), read=reading.resolved(thing).read if reading.read else thing.read
         )

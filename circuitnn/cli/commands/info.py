@@ -23,7 +23,7 @@ def command(reader: options.Reader, file: options.File, format: options.Format =
         note(reading.remark(thing))
     else:
         thing = circuit_of(thing)
-    facts = info(thing, reading.input_levels, reading.read, reading.activations)
+    facts = info(thing, reading.input_levels, reading.read, reading.activations, reading.weights)
     if format == "json":
         print_json(facts)
         return

@@ -1,8 +1,7 @@
-"""What the network formats share: named arrays as layers, and the description stored beside them."""
+"""What the network formats share: arrays as layers, and the description stored beside them."""
 
 import json
-import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from circuitnn.formats.networks.parameters import EXPECTED
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation, Reals
@@ -22,8 +22,6 @@ from circuitnn.neural.running import AcceleratedNetwork
 # Marks text metadata as ours, and numbers its layout. Only a file with class labels or state has the
 # second layout, so that a release that would drop them refuses it.
 _LAYOUT_KEY, _PLAIN_LAYOUT, _EXTENDED_LAYOUT = "circuitnn", "1", "2"
-_PARAMETER = re.compile(r"(?P<kind>[WwBb])_?(?P<number>\d*)|(?P<module>.*?)[._/]?(?P<word>weights?|bias)")
-_EXPECTED = "Store each layer as W0, b0, W1, b1, ... or as NAME.weight and NAME.bias."
 
 
 @dataclass(frozen=True)
@@ -117,58 +115,15 @@ def dense_layers(network: Network) -> Iterator[tuple[Reals, Reals]]:
     return ((layer.weights.toarray(), layer.bias) for layer in network.layers)
 
 
-def named_layers(arrays: Mapping[str, Any], bfloats: Container[str] = ()) -> list[Layer]:
-    """From `W0, b0, ...`, or from the names that PyTorch gives. Weights are shaped (out, in).
-
-    `bfloats` are the keys that were stored as bfloat16, which NumPy lacks.
-    """
-    weights: dict[str, str] = {}
-    biases: dict[str, str] = {}
-    for key in arrays:
-        named = _PARAMETER.fullmatch(key)
-        if not named:
-            raise CircuitError(f"'{key}' is not a weight or a bias of a dense layer", hint=_EXPECTED)
-        group = biases if (named["kind"] or named["word"])[0] in "Bb" else weights
-        if group.setdefault(named["number"] or named["module"] or "", key) != key:
-            raise CircuitError(f"'{key}' is stored twice, under two names", hint=_EXPECTED)
-    if alone := [key for module, key in biases.items() if module not in weights]:
-        raise CircuitError(f"there are no weights for {listing(alone)}", hint=_EXPECTED)
-    if not weights:
-        raise CircuitError("this file holds no weights", hint=_EXPECTED)
-    layers = {}
-    for module, key in weights.items():
-        layer = make_layer(arrays[key], arrays[biases[module]] if module in biases else None, key)
-        half_type = "bfloat16" if key in bfloats else "float16" if arrays[key].dtype == np.float16 else None
-        layers[module] = replace(layer, half_type=half_type)
-    return [layers[module] for module in _in_order(layers)]
-
-
-def _in_order(layers: Mapping[str, Layer]) -> list[str]:
-    """The layers by their numbers, if their names differ only in those. Otherwise by their shapes."""
-    if len({re.sub(r"\d+", "", module) for module in layers}) == 1:
-        return sorted(layers, key=lambda module: [(len(run), run) for run in re.findall(r"\d+", module)])
-    by_width = {layer.weights.shape[1]: module for module, layer in layers.items()}
-    order = [by_width[width] for width in by_width.keys() - {len(layer.bias) for layer in layers.values()}]
-    if len(order) == 1:
-        while (following := by_width.get(len(layers[order[-1]].bias), order[0])) not in order:
-            order.append(following)
-        if len(order) == len(layers):
-            return order
-    raise CircuitError(
-        f"cannot tell the order of the layers {listing(layers)}",
-        hint="Number them, as torch.nn.Sequential does, or export the model as ONNX.",
-    )
-
-
 def make_layer(weights: Any, bias: NDArray[Any] | None, name: str) -> Layer:
     """A layer of finite numbers in a type that holds them exactly. It has no activation or labels yet."""
     bias = np.zeros(weights.shape[:1], np.float32) if bias is None else bias
     if weights.dtype.kind not in "biuf" or bias.dtype.kind not in "biuf":
-        raise CircuitError(f"layer {name} does not hold real numbers", hint=_EXPECTED)
+        raise CircuitError(f"layer {name} does not hold real numbers", hint=EXPECTED)
     if weights.ndim != 2 or bias.size != weights.shape[0]:
         raise CircuitError(
             f"layer {name} has weights shaped {weights.shape} and a bias shaped {bias.shape}",
-            hint="Weights are shaped (out, in), and a bias (out,). Keras's weights need transposing.",
+            hint="Weights are shaped (out, in), and a bias (out,).",
         )
     integers = [each for each in (weights, bias) if each.dtype.kind != "f" and each.size]
     largest = max((abs(int(end)) for each in integers for end in (each.min(), each.max())), default=0)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.formats.networks.arrays import Description, dense_bytes, described_network, named_layers
+from circuitnn.formats.networks.arrays import Description, dense_bytes
+from circuitnn.formats.networks.bare_weights import array_network
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
 from circuitnn.model.errors import CircuitError
@@ -58,13 +59,12 @@ def read(data: bytes, context: Context) -> Network:
         else:
             arrays[key] = array
     _join_sparse(arrays, len(texts.get("inputs", ())) + len(texts.get("state", ())))
-    layers = named_layers(arrays)
     description = Description(
         "".join(texts.get("name", ())),
         texts.get("inputs"),
         texts.get("outputs"),
         texts.get("activations"),
-        [texts.get(f"labels{index}", ()) for index in range(len(layers))],
+        [texts.get(f"labels{index}", ()) for index in range(sum(key.startswith("labels") for key in texts))],
         "".join(texts.get("read", ())),
         texts.get("classes"),
         texts.get("signed_inputs"),
@@ -72,7 +72,7 @@ def read(data: bytes, context: Context) -> Network:
         texts.get("state"),
         "".join(texts.get("initial", ())),
     )
-    return described_network(layers, description, context)
+    return array_network(arrays, description, context)
 
 
 def members(data: bytes) -> Iterator[tuple[str, NDArray[Any]]]:

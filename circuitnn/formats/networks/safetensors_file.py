@@ -7,7 +7,8 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from circuitnn.formats.networks.arrays import Description, dense_layers, described_network, named_layers
+from circuitnn.formats.networks.arrays import Description, dense_layers
+from circuitnn.formats.networks.bare_weights import array_network
 from circuitnn.formats.registry import Context
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.network import Network
@@ -37,8 +38,10 @@ def read(data: bytes, context: Context) -> Network:
     # The library gives metadata only for a path. It has just checked this header.
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
     bfloats = {key for key, tensor in tensors if tensor["dtype"] == "BF16"}
-    layers = named_layers({key: _array(key, tensor) for key, tensor in sorted(tensors)}, bfloats)
-    return described_network(layers, Description.from_metadata(header.get("__metadata__") or {}), context)
+    arrays = {key: _array(key, tensor) for key, tensor in sorted(tensors)}
+    return array_network(
+        arrays, Description.from_metadata(header.get("__metadata__") or {}), context, bfloats
+    )
 
 
 def _array(key: str, tensor: dict[str, Any]) -> NDArray[Any]:
