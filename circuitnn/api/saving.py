@@ -20,11 +20,12 @@ from circuitnn.model.table import Table
 _MOST_TABULATED_INPUTS = 16
 
 
-def save(thing: Thing, path: PathLike) -> None:
+def save(thing: Thing, path: PathLike, *, gate_level: bool = False) -> None:
     """Write atomically, in the format of the extension.
 
     A circuit saved as a table gives its truth table, and saved as a network is compiled first.
     It never replaces a file that the thing was loaded from, or a read-only one.
+    In Verilog a wide gate is a sum and a comparison, unless `gate_level` is set.
     """
     if not isinstance(thing, Thing):
         raise CircuitError(f"cannot save a {type(thing).__name__}", hint="Write save(circuit, path).")
@@ -34,7 +35,7 @@ def save(thing: Thing, path: PathLike) -> None:
         with writing(thing, target), collector_paused():
             content = _held_by(format, thing)
             with atomic_file(target) as stream:
-                format.module.write(content, stream, Context(target))
+                format.module.write(content, stream, Context(target, gate_level=gate_level))
     except CircuitError as error:
         raise error.at(Place(str(target))) from None
 

@@ -34,6 +34,8 @@ class Context:
     is_key: bool = False
     # Tables: whether each row is the next cycle, so that like inputs may give other outputs.
     is_sequence: bool = False
+    # Verilog that is written: whether wide gates are spelt in bit operators too, as ABC needs.
+    gate_level: bool = False
     # Values for parameters. A file takes those that it has.
     parameters: Mapping[str, int] = field(default_factory=dict)
 

@@ -1,6 +1,9 @@
 """`circuitnn convert`"""
 
 from dataclasses import replace
+from typing import Annotated
+
+import typer
 
 from circuitnn.api.saving import save
 from circuitnn.cli import options
@@ -14,6 +17,9 @@ def command(
     reader: options.Reader,
     file: options.File,
     output: options.Output,
+    gate_level: Annotated[
+        bool, typer.Option("--gate-level", help="For Verilog: spell wide gates without sums, as ABC needs.")
+    ] = False,
     format: options.Format = "text",
 ) -> None:
     """Write a circuit or a table in another format."""
@@ -25,7 +31,7 @@ def command(
         thing = replace(
             reading.completed(thing), read=reading.resolved(thing).read if reading.read else thing.read
         )
-    save(thing, output)
+    save(thing, output, gate_level=gate_level)
     if isinstance(thing, Circuit) and thing.spec and thing.spec.table is not None and not is_yaml(output):
         from circuitnn.prove.coverage import missing_rows
 

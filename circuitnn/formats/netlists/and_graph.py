@@ -3,7 +3,7 @@
 Literals are AIGER's: twice the variable, plus 1 if inverted. Variable 0 is the constant 0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from circuitnn.logic.literals import is_constant, is_inverted, node_of
@@ -11,6 +11,7 @@ from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.standard_gates import conjunction, standard_gate
 
 _NODES = [conjunction((left, right)) for left in (False, True) for right in (False, True)]
@@ -31,6 +32,12 @@ class Latch(NamedTuple):
     initial: int | None
 
 
+class WideGate(NamedTuple):
+    perceptron: Perceptron
+    # A literal for each weight.
+    inputs: Sequence[int]
+
+
 def and_graph_circuit(
     inputs: Sequence[Terminal],
     outputs: Sequence[Terminal],
@@ -38,10 +45,11 @@ def and_graph_circuit(
     source: str | None,
     labels: Sequence[tuple[str, int]] = (),
     latches: Sequence[Latch] = (),
+    wide_gates: Mapping[int, WideGate] = {},
 ) -> Circuit:
     """Nodes are (literal, left, right, line), in any order. Labels name inner literals.
 
-    Ports that repeat a name get a suffix.
+    Ports that repeat a name get a suffix. A node among `wide_gates` is that gate, and its operands are 0.
     """
     builder = CircuitBuilder(source)
     sources = [*inputs, *(latch.state for latch in latches)]
@@ -75,6 +83,12 @@ def and_graph_circuit(
         builder.add_wire(signals[0], 0)
 
     for literal, left, right, line in nodes:
+        if literal >> 1 in wide_gates:
+            perceptron, read = wide_gates[literal >> 1]
+            perceptron = perceptron.with_inverted([is_inverted(x) != (node_of(x) in flipped) for x in read])
+            perceptron = perceptron.negated() if literal >> 1 in flipped else perceptron
+            builder.add_gate(signals[literal >> 1], [signals[node_of(x)] for x in read], perceptron, line)
+            continue
         shape = 2 * (left & 1 ^ (left >> 1 in flipped)) + (right & 1 ^ (right >> 1 in flipped))
         perceptron = _NEGATED_NODES[shape] if literal >> 1 in flipped else _NODES[shape]
         builder.add_gate(signals[literal >> 1], (signals[left >> 1], signals[right >> 1]), perceptron, line)

@@ -7,6 +7,7 @@ Any other perceptron goes through the lowering in `logic/`.
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 from circuitnn.formats.netlists.escaping import signal_names
@@ -18,6 +19,7 @@ from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Gate, Perceptron
 
+PERCEPTRON = -1
 _NAND, _OR = ((0, 0), 1), ((1, 1), 1)
 
 
@@ -51,8 +53,11 @@ class FreshNames:
         return name
 
 
-def equations(circuit: Circuit, fresh: FreshNames) -> Iterator[Equation]:
-    """In dependency order. Every output is an input, a state bit or an equation of that name."""
+def equations(circuit: Circuit, fresh: FreshNames, widest: float = inf) -> Iterator[Equation]:
+    """In dependency order. Every output is an input, a state bit or an equation of that name.
+
+    A perceptron with more inputs than `widest` is not lowered, but is one equation of the kind PERCEPTRON.
+    """
     xors, absorbed = _xors(circuit)
     gates = {gate.name: gate for gate in circuit.gates}
     for gate in circuit.gates:
@@ -63,6 +68,8 @@ def equations(circuit: Circuit, fresh: FreshNames) -> Iterator[Equation]:
             continue
         elif (shape := as_cube(perceptron)) and len(set(inputs)) == len(inputs):
             yield Equation(name, AND, inputs, *shape)
+        elif len(inputs) > widest:
+            yield Equation(name, PERCEPTRON, inputs, (), 0, gate)
         else:
             first, *rest = _lowered(gate, gates, fresh)
             yield from (first._replace(lowers=gate), *rest)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pyslang import SVInt, ast
 
+from circuitnn.formats.verilog.compared_sums import compared_sum
 from circuitnn.formats.verilog.four_state import DIGITS, ONE, ZERO, Bit, Vector, X, Z, number_of, vector_of
 from circuitnn.formats.verilog.nets import Nets
 from circuitnn.formats.verilog.operators import binary, unary
@@ -171,6 +172,8 @@ class ExpressionEvaluator(ABC):
 
     def _chain(self, expression: Any) -> Vector:
         """`a | b | c` nests to the left, thousands deep in a netlist, so it is followed in a loop."""
+        if (fires := compared_sum(self.nets, expression, self.value)) is not None:
+            return [fires]
         chain = []
         while expression.kind == Kind.BinaryOp:
             chain.append(expression)

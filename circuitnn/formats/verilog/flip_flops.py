@@ -116,7 +116,8 @@ class FlipFlops:
             while pending:
                 idle = pending.pop()
                 is_gate = node_of(idle) > controls.logic.input_count
-                if unknown != FALSE or (is_gate and is_inverted(idle)):
+                is_and = not is_inverted(idle) and node_of(idle) not in controls.wide_gates
+                if unknown != FALSE or (is_gate and not is_and):
                     cause = f"the asynchronous reset '{edge.name}' comes from logic that can glitch"
                     raise self._error(cause, block, f"Drive it from an input or a register. {_SYNCHRONOUS}")
                 if is_gate:

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 from pyslang import ast
 
+from circuitnn.formats.netlists.and_graph import WideGate
 from circuitnn.formats.verilog.four_state import ZERO, Bit, FourStateLogic, X
 from circuitnn.formats.verilog.source import VerilogSource, spelling
-from circuitnn.logic.graph import LEAF, Logic
-from circuitnn.logic.literals import FALSE, copy_of, is_constant, literal_of, node_of, nodes_of
+from circuitnn.logic.graph import LEAF, XOR, Logic
+from circuitnn.logic.literals import FALSE, copied, copy_of, is_constant, literal_of, node_of, nodes_of
+from circuitnn.logic.threshold import lower_perceptron
 from circuitnn.model import limits
 from circuitnn.model.builder import cycle_error
 from circuitnn.model.deadline import in_time
@@ -44,6 +46,8 @@ class Joined(NamedTuple):
     hazards: list[Hazard]
     # The addresses of the registers that were needed. In `logic` they are inputs, after the ports.
     states: list[int]
+    # Some nodes of `logic` as the perceptrons that they are. Only the nodes inside those are not ANDs.
+    wide_gates: dict[int, WideGate]
 
 
 class Nets:
@@ -66,6 +70,7 @@ class Nets:
         # For each placeholder node: the address that it stands for, and which of the bit's two literals.
         self._placeholders: dict[int, tuple[int, int]] = {}
         self._hazards: dict[int, Hazard] = {}
+        self._wide_gates: dict[int, WideGate] = {}
 
     def add_inputs(self, count: int) -> range:
         """The literals of the circuit's inputs. This comes before any logic is built."""
@@ -154,6 +159,11 @@ class Nets:
         self._hazards[node_of(leaf)] = Hazard(condition, error)
         return leaf
 
+    def wide_gate(self, gate: WideGate) -> int:
+        """The literal of a perceptron, which stays whole."""
+        self._wide_gates[node_of(leaf := self._leaf())] = gate
+        return leaf
+
     def marked(self, bit: Bit, hazard: int) -> Bit:
         """The same bit, which depends on a hazard."""
         return self.logic.differ(bit[0], hazard), bit[1] and self.logic.differ(bit[1], hazard)
@@ -180,6 +190,8 @@ class Nets:
             if node in self._placeholders:
                 address, half = self._placeholders[node]
                 operands[node] = (self._final(address)[half],)
+            elif node in self._wide_gates:
+                operands[node] = tuple(self._wide_gates[node].inputs)
             elif node not in copies:
                 operands[node] = self.logic.nodes[node][1:3]
             return nodes_of(operands.get(node, ()))
@@ -189,11 +201,18 @@ class Nets:
         logic = Logic(self.logic.input_count + len(held))
         copies.update(zip(held, logic.inputs[self.logic.input_count :], strict=True))
         needs = {node: nodes_of(operands[node]) for node in sorted(operands)}
+        wide_gates = {}
         for node in in_time(dependency_order(needs, self._cycle_error)):
+            if node in self._wide_gates:
+                gate = self._wide_gates[node]._replace(inputs=copied(copies, operands[node]))
+                # A node of its own comes after all the gate's inputs, even those that do not matter.
+                logic.nodes.append((XOR, lower_perceptron(logic, *gate), FALSE, FALSE))
+                wide_gates[len(logic.nodes) - 1], copies[node] = gate, literal_of(len(logic.nodes) - 1)
+                continue
             copies[node] = logic.and_(copy_of(copies, operands[node][0]), copy_of(copies, operands[node][-1]))
         hazards = [hazard for node, hazard in self._hazards.items() if node in cone]
         hazards = [Hazard(copy_of(copies, when), error) for when, error in hazards]
-        return Joined(logic, copies, hazards, [self._registers[node] for node in held])
+        return Joined(logic, copies, hazards, [self._registers[node] for node in held], wide_gates)
 
     def labels(self, copies: dict[int, int]) -> Iterator[tuple[str, int]]:
         """The name and the joined literal of each driven bit that takes a gate."""

@@ -1,7 +1,7 @@
 """The top module as a circuit, once no latch, z or x is found to reach its outputs."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,12 +13,13 @@ from circuitnn.formats.netlists.text import no_outputs_error
 from circuitnn.formats.verilog.flip_flops import FlipFlops
 from circuitnn.formats.verilog.hazards import example, first_error, reachable_example
 from circuitnn.formats.verilog.hierarchy import TRISTATE_HINT, Hierarchy, port_symbol
-from circuitnn.formats.verilog.nets import Driver, Hazard, Nets
+from circuitnn.formats.verilog.nets import Driver, Hazard, Joined, Nets
 from circuitnn.formats.verilog.source import VerilogSource, spelling
 from circuitnn.logic.graph import Copies, Logic
-from circuitnn.logic.literals import FALSE, copy_of, input_literal, literal_of, node_of
+from circuitnn.logic.literals import FALSE, copy_of, input_literal, literal_of, node_of, nodes_of
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.ordering import reachable
 from circuitnn.model.ports import Ports, bit_names
 
 _X_HINT = (
@@ -58,7 +59,8 @@ class TopModule:
         bits = [nets.read(address) for _, address, _ in self.outputs]
         flip_flops = FlipFlops(nets, hierarchy.clocked_blocks, [bit.name for bit in self.inputs])
         nexts = {address: each.next for address, each in flip_flops.by_address.items()}
-        logic, copies, hazards, states = nets.join((literal for bit in bits for literal in bit), nexts)
+        joined = nets.join((literal for bit in bits for literal in bit), nexts)
+        logic, copies, hazards, states, _ = joined
         values, unknowns = ([copy_of(copies, bit[half]) for bit in bits] for half in (0, 1))
         latches = list(self._latches(flip_flops, states, copies, values))
         has_dont_cares = source.context.is_key and not latches
@@ -71,10 +73,10 @@ class TopModule:
         ends = [end for end, _ in hierarchy.progress]
         origins = [self._line(origin) for _, origin in hierarchy.progress] + [0]
         lines = {node_of(copies[node]): origins[bisect_right(ends, node)] for node in reversed(copies)}
-        circuit = self._gates(logic, values, latches, clock, lines, list(nets.labels(copies)))
+        circuit = self._gates(joined, values, latches, clock, lines, list(nets.labels(copies)))
         dont_care = None
         if has_dont_cares and example(logic, unknowns, self.place) is not None:
-            dont_care = self._gates(logic, unknowns, [], clock, lines, [])
+            dont_care = self._gates(joined, unknowns, [], clock, lines, [])
         return replace(
             circuit.signed_like(_ports(self.inputs), _ports(self.outputs)),
             name=spelling(source.top.name),
@@ -156,14 +158,19 @@ class TopModule:
 
     def _gates(
         self,
-        logic: Logic,
+        joined: Joined,
         literals: list[int],
         latches: list[Latch],
         clock: str | None,
         lines: dict[int, int],
         labels: list[tuple[str, int]],
     ) -> Circuit:
-        cone = logic.cone([*literals, *(latch.next for latch in latches)])
+        logic, wide = joined.logic, joined.wide_gates
+
+        def fanins(node: int) -> Iterable[int]:
+            return nodes_of(wide[node].inputs) if node in wide else logic.fanins(node)
+
+        cone = sorted(reachable(nodes_of([*literals, *(latch.next for latch in latches)]), fanins))
         used = [node for node in cone if node > logic.input_count]
         kept = set(used)
         inputs = [
@@ -176,8 +183,9 @@ class TopModule:
             for bit, literal in zip(self.outputs, literals, strict=True)
         ]
         nodes = [
-            (literal_of(node), logic.nodes[node][2], logic.nodes[node][1], lines.get(node, 0))
+            (literal_of(node), left, right, lines.get(node, 0))
             for node in used
+            for right, left in [(FALSE, FALSE) if node in wide else logic.nodes[node][1:3]]
         ]
         labels = [(name, literal) for name, literal in labels if node_of(literal) in kept]
-        return and_graph_circuit(inputs, outputs, nodes, self.source.context.source, labels, latches)
+        return and_graph_circuit(inputs, outputs, nodes, self.source.context.source, labels, latches, wide)

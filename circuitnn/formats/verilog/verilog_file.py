@@ -31,4 +31,4 @@ def parameter_names(data: bytes, context: Context) -> list[str]:
 
 
 def write(circuit: Circuit, stream: BinaryIO, context: Context) -> None:
-    write_lines(stream, module_lines(circuit, context.stem))
+    write_lines(stream, module_lines(circuit, context.stem, context.gate_level))

@@ -4,10 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from itertools import batched
+from math import inf
 
-from circuitnn.formats.netlists.equations import Equation, FreshNames, equations
+from circuitnn.formats.netlists.equations import PERCEPTRON, Equation, FreshNames, equations
 from circuitnn.formats.netlists.escaping import escaped, model_name, signal_names
 from circuitnn.formats.netlists.registers import free_start_notices
+from circuitnn.formats.verilog.sums import WIDEST_PLAIN_GATE, sum_lines
 from circuitnn.language.printing import weighted_sum
 from circuitnn.logic.graph import AND, MAJ, XOR
 from circuitnn.model.circuit import Circuit
@@ -24,6 +26,8 @@ _FORBIDDEN = (
 )
 # Verilator stops at these warnings: a port named like a C++ keyword, and a bus that feeds its own bits.
 _LINT_WAIVERS = ("// verilator lint_off SYMRSVDWORD", "// verilator lint_off UNOPTFLAT")
+# It also stops at a sum of single bits, which Verilog widens to the size of the constants around it.
+_WIDTH_WAIVER = "// verilator lint_off WIDTH"
 _LINE_WIDTH = 200
 # ABC aborts on a wider one.
 _WIDEST_VECTOR = 128
@@ -67,7 +71,7 @@ def _identifier(name: str) -> str:
     return name if _PLAIN.fullmatch(name) and name not in _KEYWORDS else f"\\{name} "
 
 
-def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
+def module_lines(circuit: Circuit, stem: str, gate_level: bool = False) -> Iterator[str]:
     """Ports are declared below the header, and wires apart from their values, as ABC needs."""
     circuit, notices = escaped(circuit, _FORBIDDEN, "// ", distinct_ports=True)
     spellings = _Spellings()
@@ -82,6 +86,9 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
         ports.insert(0, ("input", clock))
         taken.add(clock)
     yield from (*notices, *free_start_notices(circuit, "// "), *_LINT_WAIVERS)
+    statements = [*equations(circuit, fresh, inf if gate_level else WIDEST_PLAIN_GATE)]
+    if any(each.kind == PERCEPTRON for each in statements):
+        yield _WIDTH_WAIVER
     names = [name for _, name in ports]
     rows = map(", ".join, batched(names, _LONGEST_CHAIN, strict=False))
     # Verilator refuses a module that is named like one of its signals.
@@ -97,7 +104,12 @@ def module_lines(circuit: Circuit, stem: str) -> Iterator[str]:
     for bit, register in zip(circuit.state.names, registers, strict=True):
         if bit in outputs:
             yield f"  assign {spellings[bit]} = {register};"
-    for whole in equations(circuit, fresh):
+    for whole in statements:
+        if whole.lowers and whole.kind == PERCEPTRON:
+            if whole.name not in circuit.outputs.position:
+                yield f"  wire {spellings[whole.name]};"
+            yield from sum_lines(whole.lowers, spellings)
+            continue
         if whole.lowers and whole.lowers.inputs:
             comment = f"perceptron {whole.lowers.name}: {_inequality(whole.lowers)}"
             yield from (

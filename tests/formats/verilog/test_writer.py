@@ -52,7 +52,8 @@ def circuit(request, tmp_path, monkeypatch):
 
 
 def test_abc_reads_the_same_function(circuit, oracle):
-    assert abc_says_equal(oracle("berkeley-abc"), "t.aig", "t.v")
+    circuitnn.save(circuit, "gates.v", gate_level=True)
+    assert abc_says_equal(oracle("berkeley-abc"), "t.aig", "gates.v")
 
 
 def test_yosys_reads_the_same_function(circuit, oracle):
