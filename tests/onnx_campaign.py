@@ -6,6 +6,7 @@ For the full campaign: python tests/onnx_campaign.py 5000
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -79,8 +80,13 @@ class RandomGraph:
         self.dtype = dtype
 
     def weights(self, *shape):
-        form = self.pick(["plain"] * 5 + ["Transpose", "Sign", "half"], ["Tanh", "Div", "int"])
+        form = self.pick(["plain"] * 5 + ["Transpose", "Sign", "half"], ["Tanh", "Div", "int", "mean"], 0.2)
         values = self.numbers(*shape)
+        if form == "mean":
+            stored = self.constant(values)
+            return self.node(
+                "Mul", self.node("Sign", stored), self.node("ReduceMean", self.node("Abs", stored))
+            )
         if form == "Transpose":
             return self.node(form, self.constant(values.T))
         if form in ("half", "int"):
@@ -142,17 +148,75 @@ class RandomGraph:
 
     def activation(self):
         curves = ["Sigmoid", "Tanh"] if self.dtype[0] == "f" else []
-        kind = self.pick(["Relu", "Sign", "step", *curves], ["Softmax", "Elu", "Binarizer"])
-        if kind == "step":
+        spelt = ["spelt"] * 3 if curves and self.opset >= 12 else []
+        kind = self.pick(
+            ["Relu", "Sign", "step", *curves, *spelt], ["Softmax", "Elu", "Binarizer", "tangle"], 0.3
+        )
+        if kind == "spelt":
+            self.signal = self.spelt_step(self.signal)
+        elif kind == "tangle":
+            self.tangle()
+        elif kind == "step":
             before = self.dtype
             self.compare()
             self.cast(self.pick([before], ["f4", "f8", "i4"]))
         else:
             self.apply(kind)
 
+    def expression(self, tree, z):
+        """From nested tuples (operator, operands...), in which "z" is the signal and a number is a constant."""
+        if not isinstance(tree, tuple):
+            return z if isinstance(tree, str) else self.constant(tree)
+        operator, *operands = tree
+        options = {"to": element_type(self.dtype)} if operator == "Cast" else {}
+        return self.node(operator, *(self.expression(each, z) for each in operands), **options)
+
+    def spelt_step(self, z):
+        """One of the ways in which people write a step or a few, perhaps with a straight-through part."""
+        t, clipped = self.numbers(*self.pick([(), (self.width,)])), ("Clip", "z", -1, 1)
+        compared = (self.pick(["Greater", "GreaterOrEqual", "Less", "LessOrEqual"]), "z", t)
+        logical = (self.pick(["And", "Or", "Xor"]), ("Not", compared), ("Greater", ("Abs", "z"), 0.5))
+        # onnxruntime has some of these in float32 only.
+        narrow = [
+            ("Round", ("HardSigmoid", "z")),
+            ("Sign", ("LeakyRelu", "z")),
+            ("Sign", ("PRelu", "z", 0.25)),
+        ]
+        step = self.pick(
+            [
+                ("Sign", "z"),
+                ("Where", compared, 1, -1),
+                ("Sub", ("Mul", ("Cast", compared), 2), 1),
+                ("Cast", logical),
+                ("Sign", ("Add", ("Sign", "z"), 0.1)),
+                ("Where", ("Equal", ("Sign", "z"), 0), 1, ("Sign", "z")),
+                ("Sign", (self.pick(["Tanh", "Relu"]), "z")),
+                ("Round", ("Sigmoid", "z")),
+                ("Cast", ("Greater", ("Relu", ("Sub", "z", t)), 0.25)),
+                (self.pick(["Round", "Floor", "Ceil"]), ("Clip", ("Div", "z", 0.7), -2, 1)),
+                ("Max", ("Min", ("Round", "z"), 2), -1),
+                *(narrow if self.dtype == "f4" else []),
+            ]
+        )
+        soft = self.pick([None, None, None, None, "z", clipped, ("Tanh", "z"), ("Pow", clipped, 2)])
+        return self.expression(step if soft is None else ("Add", ("Sub", step, soft), soft), z)
+
+    def tangle(self):
+        """Element-wise operators at random. Few of these are steps."""
+        trees = ["z", self.numbers(), self.numbers(self.width)]
+        for _ in range(self.pick([2, 3, 5])):
+            a, b, c = trees[-1] if len(trees) > 3 else "z", self.pick(trees), self.pick(trees)
+            test = (self.pick(["Greater", "LessOrEqual", "Equal"]), a, b)
+            unary = self.pick(["Sign", "Abs", "Relu", "Floor", "Round", "Neg", "Tanh"])
+            binary = self.pick(["Add", "Sub", "Mul", "Div", "Min", "Max"])
+            trees.append(
+                self.pick([(unary, a), (binary, a, b), (binary, b, a), ("Where", test, c, b), ("Cast", test)])
+            )
+        self.signal = self.expression(self.pick([trees[-1], ("Sign", trees[-1])]), self.signal)
+
     def compare(self):
         operands = [self.signal, self.constant(self.numbers(*self.pick([(), (self.width,)])))]
-        kind = self.pick(["Greater", "Less"], ["GreaterOrEqual"])
+        kind = self.pick(["Greater", "Less"], ["GreaterOrEqual", "Equal"])
         self.signal, self.dtype = self.node(kind, *operands[:: self.pick([1, -1])]), "?"
 
     def softmax(self):
@@ -181,7 +245,7 @@ class RandomGraph:
     def classifier(self):
         self.dense()
         if self.dtype[0] == "f" and self.pick([0, 1]):
-            self.softmax()
+            self.softmax() if self.pick([1, 1, 0]) else self.apply("LogSoftmax", axis=1)
         self.label()
 
     def two_classes(self):
@@ -256,6 +320,12 @@ def as_text(label):
     return label if isinstance(label, str) else f"{float(label):g}"
 
 
+def with_free_rounding(circuit):
+    """With further inputs that decide the fragile neurons, if those are few and are all that rounding can do."""
+    loose = circuit.fragility.loosened and circuit.fragility.loosened()
+    return replace(loose, outputs=circuit.outputs) if loose and loose.inputs.width <= 16 else None
+
+
 def outcome(seed, folder):
     """What became of one graph. A wrong value fails an assertion."""
     with np.errstate(all="ignore"):
@@ -274,14 +344,22 @@ def outcome(seed, folder):
     wanted = runtime_outputs(graph, path, np.where(bits, 1, -1) if is_signed else bits)
     if wanted is None:
         return "not run by onnxruntime"
-    for row, values in zip(bits, wanted, strict=True):
-        ours = [circuit.outputs.format_value(*item) for item in circuit(circuit.inputs.gather(row)).items()]
+    if circuit.fragility.neurons and not (circuit := with_free_rounding(circuit)):
+        return "fragile, and not compared"
+    runs = (
+        circuitnn.Simulator(circuit)
+        .run(circuit.inputs.counting_rows())
+        .reshape(len(bits), -1, circuit.outputs.width)
+    )
+    for row, values, possible in zip(bits, wanted, runs, strict=True):
+        outputs = [circuit.outputs.gather(each) for each in np.unique(possible, axis=0)]
+        ours = [[circuit.outputs.format_value(*item) for item in each.items()] for each in outputs]
         if graph.read == "argmax":
             values = [values.argmax()]
         elif graph.read != "label":
             values = values > (0.5 if graph.read == "probability" else 0)
-        assert ours == [as_text(value) for value in values], f"seed {seed}, inputs {row}"
-    return "agreed"
+        assert [as_text(value) for value in values] in ours, f"seed {seed}, inputs {row}"
+    return "agreed" if runs.shape[1] == 1 else "agreed under some rounding"
 
 
 def campaign(seeds, folder):

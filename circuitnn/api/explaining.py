@@ -7,9 +7,11 @@ from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import check_reading, circuit_of, collector_paused, files_of
 from circuitnn.explainer.explanation import Explanation, explain_netlist
 from circuitnn.explainer.network_explanation import explain_network
+from circuitnn.explainer.summary import needs_summary, summarised
 from circuitnn.explainer.table_explanation import explain_rows, explain_table
 from circuitnn.language.checks.lets import on_ports
 from circuitnn.logic.netlist import Netlist
+from circuitnn.logic.robustness import gate_robustness
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
@@ -60,7 +62,11 @@ def _explain_circuit(circuit: Circuit, progress: Progress) -> Explanation:
     if (circuit.source or "").lower().endswith(".pla") and circuit.inputs.width <= _MOST_PLA_INPUTS:
         found = explain_rows(truth_table(circuit), circuit, progress)
     else:
-        found = explain_netlist(Netlist.from_circuit(circuit.core), circuit.core.outputs, circuit.name)
+        netlist = Netlist.from_circuit(circuit.core)
+        found = explain_netlist(netlist, circuit.core.outputs, circuit.name)
+        if needs_summary(netlist):
+            margins = {gate.name: float(gate_robustness(gate.perceptron).margin) for gate in circuit.gates}
+            found = summarised(found, netlist, (), margins)
     kept = replace(
         circuit.with_core(found.circuit) if circuit.is_clocked else found.circuit,
         description=circuit.description,

@@ -1,5 +1,6 @@
 """From a network to the circuit with its exact function."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from circuitnn.neural.recognition import NotAGate
 class NetworkGates(NamedTuple):
     netlist: Netlist
     fragility: Fragility = Fragility()
+    # Those of ExactGates, if it made the netlist.
+    margins: Mapping[str, float] = {}
 
 
 @stage("reading the network as logic")
@@ -50,11 +53,12 @@ def network_gates(network: Network, reading: Reading, progress: Progress) -> Net
                 raise
     gates = ExactGates(network, reading)
     if not gates.fragile or _outputs_are_certain(network, reading, progress):
-        return NetworkGates(gates.netlist)
+        return NetworkGates(gates.netlist, margins=gates.margins)
     loosened = (
         partial(_loosened, network, reading, 2 * len(gates.netlist.gates)) if gates.is_bounded else None
     )
-    return NetworkGates(gates.netlist, Fragility(tuple(dict.fromkeys(gates.fragile.values())), loosened))
+    fragility = Fragility(tuple(dict.fromkeys(gates.fragile.values())), loosened)
+    return NetworkGates(gates.netlist, fragility, gates.margins)
 
 
 def _outputs_are_certain(network: Network, reading: Reading, progress: Progress) -> bool:

@@ -35,6 +35,24 @@ class NeuronReport(NamedTuple):
     not_a_gate: str | None = None
     # k, if its function is "at least k of n" and no built-in gate.
     at_least: int | None = None
+    # Where there is a summary by layer: which one it is in, counted from 1; how near its sum can come to its
+    # threshold; and its largest weights in the circuit, by input.
+    layer: int | None = None
+    margin: float | None = None
+    strongest: Mapping[str, int] | None = None
+
+
+class LayerReport(NamedTuple):
+    layer: int
+    gates: int
+    max_fanin: int
+    max_weight: int
+    # The neurons with each mark.
+    constant: tuple[str, ...]
+    duplicate: tuple[str, ...]
+    dead: tuple[str, ...]
+    least_margin: float | None
+    median_margin: float | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +69,8 @@ class Explanation:
     separability: Mapping[str, Perceptron | Inseparable] = field(default_factory=dict)
     # For a table: the rows that it does not give, in words. On those the formulas are only a guess.
     left_out: str = ""
+    # Only for many wide neurons in a few layers, whose formulas nobody could read.
+    layers: tuple[LayerReport, ...] = ()
 
     def __str__(self) -> str:
         return "\n".join(f"{quote_name(name)} = {text}" for name, text in self.formulas.items())

@@ -1,6 +1,6 @@
 """Explains a network: through its gates if all its neurons are gates, else through its truth table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +8,12 @@ import numpy as np
 from circuitnn.explainer.exact_circuit import check_enumerable, network_gates
 from circuitnn.explainer.explanation import Explanation, Subject, explain_netlist
 from circuitnn.explainer.fitting import fit_gates
+from circuitnn.explainer.summary import needs_summary, summarised
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.progress import Progress
 from circuitnn.neural.enumeration import LayerActivity, can_enumerate, tabulate
+from circuitnn.neural.exact_gates import ExactGates
 from circuitnn.neural.recognition import NotAGate
 
 # A neuron acts as a gate if its values when off, and when on, vary by at most this share of the step between.
@@ -23,7 +25,7 @@ _LARGEST_READABLE = 1 << 16
 def explain_network(network: Network, reading: Reading, progress: Progress) -> Explanation:
     network, reading = reading.completed(network), reading.resolved(network)
     try:
-        netlist, fragility = network_gates(network, reading, progress)
+        netlist, fragility, margins = network_gates(network, reading, progress)
     except NotAGate as reason:
         check_enumerable(network, reason)
         found = _by_running(network, reading, progress)
@@ -34,7 +36,14 @@ def explain_network(network: Network, reading: Reading, progress: Progress) -> E
         is_unreadable = max(map(abs, weights), default=0) > _LARGEST_READABLE
         if is_unreadable and not fragility.neurons and can_enumerate(network) and _is_trained(network):
             found = _by_running(network, reading, progress)
+        elif needs_summary(netlist):
+            labels = [layer.labels for layer in network.layers]
+            found = summarised(found, netlist, labels, margins or _margins(network, reading))
     return replace(found, reading=reading.describe(network))
+
+
+def _margins(network: Network, reading: Reading) -> Mapping[str, float]:
+    return ExactGates(network, reading).margins if network.is_hard else {}
 
 
 def _is_trained(network: Network) -> bool:

@@ -59,8 +59,8 @@ class ExactGates:
         self.fragile: dict[int, str] = {}
         # Whether the fragile gates account for all that rounding can do.
         self.is_bounded = True
-        # For each gate's node: how near its neuron's sum comes to the threshold.
-        self.margins: dict[int, float] = {}
+        # For each gate's name: how near its neuron's sum comes to the threshold.
+        self.margins: dict[str, float] = {}
         self._is_loose, self._free = free > 0, list(range(width + free, width, -1))
         levels = np.array(reading.levels, network.layers[0].bias.dtype).tolist()
         values = _Values.of([(node, node) for node in range(1, width + 1)], *levels)
@@ -144,7 +144,7 @@ class ExactGates:
             votes = [self._free.pop(), self.netlist.append(surely), self.netlist.append(maybe)]
             gate = Inequality.on_nodes([(node, 1) for node in votes], 2)
         node = self.netlist.append(gate, name or label)
-        self.margins[node] = min(cut.above, -cut.below)
+        self.margins[name or label] = abs(min(cut.above, -cut.below))
         if is_fragile:
             self.fragile[node] = label
         return node

@@ -31,13 +31,14 @@ def robust(
     input_levels: Iterable[float] | None = None,
     read: str | None = None,
     activations: Iterable[str] | None = None,
+    weights: Iterable[str] | None = None,
     progress: Progress = silent,
 ) -> Robustness:
     """For each row of the data: does any change of up to `flips` input bits change the model's output?
 
     `label` names a column that is no input. `timeout` is in seconds for each row.
     """
-    reading, thing = Reading.of(input_levels, read, activations), resolve(model)
+    reading, thing = Reading.of(input_levels, read, activations, weights), resolve(model)
     check_reading(reading, [thing])
     runnable = thing if isinstance(thing, Network) else circuit_of(thing)
     return robust_encoded(runnable, encode(runnable, data, reading, label), flips, timeout, progress)

@@ -7,6 +7,7 @@ from typing import Any
 from circuitnn.api.explaining import explain
 from circuitnn.api.saving import save
 from circuitnn.cli import options
+from circuitnn.cli.layer_summary import print_layers
 from circuitnn.cli.output import one_line, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.compiler.layering import describe_shape
@@ -48,9 +49,12 @@ def command(
         say(found.reading or f"recurrent, with the state {thing.state}", "\n")
     if found.separability:
         _print_separability(found)
-    else:
+    elif not found.layers:
         _print_neurons(found.neurons)
-    _print_formulas(found)
+    if found.layers:
+        print_layers(found)
+    else:
+        _print_formulas(found)
     if found.left_out:
         say(
             styled("\npassed:", "passed"),
@@ -148,6 +152,7 @@ def _report(found: Explanation) -> dict[str, Any]:
         "reading": found.reading,
         "inputs": found.circuit.inputs.names,
         "neurons": [neuron._asdict() for neuron in found.neurons],
+        "layers": [layer._asdict() for layer in found.layers],
         "formulas": dict(found.formulas),
         "from_table": found.from_table,
         "separability": {name: _answer(answer) for name, answer in found.separability.items()},

@@ -14,6 +14,7 @@ from circuitnn.model.deadline import in_time
 from circuitnn.prove.methods.knapsack import Answer, satisfy_both
 from circuitnn.prove.methods.sampling import refute_any, simulator
 from circuitnn.prove.miter import Miter
+from circuitnn.prove.solver import ConeSolver
 from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.packing import pack
 from circuitnn.simulate.patterns import completed
@@ -24,6 +25,8 @@ _SKETCH_SIZE = 64
 _LEAST_COSINE = 0.8
 # The knapsack search is tried with each of these limits on its partial sums.
 _STATES = (1 << 8, 1 << 11, 1 << 14, 1 << 17)
+# SAT gets this many conflicts for each output, with the wide gates as free inputs.
+_CONFLICTS = 1000
 # A gate's error may be masked further on, so several vectors that show it are tried.
 _WITNESSES, _COMPLETIONS = 16, 8
 
@@ -52,6 +55,13 @@ def compare_gates(miter: Miter, timer: TurnTimer, rng: np.random.Generator, seco
         elif node > width:
             copies[node] = small.copy_node(miter.logic.nodes[node], copies)
     miter.close([i for i, output in miter.open.items() if copy_of(copies, output) == FALSE], METHOD)
+    # Where the two sides share their wide gates, the logic after those may be equal whatever they give.
+    solver = ConeSolver(small, timer, "Minisat22")
+    for index, output in list(miter.open.items()):
+        literal = copy_of(copies, output)
+        if not solver.load_cones([literal]) or solver.possible([literal], _CONFLICTS) is not False:
+            break
+        miter.close([index], METHOD)
     for witnesses in filter(None, matcher.witnesses()) if miter.open else ():
         words = pack(np.array([completed(rng, values, width) for values in witnesses * _COMPLETIONS]))
         refute_any(words, simulator(miter).run_packed(words), METHOD)

@@ -8,6 +8,7 @@ import pytest
 from format_checks import abc_says_equal, read, written, yosys
 from random_circuits import exact_outputs, random_circuit
 
+import circuitnn
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.perceptron import Perceptron
 
