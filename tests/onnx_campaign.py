@@ -164,7 +164,7 @@ class RandomGraph:
             self.apply(kind)
 
     def expression(self, tree, z):
-        """From nested tuples (operator, operands...), in which "z" is the signal and a number is a constant."""
+        """From nested (operator, operands...), where "z" is the signal and a number is a constant."""
         if not isinstance(tree, tuple):
             return z if isinstance(tree, str) else self.constant(tree)
         operator, *operands = tree
@@ -321,7 +321,7 @@ def as_text(label):
 
 
 def with_free_rounding(circuit):
-    """With further inputs that decide the fragile neurons, if those are few and are all that rounding can do."""
+    """With further inputs that decide the fragile neurons, if a few cover all that rounding can do."""
     loose = circuit.fragility.loosened and circuit.fragility.loosened()
     return replace(loose, outputs=circuit.outputs) if loose and loose.inputs.width <= 16 else None
 

@@ -61,9 +61,10 @@ def stepped(
     jumps = [_jumps(function) for function in functions]
     shapes = {jump.activation for each in jumps for jump in each}
     activation = (shapes.pop() if len(shapes) == 1 else None) or Activation.STEP
-    # A constant keeps a neuron too, which nothing reads.
-    unread = _Step(Fraction(0), 1, Fraction(0))
-    steps = [[step for jump in each for step in jump.steps(activation)] or [unread] for each in jumps]
+    steps = [
+        [step for jump in each for step in jump.steps(activation)] or _idle_steps(function)
+        for function, each in zip(functions, jumps, strict=True)
+    ]
     off, on = activation.levels or (0, 1)
     # What is left of each function's value for very negative sums, once its steps are taken away.
     constants = [
@@ -80,6 +81,12 @@ def stepped(
     if len(owners) > len(kinds) or (heights != 1).any():
         stage = stage.totalled(owners, heights)
     return stage.shifted(np.array(constants, object)[kinds]) if any(constants) else stage
+
+
+def _idle_steps(constant: Piecewise) -> list[_Step]:
+    """A constant keeps a neuron that nothing reads or, to carry its rounding errors, two that cancel."""
+    heights = (1, -1) if any(piece.error for piece in constant.pieces) else (0,)
+    return [_Step(Fraction(0), 1, Fraction(height)) for height in heights]
 
 
 def _jumps(function: Piecewise) -> list[_Jump]:
@@ -99,8 +106,6 @@ def _blur(functions: Sequence[Piecewise], steps: Sequence[Sequence[_Step]]) -> B
     width = noise = 0.0
     for function, own in zip(functions, steps, strict=True):
         for span, (_, error) in function.spans:
-            if error and not own[0].height:
-                raise NotAStep("its value is constant but for rounding")
             if math.isinf(error):
                 width = max(width, sys.float_info.min, min(_farthest(span, step.threshold) for step in own))
             elif error:
