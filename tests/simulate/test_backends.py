@@ -192,7 +192,14 @@ def test_a_sweep_finds_the_first_planted_assignment_in_its_range(build, inputs):
             assert backend.first_hit(start, stop) == next((k for k in planted if start <= k < stop), None)
 
 
-@pytest.mark.parametrize(("inputs", "outputs"), [(3, 1), (16, 2), (70, 45)])
+def test_constant_results_are_streamed_without_any_input(build, monkeypatch):
+    monkeypatch.setattr(native, "CACHED_BYTES", 0)
+    results = np.ones((2, 1024), np.uint64)
+    build(Logic(0), [FALSE, TRUE]).run_words(np.empty((0, 1024), np.uint64), results)
+    assert not results[0].any() and not (~results[1]).any()
+
+
+@pytest.mark.parametrize(("inputs", "outputs"), [(3, 1), (5, 23), (70, 45)])
 def test_results_that_are_streamed_past_the_cache_fill_just_their_words(build, monkeypatch, inputs, outputs):
     """At every alignment, with rows that share it or do not, and with a part of a block at either end."""
     monkeypatch.setattr(native, "CACHED_BYTES", 0)

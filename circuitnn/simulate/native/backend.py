@@ -11,7 +11,7 @@ from circuitnn.simulate.native import block_loops
 from circuitnn.simulate.native.block_loops import GROUP_VECTORS
 from circuitnn.simulate.native.jit import Function, Simd
 from circuitnn.simulate.native.machine import Machine
-from circuitnn.simulate.native.word_loops import overlapping_loop, word_loop
+from circuitnn.simulate.native.word_loops import mixing_loop, overlapping_loop, word_loop
 from circuitnn.simulate.native.workspace import (
     BLOCK_VECTORS,
     BLOCK_WORDS,
@@ -23,7 +23,7 @@ from circuitnn.simulate.native.workspace import (
 )
 from circuitnn.simulate.packing import Words, aligned_bytes, as_integers, as_words
 
-# Overlapping takes two more rounds than it has blocks, so it needs this many to gain.
+# Overlapping takes up to two more rounds than it has blocks, so it needs this many to gain.
 _FEWEST_OVERLAPPED = 8
 
 
@@ -36,17 +36,19 @@ class NativeBackend:
     def run_words(self, words: Words, results: Words) -> None:
         n, stride = words.shape[1], results.strides[0]
         streaming = self._cone.port_count * abs(stride) > CACHED_BYTES
-        # The kernel can move only whole blocks, whose results start on cache lines.
+        # Only whole blocks, whose results start on cache lines, can be overlapped.
         start = min(n, -results.ctypes.data % LINE_BYTES // 8)
         stop = n - (n - start) % BLOCK_WORDS
-        overlaps = streaming and self._machine.moves_rows and not stride % LINE_BYTES
+        overlaps = streaming and len(words) and not stride % LINE_BYTES
         if not overlaps or stop - start < _FEWEST_OVERLAPPED * BLOCK_WORDS:
             self._run_words(word_loop, words, results, streaming)
             return
-        with self._machine.workspaces(1) as second:
-            self._run_words(
-                overlapping_loop, words[:, start:stop], results[:, start:stop], second.ctypes.data
-            )
+        blocks = words[:, start:stop], results[:, start:stop]
+        if self._machine.moves_rows:
+            with self._machine.workspaces(1) as second:
+                self._run_words(overlapping_loop, *blocks, second.ctypes.data)
+        else:
+            self._run_words(mixing_loop, *blocks)
         for rest in slice(start), slice(stop, n):
             self._run_words(word_loop, words[:, rest], results[:, rest], streaming)
 
@@ -78,11 +80,11 @@ class NativeBackend:
                 first += 1
         return None
 
-    def _run_words(self, loop: Callable[[Simd], Function], words: Words, results: Words, last: int) -> None:
+    def _run_words(self, loop: Callable[[Simd], Function], words: Words, results: Words, *last: int) -> None:
         if words.shape[1]:
             source, target = (words.ctypes.data, words.strides[0]), (results.ctypes.data, results.strides[0])
             with self._machine.workspaces(1) as [workspace]:
-                self._machine.run(loop, workspace, *source, *target, 8 * words.shape[1], last)
+                self._machine.run(loop, workspace, *source, *target, 8 * words.shape[1], *last)
 
     def _run_groups(self, bits: Bits, results: Bits, groups: int) -> bool:
         buffer = aligned_bytes((max(bits.shape[1], results.shape[1]) + 1) * LINE_BYTES)

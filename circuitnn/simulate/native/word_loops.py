@@ -1,16 +1,16 @@
 """The native loops for packed words. With many ports for the logic, their time is that of moving them.
 
-Each takes (source, its bytes from row to row, target, its bytes from row to row, bytes in a row, one more).
+Each takes (source, its bytes from row to row, target, its bytes from row to row, bytes in a row), and some
+one more argument.
 """
 
-from collections.abc import Iterator
 from functools import cache
 
 from llvmlite import ir
 
 from circuitnn.simulate.kernels.moving import Moves
 from circuitnn.simulate.native.block_loops import LoopBuilder
-from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd
+from circuitnn.simulate.native.jit import LINE, POINTER, WORD, Builder, Function, Simd, register_bytes
 from circuitnn.simulate.native.workspace import BLOCK_BYTES, FIRST_INPUT_ROW, LINE_BYTES, ROW_BYTES
 
 # Rows lie too far apart for the processor to guess which comes next, so it is told this far ahead.
@@ -40,6 +40,47 @@ def word_loop(simd: Simd) -> Function:
                     _stream(code, found, wanted, size, ahead)
                 with through_caches:
                     _copy(code, found, wanted, size, ahead)
+    code.fence("seq_cst")
+    code.ret(WORD(0))
+    return Function(code, simd)
+
+
+@cache
+def mixing_loop(simd: Simd) -> Function:
+    """For whole blocks with at least one input, whose results start on cache lines and are streamed.
+
+    Each round fetches the inputs of a block and sends off the outputs of the block before, with the rows
+    evenly mixed, so that reading and writing overlap. The first round has no outputs yet. What it writes to
+    the first block is replaced in the second.
+    """
+    code = LoopBuilder(POINTER, WORD, POINTER, WORD, WORD)
+    source, source_stride, target, target_stride, length = code.own
+    inputs, outputs = code.input_count, code.output_count
+    offsets = range(0, BLOCK_BYTES, register_bytes(simd))
+    register = ir.VectorType(WORD, offsets.step // 8)
+    with code.loop(0, code.add(length, WORD(BLOCK_BYTES)), BLOCK_BYTES) as start:
+        read = code.at(source, code.lesser(start, code.sub(length, WORD(BLOCK_BYTES))))
+        written = code.at(target, code.sub(start, code.lesser(start, BLOCK_BYTES)))
+        sent = code.variable(WORD(0))
+        with code.loop(0, inputs) as index:
+            given, row = code.at(read, index, source_stride), code.at(code.inputs, index, ROW_BYTES)
+            ahead = _ahead(code, given, index, inputs, source_stride)
+            for offset in offsets:
+                if not offset % LINE_BYTES:
+                    code.prefetch(code.at(ahead, offset))
+                code.write(code.read(register, code.at(given, offset)), code.at(row, offset))
+            code.prefetch(code.at(ahead, BLOCK_BYTES - 1))
+            due = code.sdiv(code.mul(code.add(index, WORD(1)), outputs), inputs)
+            with code.loop(code.load(sent), due) as output:
+                row, wanted = (
+                    code.at(code.outputs, output, ROW_BYTES),
+                    code.at(written, output, target_stride),
+                )
+                for offset in offsets:
+                    code.stream(code.read(register, code.at(row, offset)), code.at(wanted, offset))
+            code.store(due, sent)
+        with code.if_then(code.icmp_signed("<", start, length)):
+            code.run_kernel()
     code.fence("seq_cst")
     code.ret(WORD(0))
     return Function(code, simd)
@@ -98,41 +139,27 @@ def _ahead(code: Builder, address: ir.Value, row: ir.Value, count: ir.Value, str
 
 
 def _copy(code: Builder, source: ir.Value, target: ir.Value, size: ir.Value, ahead: ir.Value) -> None:
-    for offset in _line_offsets(code, WORD(0), size, source, target):
+    whole = code.and_(size, WORD(-LINE_BYTES))
+    with code.loop(0, whole, LINE_BYTES) as offset:
         code.prefetch(code.at(ahead, offset))
         code.write(code.read(LINE, code.at(source, offset)), code.at(target, offset))
-    code.prefetch(code.at(ahead, BLOCK_BYTES - 1))
+    code.prefetch(code.at(code.at(ahead, whole), -1))
+    _copy_words(code, source, target, whole, size)
 
 
 def _stream(code: Builder, source: ir.Value, target: ir.Value, size: ir.Value, ahead: ir.Value) -> None:
     """Only whole cache lines can be streamed. The part of one at either end is fetched as usual."""
     head = code.lesser(code.and_(code.neg(code.ptrtoint(target, WORD)), WORD(LINE_BYTES - 1)), size)
+    tail = code.add(head, code.and_(code.sub(size, head), WORD(-LINE_BYTES)))
     with code.if_then(
         code.icmp_signed("!=", code.and_(code.ptrtoint(ahead, WORD), WORD(LINE_BYTES - 1)), WORD(0))
     ):
         code.prefetch(ahead)
         code.prefetch(code.at(ahead, size))
-    for offset in _line_offsets(code, head, size, source, target):
+    _copy_words(code, source, target, 0, head)
+    with code.loop(head, tail, LINE_BYTES) as offset:
         code.stream(code.read(LINE, code.at(source, offset)), code.at(target, offset))
-
-
-def _line_offsets(
-    code: Builder, head: ir.Value, size: ir.Value, source: ir.Value, target: ir.Value
-) -> Iterator[ir.Value | int]:
-    """Generates a pass over the whole lines after `head`, and copies the words before and after them.
-
-    The pass over a whole block is unrolled, so that the processor sees further ahead.
-    """
-    length = code.sub(size, head)
-    with code.if_else(code.icmp_signed("==", length, WORD(BLOCK_BYTES)), likely=True) as (whole, part):
-        with whole:
-            yield from range(0, BLOCK_BYTES, LINE_BYTES)
-        with part:
-            tail = code.add(head, code.and_(length, WORD(-LINE_BYTES)))
-            _copy_words(code, source, target, 0, head)
-            with code.loop(head, tail, LINE_BYTES) as offset:
-                yield offset
-            _copy_words(code, source, target, tail, size)
+    _copy_words(code, source, target, tail, size)
 
 
 def _copy_words(
