@@ -7,7 +7,6 @@ from pathlib import Path
 
 SUITES = [
     "simulation",
-    "ports",
     "clocked",
     "formats",
     "loops",

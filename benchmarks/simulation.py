@@ -13,6 +13,7 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 import circuitnn
+from benchmarks import ports
 from benchmarks.c_baseline import CBaseline
 from benchmarks.measure import best_seconds, measure_process, print_table
 from circuitnn.logic.lowering import lower
@@ -55,6 +56,7 @@ def run(corpus: Path) -> None:
         ],
         (_packed_row(corpus / name) for name in [*(f"epfl/{name}.aig" for name in EPFL), *UNTUNED]),
     )
+    ports.run(corpus)
     print_table(
         "Wide gates: Simulator.run beside onnxruntime in float32, in millions of vectors a second",
         [
@@ -206,11 +208,11 @@ def _float32_model(circuit: Circuit) -> bytes:
         ]
         signals = tuple(gate.name for gate in gates)
     assert signals == circuit.drivers
-    ports = [
+    ends = [
         [helper.make_tensor_value_info(f"x{level}", TensorProto.FLOAT, None)] for level in (0, circuit.depth)
     ]
     tensors = [numpy_helper.from_array(array, name) for name, array in arrays.items()]
-    graph = helper.make_graph(nodes, circuit.name, *ports, tensors)
+    graph = helper.make_graph(nodes, circuit.name, *ends, tensors)
     return helper.make_model(
         graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]
     ).SerializeToString()
