@@ -133,6 +133,14 @@ class Netlist:
             node = self._hashed[gate] = self.append(gate, name)
         return literal_of(node, negated)
 
+    def find(self, gate: Inequality) -> int | None:
+        """The literal that `add` would give, unless that would add a node."""
+        if len(gate.inputs) < 2:
+            return self.add(gate)
+        negated = is_inverted(gate.literals[0])
+        node = self._hashed.get(gate.negated() if negated else gate)
+        return None if node is None else literal_of(node, negated)
+
     def add_all(
         self, gates: Iterable[Inequality], literals: Sequence[int], add: AddGate = add, name: str = ""
     ) -> int:

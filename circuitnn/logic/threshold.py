@@ -21,7 +21,7 @@ from circuitnn.model.perceptron import Perceptron
 _DIAGRAM_FANIN = 10
 # This many inputs of one weight, or more, get a counter of their own, which other gates can share.
 _COUNTED_APART = 8
-_ENOUGH, _INDISPENSABLE, _PAIR = range(3)
+ENOUGH, INDISPENSABLE, PAIR = range(3)
 
 
 def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]) -> int:
@@ -35,16 +35,16 @@ def lower_perceptron(logic: Logic, perceptron: Perceptron, inputs: Sequence[int]
     weights, literals, threshold = normal_form(perceptron.weights, inputs, 1 - perceptron.bias)
     if (output := _as_sum_bit(logic, weights, literals, threshold)) is not None:
         return output
-    roles, rest, threshold = _peel(weights, threshold)
+    roles, rest, threshold = dominant_inputs(weights, threshold)
     output = _lower_core(logic, weights[rest:], literals[rest:], threshold)
     for role, run in groupby(reversed(roles), itemgetter(0)):
         positions = [position for _, position in run]
-        if role == _PAIR:
+        if role == PAIR:
             for position in positions:
                 output = logic.maj(literals[position], literals[position + 1], output)
         else:
             operands = {output, *map(literals.__getitem__, positions)}
-            output = logic.any_of(operands - {FALSE}) if role == _ENOUGH else logic.all_of(operands - {TRUE})
+            output = logic.any_of(operands - {FALSE}) if role == ENOUGH else logic.all_of(operands - {TRUE})
     return output
 
 
@@ -55,7 +55,7 @@ def lower_inequality(logic: Logic, gate: Inequality, copies: ByNode) -> int:
     )
 
 
-def _peel(weights: Sequence[int], threshold: int) -> tuple[list[tuple[int, int]], int, int]:
+def dominant_inputs(weights: Sequence[int], threshold: int) -> tuple[list[tuple[int, int]], int, int]:
     """Take off the heaviest inputs while they outweigh the rest, by however much.
 
     One input may be enough alone, or indispensable. A pair decides unless its two differ, like a digit
@@ -66,17 +66,17 @@ def _peel(weights: Sequence[int], threshold: int) -> tuple[list[tuple[int, int]]
     while 0 < threshold <= total:
         weight = weights[position]
         if weight >= threshold:
-            role = _ENOUGH
+            role = ENOUGH
         elif total - weight < threshold:
-            role = _INDISPENSABLE
+            role = INDISPENSABLE
         elif weight == weights[position + 1] and total - 2 * weight < threshold <= 2 * weight:
-            role = _PAIR
+            role = PAIR
         else:
             break
         roles.append((role, position))
-        taken = 2 if role == _PAIR else 1
+        taken = 2 if role == PAIR else 1
         position, total = position + taken, total - taken * weight
-        threshold -= weight * (role != _ENOUGH)
+        threshold -= weight * (role != ENOUGH)
     return roles, position, threshold
 
 

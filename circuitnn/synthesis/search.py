@@ -4,7 +4,7 @@ Effort is counted in work, never in seconds: small circuits get many tries, larg
 every run gives the same result.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from math import inf
 from random import Random
@@ -15,10 +15,12 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import input_literals
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.progress import Progress
-from circuitnn.synthesis.costs import Rules
+from circuitnn.synthesis.costs import Goal, Rules
+from circuitnn.synthesis.depth.selection import with_selects
+from circuitnn.synthesis.depth.shortening import with_shorter_paths
 from circuitnn.synthesis.passes.collapsing import decomposed, with_collapsed_outputs
 from circuitnn.synthesis.passes.mapping import WIDEST_CUT, CutBudget, map_logic
-from circuitnn.synthesis.passes.merging import WIDEST_GATE, merge_into_readers, merge_latest
+from circuitnn.synthesis.passes.merging import WIDEST_GATE, merge_into_readers
 from circuitnn.synthesis.passes.restructuring import ands_only, balanced, shrunk
 from circuitnn.synthesis.passes.resubstitution import Resubstitution
 from circuitnn.synthesis.passes.symmetry import symmetric_outputs, with_counters
@@ -26,11 +28,12 @@ from circuitnn.synthesis.passes.weights import with_least_weights
 from circuitnn.synthesis.problem import Problem
 
 type Graph = tuple[Logic, list[int]]
+type Reshape = Callable[[Logic, Sequence[int]], Graph]
 
 # The nodes that may be mapped or resubstituted before no further try is begun.
-_EFFORT = 12_000
+_EFFORT = 4000
 # The search ends after this many tries in a row that gain nothing.
-_PATIENCE = 4
+_PATIENCE = 2
 _PERTURBATIONS = 6
 # A graph of up to this many nodes is mapped in every shape, however badly the first turns out.
 _QUICKLY_MAPPED = 300
@@ -43,6 +46,15 @@ _WHOLE_WINDOW_GATES = 1500
 _WHOLE_WINDOW_EVALUATIONS = 1_500_000
 # The second gate of a full adder, which reads the three addends and the carry.
 _SUM_BIT = Inequality.at_least((1, 1, 1, -2), input_literals(4), 1)
+# How the best netlist so far is restructured for another try, in turn.
+_DEPTH_RESHAPES: list[Reshape] = [
+    lambda logic, outputs: balanced(logic, outputs, 4, 3),
+    lambda logic, outputs: balanced(*shrunk(logic, outputs), 6, 4),
+]
+_SIZE_RESHAPES: list[Reshape] = [
+    shrunk,
+    lambda logic, outputs: shrunk(*balanced(logic, outputs, 4, 1)),
+]
 
 
 class Search:
@@ -61,13 +73,10 @@ class Search:
         starts = sorted(self._starts(), key=self.rules.cost)
         best = self.improved(starts[0])
         for start in starts[1:]:
-            if (
-                self.spent < self.effort
-                and self.rules.cost(start)[0] <= 1.3 * self.rules.cost(starts[0])[0] + 2
-            ):
+            if self.spent < self.effort and self._is_near(start, starts[0]):
                 best = min(best, self.improved(start), key=self.rules.cost)
         idle = 0
-        for reshape in cycle(self._reshapes()):
+        for reshape in cycle(_DEPTH_RESHAPES if self.rules.goal == "depth" else _SIZE_RESHAPES):
             if idle == _PATIENCE or self.spent > self.effort:
                 break
             graph = best.lowered()
@@ -75,22 +84,21 @@ class Search:
                 break
             if self._is_bloated(graph := reshape(*graph)):
                 break
-            mapped = self.mapped(graph)
+            mapped = self._shortened(self.mapped(graph))
             if self._is_hopeless(graph, mapped, 2 * self.rules.cost(best)[0] + 4):
                 break
-            found = self.improved(mapped)
+            found = (
+                best if self.rules.goal == "depth" and mapped.depth > best.depth else self.improved(mapped)
+            )
             idle = 0 if self.rules.cost(found)[0] < self.rules.cost(best)[0] else idle + 1
             best = min(found, best, key=self.rules.cost)
         return best
 
-    def _reshapes(self) -> list[Callable[[Logic, Sequence[int]], Graph]]:
+    def _is_near(self, start: Netlist, best: Netlist) -> bool:
+        """Whether a start may overtake the best one, once both are improved."""
         if self.rules.goal == "depth":
-            return [
-                lambda logic, outputs: balanced(logic, outputs, 4, 3),
-                lambda logic, outputs: balanced(*shrunk(logic, outputs), 6, 4),
-                Logic.trimmed,
-            ]
-        return [shrunk, Logic.trimmed, lambda logic, outputs: shrunk(*balanced(logic, outputs, 4, 1))]
+            return start.depth == best.depth and len(start.gates) <= 1.1 * len(best.gates)
+        return self.rules.cost(start)[0] <= 1.3 * self.rules.cost(best)[0] + 2
 
     def _is_bloated(self, graph: Graph) -> bool:
         """Whether restructuring has made a graph too large for its source to be worth mapping."""
@@ -104,22 +112,23 @@ class Search:
     def _starts(self) -> list[Netlist]:
         written, function = self.written, self.problem.function
         starts = [written] if written and self.rules.admit_all(written) else []
-        most = 1.1 * self.rules.cost(starts[0])[0] if starts else inf
         size = self.graph[0].operation_count
         graphs = []
         if not starts or self.rules.goal == "weight" or size <= 30 * len(starts[0].gates) + 200:
             graphs = [self.graph]
+        most = 1.1 * self.rules.cost(starts[0])[0] if starts else inf
         if function and function.is_truth_table:
             graphs += filter(None, [decomposed(function, 3 * size + 100)])
         least = min((logic.operation_count for logic, _ in graphs), default=0)
-        for graph in graphs:
+        for graph in sorted(graphs, key=lambda graph: graph[0].operation_count):
             if graph[0].operation_count <= 3 * least + 100:
-                starts.append(self.mapped(graph))
-                if not self._is_hopeless(graph, starts[-1], most):
-                    shapes = [shrunk(*graph)]
-                    if self.rules.goal == "depth":
-                        shapes = [balanced(*graph, 4, 6), balanced(*shapes[0], 6, 6)]
-                    starts += [self.mapped(shape) for shape in shapes if not self._is_bloated(shape)]
+                for shape, goal in self._shapes(graph):
+                    starts.append(self._shortened(self.mapped(shape, goal)))
+                    if self.spent > self.effort or self._is_hopeless(shape, starts[-1], most):
+                        break
+        if written in starts and len(written.gates) <= 1.2 * min(len(start.gates) for start in starts):
+            # Gates as written may hold wide functions that mapping cannot find again.
+            starts[0] = self._shortened(written)
         if function and (
             collapsed := with_collapsed_outputs(min(starts, key=self.rules.cost), function, self.rules)
         ):
@@ -129,17 +138,42 @@ class Search:
             starts.append(with_counters(min(starts, key=self.rules.cost), counting, self.rules))
         return starts
 
-    def mapped(self, graph: Graph) -> Netlist:
+    def _shapes(self, graph: Graph) -> Iterator[tuple[Graph, Goal]]:
+        """Structures of a graph, the most promising first, and what to map each for."""
+        goal, small = self.rules.goal, shrunk(*graph)
+        if self._is_bloated(small):
+            small = graph
+        yield small, goal
+        if goal == "depth":
+            if halved := with_selects(*small):
+                yield halved, goal
+            yield small, "size"
+            yield balanced(*small, 6, 6), goal
+        yield graph, goal
+
+    def mapped(self, graph: Graph, goal: Goal | None = None) -> Netlist:
         self._work("mapping", graph[0].operation_count)
-        has_sums = self.rules.admit(_SUM_BIT)
-        return map_logic(*(with_adders if has_sums else ands_only)(*graph), self.rules, self.cut_budget)
+        rules = self.rules._replace(goal=goal or self.rules.goal)
+        return map_logic(
+            *(with_adders if rules.admit(_SUM_BIT) else ands_only)(*graph), rules, self.cut_budget
+        )
+
+    def _shortened(self, netlist: Netlist) -> Netlist:
+        """For the goal of depth, with its paths restructured for as long as that gains a level."""
+        thorough = False
+        while self.rules.goal == "depth":
+            self._work("shortening paths", len(netlist.gates) // 3)
+            depth, netlist = netlist.depth, with_shorter_paths(netlist, self.rules, thorough=thorough)
+            if thorough and netlist.depth >= depth:
+                break
+            thorough = True
+        return netlist
 
     def improved(self, netlist: Netlist) -> Netlist:
         rules = self.rules
         netlist = netlist.rebuilt()
         while rules.goal == "depth":
             depth = netlist.depth
-            netlist = merge_latest(netlist, rules)
             editor = self._editor(netlist)
             editor.reduce_levels()
             self.evaluations_left = editor.evaluations_left

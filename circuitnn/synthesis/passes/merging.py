@@ -1,7 +1,6 @@
 """Merges a gate into its readers by arithmetic on the weights, so at any fan-in and with no truth table."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_inverted
@@ -35,15 +34,6 @@ def merge_into_readers(netlist: Netlist, rules: Rules) -> Netlist:
             for reader, gate in zip(readers, filter(None, gates), strict=True):
                 netlist.rewire(reader, gate)
             netlist.prune([node])
-    return netlist.rebuilt()
-
-
-def merge_latest(netlist: Netlist, rules: Rules) -> Netlist:
-    """Lower each gate by a level if it can take in all its latest inputs, which stay for other readers."""
-    for node, gate in list(netlist.gates.items()):
-        if merged := _absorbing(netlist, gate, _latest(netlist, gate), partial(_merged, rules)):
-            netlist.rewire(node, merged)
-        netlist.levels[node] = netlist.level_of(netlist.gates[node])
     return netlist.rebuilt()
 
 

@@ -1,0 +1,1 @@
+"""Restructures the critical paths of a netlist with what a threshold gate does in one level."""
