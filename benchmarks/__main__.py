@@ -11,6 +11,7 @@ SUITES = [
     "formats",
     "loops",
     "training",
+    "learning",
     "proving",
     "sequential",
     "multipliers",

@@ -78,7 +78,8 @@ def joint_tasks(circuit: Circuit, learners: Sequence[Learner]) -> list[Task]:
         raise CircuitError(
             f"'{learners[0].definition.target}' has nothing to learn from",
             circuit.place(learners[0].gate),
-            "Add a spec, truth_table or reference, or name a function, as in 'train: AND'.",
+            "Add a spec, truth_table or reference, or name a function, as in 'train: AND'."
+            " For a data set, use circuitnn train --data.",
         )
     targets = Targets.of(circuit.spec, circuit.drivers)
     vectors, rest = split_off_vectors(circuit.spec)

@@ -113,10 +113,15 @@ def _fit(
         from circuitnn.render.training_plot import write_plot
 
         write_plot(result, as_path(plot))
-    if output is None:
-        return result
-    notes = _write_circuit(result.circuit, as_path(output))
-    return replace(result, output=as_path(output), notes=(*result.notes, *notes))
+    circuit, notes, path = result.circuit, [*result.notes], None if output is None else as_path(output)
+    if path is not None:
+        notes += _write_circuit(circuit, path)
+        if circuit.inputs.features and format_of(path) is not YAML:
+            notes.append(
+                f"{path} takes the features' bits as its inputs. Only .yaml keeps their definitions."
+            )
+    # Without the data, nothing could train these gates again.
+    return replace(result, circuit=replace(circuit, untrained=None), output=path, notes=tuple(notes))
 
 
 def _write(result: TrainingResult, path: Path) -> list[str]:

@@ -16,7 +16,7 @@ from circuitnn.model.errors import CircuitError, Place, counted
 
 def parse_dataset(text: str, source: str | None, expected: Collection[str] = ()) -> Dataset:
     """A column with no name is left out: it is how data frames write their index."""
-    sheet = open_sheet(io.StringIO(text, newline=None), Place(source, 1), expected)
+    sheet = open_sheet(io.StringIO(text, newline=None), Place(source, 1), expected, has_text=True)
     _check_header(sheet)
     lines = (sheet.top + sheet.rest.read()).rstrip("\n").split("\n")
     columns: Sequence[Column]

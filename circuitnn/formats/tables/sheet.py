@@ -98,11 +98,14 @@ def stem_of(name: str) -> str:
     return re.sub(r" ?\[[0-9.:]+\]$|:[0-9]+$", "", name)
 
 
-def open_sheet(stream: TextIO, start: Place, expected: Collection[str] = ()) -> Sheet:
-    """The header is the line with the most expected names, or else the one under which values begin."""
+def open_sheet(stream: TextIO, start: Place, expected: Collection[str] = (), has_text: bool = False) -> Sheet:
+    """The header is the line with the most expected names, or else the one under which values begin.
+
+    With `has_text`, rows may look like headers, so it is the first line that is as full as the next.
+    """
     top = list(islice(stream, _TOP_LINES))
     known = {stem_of(name).casefold() for name in expected}
-    candidates = list(_candidates(top, start, known))
+    candidates = list(_candidates(top, start, known, has_text))
     if not candidates:
         raise CircuitError("the table is empty", start, "Write a header and rows.")
     _, index, delimiter, cells = max(candidates, key=lambda candidate: candidate[0])
@@ -147,7 +150,7 @@ def _sample_rows(lines: Sequence[str], delimiter: str) -> list[list[str]]:
 
 
 def _candidates(
-    top: Sequence[str], start: Place, known: set[str]
+    top: Sequence[str], start: Place, known: set[str], has_text: bool
 ) -> Iterator[tuple[tuple[int, int], int, str, list[str]]]:
     """Each way to split each line, with its score, down to the first line that holds only values."""
     # Outside these files, a tab is more often alignment than a delimiter.
@@ -165,6 +168,9 @@ def _candidates(
                 words = [cell for cell in cells if cell.strip("|")]
                 is_row = all(map(looks_like_value, words))
                 rise = _numerals(row) - _numerals(cells) + 2 * (len(row) == len(cells) > 1)
+                if has_text:
+                    # An index column has no name.
+                    rise = len(row) == len(cells) and len(words) >= max(2, sum(map(bool, row)) - 1)
                 yield (matches, -1 if is_row else rise), index, delimiter, cells
                 if is_row and len(words) > 1:
                     return

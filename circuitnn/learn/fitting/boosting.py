@@ -23,6 +23,8 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Reals
 
 _RATE = 0.15
+# Where votes are coarse, the rate rises to this many for one logit, or every step would round to nothing.
+_FEWEST_VOTES = 2.5
 # Added to the weight of each leaf, which holds back those with few rows.
 _SMOOTHING = 2.0
 # Trees are added until so many in a row do not lower the held-out loss.
@@ -86,7 +88,7 @@ class _Booster:
         for leaf in leaves_of(tree) if tree.children else ():
             newton = -leaf.totals[:-1] / (curvatures[:, leaf.rows].sum(axis=1) + _SMOOTHING)
             # Two classes' steps would each make the whole correction.
-            step = _RATE * newton * (1 - 1 / len(newton)) / self.unit
+            step = max(_RATE / self.unit, _FEWEST_VOTES) * newton * (1 - 1 / len(newton))
             self._vote(tuple(sorted((int(inputs[column]), bit) for column, bit in leaf.path)), step)
 
     def _vote(self, path: Path, step: Reals) -> None:
