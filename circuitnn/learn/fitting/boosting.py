@@ -1,7 +1,7 @@
 """Gradient-boosted trees as a circuit: an AND gate for each leaf, and a weighted vote of them all."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -72,8 +72,9 @@ class _Booster:
         self.biases = np.log(np.bincount(problem.rows.wanted, minlength=problem.class_count) + 1.0)
         self.seen = _Scores(problem.rows, self.biases)
         self.unseen = problem.held_out and _Scores(problem.held_out, self.biases)
-        # Each leaf's vote for each class, from 0 up. Equal leaves of different trees are one.
-        self.votes: dict[Path, Integers] = {}
+        # Each gate's votes for the classes, from 0 up. Equal leaves share a gate while its votes have room.
+        self.votes: list[tuple[Path, Integers]] = []
+        self._latest: dict[Path, int] = {}
 
     def add_tree(self) -> None:
         seen, (count, width) = self.seen, self._problem.rows.bits.shape
@@ -92,13 +93,17 @@ class _Booster:
             self._vote(tuple(sorted((int(inputs[column]), bit) for column, bit in leaf.path)), step)
 
     def _vote(self, path: Path, step: Reals) -> None:
-        before = self.votes.get(path, np.zeros(len(step), np.int64))
-        wanted = before + step
-        after = np.rint(wanted - wanted.min()).clip(max=self._largest).astype(np.int64)
-        if (after != before).any():
-            self.votes[path] = after
-            for scores in filter(None, (self.seen, self.unseen)):
-                scores.add(path, (after - before) * self.unit)
+        votes = np.rint(step - step.min()).clip(max=self._largest).astype(np.int64)
+        if not votes.any():
+            return
+        for scores in filter(None, (self.seen, self.unseen)):
+            scores.add(path, votes * self.unit)
+        at = self._latest.get(path)
+        if at is not None and np.ptp(total := self.votes[at][1] + votes) <= self._largest:
+            self.votes[at] = path, total - total.min()
+        else:
+            self._latest[path] = len(self.votes)
+            self.votes.append((path, votes))
 
 
 def _fit(problem: Problem) -> Fit:
@@ -113,17 +118,17 @@ def _fit(problem: Problem) -> Fit:
             Checkpoint(count, booster.seen.loss, booster.seen.accuracy, unseen and unseen.accuracy)
         )
         if unseen and unseen.loss < least_loss:
-            least_loss, rounds, votes = unseen.loss, count, dict(booster.votes)
+            least_loss, rounds, votes = unseen.loss, count, [*booster.votes]
         comparisons = math.comb(problem.class_count, 2) * len(booster.votes)
         if (unseen and count == rounds + _PATIENCE) or comparisons > _MOST_WEIGHTS:
             break
     return Fit(_netlist(votes, booster.biases / booster.unit, problem), history[: rounds or None], rounds)
 
 
-def _netlist(votes: Mapping[Path, Integers], biases: Reals, problem: Problem) -> Netlist:
+def _netlist(votes: Sequence[tuple[Path, Integers]], biases: Reals, problem: Problem) -> Netlist:
     netlist = Netlist(problem.input_count)
-    leaves = [add_named(netlist, all_of(path_literals(path, netlist.inputs)), "leaf") for path in votes]
-    weights = np.array([*votes.values()], np.int64).reshape(len(votes), problem.class_count).T
+    leaves = [add_named(netlist, all_of(path_literals(path, netlist.inputs)), "leaf") for path, _ in votes]
+    weights = np.array([each for _, each in votes], np.int64).reshape(len(votes), problem.class_count).T
     return end_with_scores(netlist, leaves, weights, biases, problem)
 
 
