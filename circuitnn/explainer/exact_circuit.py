@@ -13,7 +13,7 @@ from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Ports
 from circuitnn.model.progress import Progress, silent
 from circuitnn.neural.enumeration import MOST_INPUTS, can_enumerate, tabulate
-from circuitnn.neural.exact_gates import ExactGates
+from circuitnn.neural.exact_gates import ExactGates, has_exact_gates
 from circuitnn.neural.extraction import cycle_netlist, gate_netlist
 from circuitnn.neural.recognition import NotAGate
 
@@ -49,7 +49,10 @@ def network_gates(network: Network, reading: Reading, progress: Progress) -> Net
         try:
             return NetworkGates(gate_netlist(network, reading))
         except NotAGate:
-            if not network.is_hard:
+            # Around a linear layer, gates that are fitted to a truth table have the smaller weights.
+            if not has_exact_gates(network) or (
+                not network.is_hard and _outputs_are_certain(network, reading, progress)
+            ):
                 raise
     gates = ExactGates(network, reading)
     if not gates.fragile or _outputs_are_certain(network, reading, progress):

@@ -65,6 +65,8 @@ class Explanation:
     # For a network: how it was read, and the outputs that come from its truth table, not its neurons.
     reading: str | None = None
     from_table: tuple[str, ...] = ()
+    # The neurons that float rounding could move across their thresholds.
+    fragile: tuple[str, ...] = field(default=(), kw_only=True)
     # For a table: each output's smallest weights, or the proof that it has none.
     separability: Mapping[str, Perceptron | Inseparable] = field(default_factory=dict)
     # For a table: the rows that it does not give, in words. On those the formulas are only a guess.

@@ -31,7 +31,7 @@ def explain_network(network: Network, reading: Reading, progress: Progress) -> E
         found = _by_running(network, reading, progress)
     else:
         found = explain_netlist(netlist, reading.outputs(network), network.name)
-        found = replace(found, circuit=replace(found.circuit, fragility=fragility))
+        found = replace(found, fragile=fragility.neurons)
         weights = (weight for gate in found.circuit.gates for weight in gate.perceptron.weights)
         is_unreadable = max(map(abs, weights), default=0) > _LARGEST_READABLE
         if is_unreadable and not fragility.neurons and can_enumerate(network) and _is_trained(network):

@@ -1,7 +1,7 @@
 """A neuron's sum in exact arithmetic, as a gate with small integer weights."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -37,7 +37,7 @@ class Term(NamedTuple):
 
     @classmethod
     def of(cls, weights: Reals, gain: Fraction) -> Term:
-        grain = Fraction(grains(weights).min(initial=1))
+        grain = Fraction(float(grains(weights).min(initial=1)))
         return cls.of_integers(np.frompyfunc(int, 1, 1)(weights / float(grain)), gain * grain)
 
     @classmethod
@@ -58,10 +58,28 @@ class ExactSum(NamedTuple):
     terms: tuple[Term, ...]
     offset: Fraction
 
+    @staticmethod
+    def total(sums: Sequence[ExactSum]) -> ExactSum:
+        """Of sums on the same nodes, as one term."""
+        term = Term.of_integers(*_merged([term for each in sums for term in each.terms]))
+        return ExactSum(sums[0].nodes, (term,), sum((each.offset for each in sums), Fraction(0)))
+
+    @property
+    def peak(self) -> float:
+        return float(abs(self.offset) + sum(unit * sum(np.abs(weights)) for unit, weights in self.terms))
+
+    def shifted(self, by: Fraction) -> ExactSum:
+        return self._replace(offset=self.offset + by)
+
+    def scaled(self, by: Fraction) -> ExactSum:
+        sign = (by > 0) - (by < 0)
+        terms = tuple(Term(unit * (abs(by) or 1), weights * sign) for unit, weights in self.terms)
+        return ExactSum(self.nodes, terms, self.offset * by)
+
     def __sub__(self, other: ExactSum) -> ExactSum:
         """For sums of one term each, on the same nodes."""
         [ours], [theirs] = self.terms, other.terms
-        terms = ours, Term(theirs.unit, -theirs.weights)
+        terms: tuple[Term, ...] = ours, Term(theirs.unit, -theirs.weights)
         weights, unit = _merged(terms)
         sizes = sorted(set(np.abs(weights)) - {0})
         if len(sizes) < 2 or ours.unit == theirs.unit:
@@ -74,8 +92,7 @@ class ExactSum(NamedTuple):
     def cut(self, level: Fraction = Fraction(0), inclusive: bool = False) -> Cut:
         """The gate `sum > level`, or `sum >= level`."""
         if inclusive:
-            negated = tuple(Term(unit, -weights) for unit, weights in self.terms)
-            gate, above, below = ExactSum(self.nodes, negated, -self.offset).cut(-level)
+            gate, above, below = self.scaled(Fraction(-1)).cut(-level)
             return Cut(gate.negated(), -below, -above)
         offset = self.offset - level
         narrow, *wide = sorted(self.terms, key=lambda term: sum(np.abs(term.weights)))
@@ -88,7 +105,7 @@ class ExactSum(NamedTuple):
         return Cut(gate, above, below)
 
 
-def _merged(terms: tuple[Term, ...]) -> tuple[Integers, Fraction]:
+def _merged(terms: Sequence[Term]) -> tuple[Integers, Fraction]:
     scale = math.lcm(*(term.unit.denominator for term in terms))
     return np.asarray(sum(int(unit * scale) * weights for unit, weights in terms)), Fraction(1, scale)
 

@@ -22,6 +22,8 @@ _FEEDBACK_ROUNDS, _MOST_FEEDBACK_ERROR = 4, 0.25
 def gate_netlist(network: Network, reading: Reading) -> Netlist:
     """For a resolved reading. Raises NotAGate unless every run of the network must agree with it."""
     *hidden, last = network.layers
+    if last.blur:
+        raise NotAGate(last.labels[0], "is a step whose levels are rounded")
     low, high = np.array(reading.levels, network.layers[0].bias.dtype).tolist()
     netlist, signals, levels = _add_layers(network, hidden, Levels.of(network.inputs.width, low, high))
     sums = Sums.of(last, levels)

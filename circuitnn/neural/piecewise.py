@@ -202,7 +202,7 @@ class Piecewise:
         found = set(self.cuts)
         for span, (form, error) in self.spans:
             if not form.is_constant:
-                margins = {0, Fraction(error), -Fraction(error)} if math.isfinite(error) else {0}
+                margins = {side * Fraction(error if math.isfinite(error) else 0) for side in (-1, 0, 1)}
                 crossings = (z for y in levels for margin in margins for z in form.crossings(y + margin))
                 found.update(filter(span.surrounds, crossings))
         cuts, pieces = sorted(found), []

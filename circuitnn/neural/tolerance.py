@@ -26,7 +26,7 @@ def network_robustness(network: Network, reading: Reading) -> Robustness | None:
 
 def _neuron_by_neuron(network: Network, reading: Reading) -> Robustness | None:
     *hidden, last = network.layers
-    steps = (Activation.STEP, Activation.SIGN)
+    steps = (Activation.STEP, Activation.SIGN, Activation.BIPOLAR)
     if _boundary(last, reading) != 0 or any(layer.activation not in steps for layer in hidden):
         return None
     levels = [reading.levels, *filter(None, (layer.activation.levels for layer in hidden))]

@@ -17,7 +17,7 @@ from circuitnn.prove.sequential.machine import has_state
 from circuitnn.prove.verdict import Verdict
 
 # The search for a proof that rounding changes nothing gets this long. A wide network seldom has one.
-_MOST_SECONDS = 3.0
+_MOST_SECONDS = 10.0
 
 
 def under_rounding(

@@ -14,6 +14,7 @@ from circuitnn.compiler.layering import describe_shape
 from circuitnn.explainer.explanation import Explanation, NeuronReport
 from circuitnn.formats.registry import format_of
 from circuitnn.language.printing import quote_name, weighted_sum
+from circuitnn.model.circuit import Fragility
 from circuitnn.model.errors import listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
@@ -133,8 +134,8 @@ def _print_claim(found: Explanation, network: Network) -> None:
         )
     elif any(neuron.not_a_gate for neuron in found.neurons):
         say("Some neurons are not gates, so each gate was fitted to the network's truth table.")
-    if found.circuit.fragility.neurons:
-        claim = f" this is the network's function in exact arithmetic, but {found.circuit.fragility}"
+    if found.fragile:
+        claim = f" this is the network's function in exact arithmetic, but {Fragility(found.fragile)}"
         say(styled("passed:", "passed"), one_line(claim))
         return
     precision = network.layers[-1].half_type or network.layers[-1].bias.dtype
@@ -146,8 +147,8 @@ def _print_claim(found: Explanation, network: Network) -> None:
 
 def _report(found: Explanation) -> dict[str, Any]:
     return {
-        "status": "passed" if found.left_out or found.circuit.fragility.neurons else "proved",
-        "fragile": found.circuit.fragility.neurons,
+        "status": "passed" if found.left_out or found.fragile else "proved",
+        "fragile": found.fragile,
         "left_out": found.left_out,
         "reading": found.reading,
         "inputs": found.circuit.inputs.names,

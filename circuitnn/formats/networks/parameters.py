@@ -86,7 +86,8 @@ def by_name(arrays: Mapping[str, Any]) -> list[tuple[list[Module], Module, list[
     order = _in_order({name: _shape(module, arrays) for name, module in dense.items()})
     layers = {name: (list[Module](), dense[name], list[Module]()) for name in order}
     for norm, (name, is_after) in _places(order, sorted(norms, key=_numbers)).items():
-        layers[name][2 if is_after else 0].append(norms[norm])
+        before, _, after = layers[name]
+        (after if is_after else before).append(norms[norm])
     return [*layers.values()]
 
 

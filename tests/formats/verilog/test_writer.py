@@ -116,3 +116,22 @@ def test_what_is_written_is_plain():
         "  assign n = s | ~\\table ;",
         "endmodule",
     ]
+
+
+def test_a_wide_gate_is_a_sum_and_reads_back_whole():
+    builder, names = CircuitBuilder(), [f"x{at}" for at in range(11)]
+    for name in names:
+        builder.add_input(name)
+    builder.add_gate("y", names, Perceptron.at_least([3, -1, *[1] * 9], 5))
+    builder.add_output("y")
+    text = written(circuit := builder.build("t"), "t.v")
+    assert text.decode().splitlines()[-4:-1] == [
+        "  assign y = ((x0 ? 4'd3 : 4'd0) + !x1 + x2 + x3 + x4 + x5 + x6 + x7)",
+        "    + (x8 + x9 + x10)",
+        "    >= 4'd6;",
+    ]
+    assert read("t.v", text) == circuit
+    # In three bits the sum wraps around.
+    wrapping, rows = read("t.v", text.replace(b"4'd", b"3'd")), circuit.inputs.counting_rows()
+    sums = rows.astype(int) @ [3, -1, *[1] * 9] + 1
+    assert (circuitnn.Simulator(wrapping).run(rows)[:, 0] == (sums % 8 >= 6)).all()

@@ -52,10 +52,11 @@ def recorded(
     if np.prod(shape) != computed[0].codes.size:
         raise Unsupported("its constant is larger than the layer")
     result = codes[0].reshape(shape)
-    operands = tuple(
-        per_neuron(result, sums[0].width, each) if isinstance(each, np.ndarray) else each and _source(each)
-        for each in inputs
-    )
+
+    def operand(value: Array | Flow | Pending) -> Operation | Stage | Array:
+        return per_neuron(result, sums[0].width, value) if isinstance(value, np.ndarray) else _source(value)
+
+    operands = tuple(None if each is None else operand(each) for each in inputs)
     operation = Operation(name, meaning, operands, dtype, doubt, sums[-_MOST_OPERATIONS:])
     return Pending(operation, result, dtype, cache(partial(_settled, operation)))
 

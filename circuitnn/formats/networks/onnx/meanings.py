@@ -33,7 +33,8 @@ def curve(function: Monotone) -> Meaning:
     return lambda attributes, x: x.curved(function)
 
 
-add, subtract, multiply, negate = map(plain, (operator.add, operator.sub, operator.mul, operator.neg))
+add, subtract = plain(operator.add), plain(operator.sub)
+multiply, negate = plain(operator.mul), plain(operator.neg)
 maximum = plain(lambda *operands: reduce(Piecewise.maximum, operands))
 minimum = plain(lambda *operands: reduce(Piecewise.minimum, operands))
 absolute = plain(lambda x: x.maximum(-x))
