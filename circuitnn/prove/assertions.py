@@ -6,7 +6,7 @@ from pathlib import Path
 
 from circuitnn.language.checks.lets import Lets
 from circuitnn.language.checks.monitor import Broken
-from circuitnn.language.specs import asserted_ports, assertion_circuit
+from circuitnn.language.specs import asserted_ports
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE
 from circuitnn.logic.lowering import lower_into
@@ -42,16 +42,6 @@ def asserted_literals(
     literals: dict[str | int, int] = {0: FALSE, 1: TRUE}
     literals.update(zip(signals, lower_into(logic, exposed, core_inputs), strict=True))
     return [literals[source] for source in sources]
-
-
-def assertion_literals(
-    logic: Logic, circuit: Circuit, spec: Spec, pairing: Pairing, inputs: Sequence[int]
-) -> list[int]:
-    """For a circuit and checks without state: a literal for each assertion, which is 1 where it holds."""
-    if not spec.assertions:
-        return []
-    gates = assertion_circuit(spec, probes_for(circuit, spec).ports)
-    return lower_into(logic, gates, asserted_literals(logic, circuit, spec, pairing, inputs))
 
 
 def asserted_outputs(spec: Spec) -> set[int]:

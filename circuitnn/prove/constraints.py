@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from circuitnn.language.specs import assumption_circuit, spec_circuit
+from circuitnn.language.specs import assertion_circuit, assumption_circuit, spec_circuit
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import FALSE, TRUE, input_index, negate
+from circuitnn.logic.literals import FALSE, TRUE, negate
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Reference, Spec
-from circuitnn.model.deadline import in_time
-from circuitnn.model.ports import Bits
+from circuitnn.model.deadline import in_time, stage
+from circuitnn.model.ports import Bits, Match
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.algebra.words import ComparedBit, Word
-from circuitnn.prove.pairing import Pairing, pair
+from circuitnn.prove.assertions import asserted_literals, probes_for
+from circuitnn.prove.pairing import Pairing, pair, pair_with_spec
 from circuitnn.simulate.engine import Engine
 
 type _Lowering = Callable[[Logic, Circuit, Sequence[int]], list[int]]
@@ -45,6 +46,11 @@ def constraints(
         found += _reference_constraints(logic, spec, spec.reference, inputs, lower)
     assumed = assumption(logic, spec, inputs)
     return [Constraint(position, value, logic.and_(care, assumed)) for position, value, care in found]
+
+
+def violations(logic: Logic, wanted: Sequence[Constraint], outputs: Sequence[int]) -> list[int]:
+    """Where each constraint is broken. `outputs` are literals in the order of the spec's outputs."""
+    return [logic.and_(care, logic.xor(outputs[position], value)) for position, value, care in wanted]
 
 
 def compared_words(spec: Spec, wanted: Sequence[Constraint], outputs: Sequence[int]) -> list[Word]:
@@ -82,22 +88,41 @@ def split_off_vectors(spec: Spec) -> tuple[Table | None, Spec]:
     return vectors, replace(spec, table=cubes)
 
 
-def run_vectors(
-    logic: Logic, spec: Spec, vectors: Table, inputs: Sequence[int], outputs: Sequence[int]
-) -> tuple[Bits, NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each row: the graph's input bits, whether it checks anything, and whether an output is wrong.
+class Comparison:
+    """A circuit without state as a graph, to which its checks are added."""
 
-    `inputs` and `outputs` are literals in the order of the spec's ports.
-    """
-    columns = table_pairing(spec, vectors)
-    bits = np.empty_like(vectors.input_bits)
-    bits[:, [input_index(inputs[at]) for at in columns.inputs]] = vectors.input_bits
-    results = Engine(logic, [assumption(logic, spec, inputs), *(outputs[at] for at in columns.outputs)]).run(
-        bits
-    )
-    cares = (vectors.output_bits != DONT_CARE) & (results[:, :1] == 1)
-    mistakes = cares & (vectors.output_bits != results[:, 1:])
-    return bits, np.asarray(cares.any(axis=1)), np.asarray(mistakes.any(axis=1))
+    def __init__(self, circuit: Circuit, spec: Spec, match: Match) -> None:
+        self._circuit, self._spec = circuit, spec
+        self.pairing = pair_with_spec(circuit, spec, match)
+        self.logic = logic = Logic(circuit.inputs.width)
+        actual = lower_into(logic, circuit, logic.inputs)
+        # The circuit's literals, in the order of the spec's ports.
+        self.inputs = [logic.inputs[position] for position in self.pairing.inputs]
+        self.outputs = [actual[position] for position in self.pairing.outputs]
+
+    def checks(self, wanted: Sequence[Constraint]) -> tuple[list[int], list[int]]:
+        """For each constraint and then each assertion: where it counts, and where it is broken."""
+        logic, spec = self.logic, self._spec
+        cares, wrong = [each.care for each in wanted], violations(logic, wanted, self.outputs)
+        if spec.assertions:
+            gates = assertion_circuit(spec, probes_for(self._circuit, spec).ports)
+            read = asserted_literals(logic, self._circuit, spec, self.pairing, logic.inputs)
+            holds = lower_into(logic, gates, read)
+            cares += [assumption(logic, spec, self.inputs)] * len(holds)
+            wrong += [logic.and_(cares[-1], negate(literal)) for literal in holds]
+        return cares, wrong
+
+    @stage("running the table's rows")
+    def run_vectors(self, vectors: Table) -> tuple[Bits, NDArray[np.bool_], NDArray[np.bool_]]:
+        """For each row: the circuit's input bits, whether it checks anything, and whether it is wrong."""
+        columns = table_pairing(self._spec, vectors)
+        bits = np.empty_like(vectors.input_bits)
+        bits[:, [self.pairing.inputs[at] for at in columns.inputs]] = vectors.input_bits
+        assumed = assumption(self.logic, self._spec, self.inputs)
+        results = Engine(self.logic, [assumed, *(self.outputs[at] for at in columns.outputs)]).run(bits)
+        cares = (vectors.output_bits != DONT_CARE) & (results[:, :1] == 1)
+        mistakes = cares & (vectors.output_bits != results[:, 1:])
+        return bits, np.asarray(cares.any(axis=1)), np.asarray(mistakes.any(axis=1))
 
 
 def assumption(logic: Logic, spec: Spec, inputs: Sequence[int]) -> int:

@@ -10,8 +10,8 @@ from circuitnn.model.circuit import Circuit, Fragility, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, seconds_left
 from circuitnn.model.errors import Undecided
 from circuitnn.model.ports import Match
-from circuitnn.prove.constraints import assumption, constraints
-from circuitnn.prove.pairing import pair
+from circuitnn.prove.constraints import assumption, constraints, violations
+from circuitnn.prove.pairing import pair_with_spec
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.sequential.machine import has_state
 from circuitnn.prove.verdict import Verdict
@@ -52,17 +52,13 @@ def _holds_either_way(circuit: Circuit, spec: Spec, match: Match, sides: Sequenc
             logic, each, [*inputs, *(free.pop() for _ in range(each.inputs.width - len(inputs)))]
         )
 
-    pairing = pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), match, circuit.place())
+    pairing = pair_with_spec(circuit, spec, match)
     inputs, rounded = [given[position] for position in pairing.inputs], lower(logic, circuit, given)
-    wrong = [
-        logic.and_(care, logic.xor(rounded[pairing.outputs[position]], value))
-        for position, value, care in constraints(logic, spec, inputs, lower)
-    ]
+    wrong = violations(
+        logic, constraints(logic, spec, inputs, lower), [rounded[at] for at in pairing.outputs]
+    )
     if spec.assertions:
         # They were proved of the exact outputs, so those must not change.
-        pairs, assumed = (
-            zip(rounded, lower_into(logic, circuit, given), strict=True),
-            assumption(logic, spec, inputs),
-        )
-        wrong += [logic.and_(assumed, logic.xor(*both)) for both in pairs]
+        exact, assumed = lower_into(logic, circuit, given), assumption(logic, spec, inputs)
+        wrong += [logic.and_(assumed, differs) for differs in map(logic.xor, rounded, exact)]
     return len(prove_zero(logic, wrong).proved) == len(wrong)

@@ -6,18 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import negate
-from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import OutOfTime, check_deadline
 from circuitnn.model.ports import Match
-from circuitnn.prove.assertions import assertion_literals
-from circuitnn.prove.constraints import assumption, constraints, run_vectors, split_off_vectors
-from circuitnn.prove.pairing import pair_with_spec
+from circuitnn.prove.constraints import Comparison, constraints, split_off_vectors
 from circuitnn.prove.rules import broken_rules
 from circuitnn.prove.verdict import Verdict
+from circuitnn.simulate.counting import counting_inputs
 from circuitnn.simulate.engine import Engine
-from circuitnn.simulate.packing import pack
+from circuitnn.simulate.packing import as_words
 
 # Rows are not counted past this many input bits, or this many evaluations of a node.
 _MOST_INPUTS = 24
@@ -48,27 +45,15 @@ def with_marks(verdict: Verdict, circuit: Circuit, spec: Spec, match: Match) -> 
 
 def share_right(circuit: Circuit, spec: Spec, match: Match) -> float | None:
     """Of the rows on which the spec asks for anything, those with every output right. None if too many."""
-    pairing = pair_with_spec(circuit, spec, match)
-    logic = Logic(spec.inputs.width)
-    # The graph's inputs are in the order of the spec's.
-    ours = dict(zip(pairing.inputs, logic.inputs, strict=True))
-    inputs = [ours[position] for position in range(len(ours))]
-    actual = lower_into(logic, circuit, inputs)
-    outputs = [actual[position] for position in pairing.outputs]
-    vectors, rest = split_off_vectors(spec)
+    comparison = Comparison(circuit, spec, match)
+    logic, (vectors, rest) = comparison.logic, split_off_vectors(spec)
     if vectors is not None and not rest.has_checks:
-        _, *marks = run_vectors(logic, spec, vectors, logic.inputs, outputs)
-        rows, wrong = (int(each.sum()) for each in marks)
+        rows, wrong = (int(each.sum()) for each in comparison.run_vectors(vectors)[1:])
     elif logic.input_count <= _MOST_INPUTS:
-        wanted = constraints(logic, spec, logic.inputs)
-        counts = logic.any_of(each.care for each in wanted)
-        fails = logic.any_of(logic.and_(care, logic.xor(outputs[at], value)) for at, value, care in wanted)
-        if holds := assertion_literals(logic, circuit, spec, pairing, inputs):
-            counts = assumption(logic, spec, logic.inputs)
-            fails = logic.or_(fails, logic.and_(counts, negate(logic.all_of(holds))))
+        marks = [*map(logic.any_of, comparison.checks(constraints(logic, spec, comparison.inputs)))]
         if len(logic.nodes) << logic.input_count > _MOST_EVALUATIONS:
             return None
-        rows, wrong = _count_ones(logic, [counts, fails])
+        rows, wrong = _count_ones(logic, marks)
     else:
         return None
     return (rows - wrong) / rows if rows else None
@@ -77,13 +62,9 @@ def share_right(circuit: Circuit, spec: Spec, match: Match) -> float | None:
 def _count_ones(logic: Logic, literals: list[int]) -> list[int]:
     """On how many inputs each literal is 1. Fewer than 64 rows are repeated to fill a word."""
     width, engine = logic.input_count, Engine(logic, literals)
-    low = min(width, _BLOCK_INPUTS)
-    rows = np.arange(max(64, 1 << low), dtype="<u4").view(np.uint8).reshape(-1, 4)
-    words = pack(np.ascontiguousarray(np.unpackbits(rows, axis=1, count=width, bitorder="little")))
-    totals = np.zeros(len(literals), np.int64)
-    for high in range(1 << width - low):
+    count, totals = max(64, 1 << min(width, _BLOCK_INPUTS)), np.zeros(len(literals), np.int64)
+    for base in range(0, 1 << width, count):
         check_deadline()
-        for bit in range(width - low):
-            words[low + bit] = (1 << 64) - 1 if high >> bit & 1 else 0
-        totals += np.unpackbits(engine.run_packed(words).view(np.uint8), axis=1).sum(axis=1, dtype=np.int64)
+        words = as_words(counting_inputs(width, base, count), count // 64)
+        totals += np.bitwise_count(engine.run_packed(words)).sum(axis=1, dtype=np.int64)
     return [int(total) for total in totals]

@@ -31,6 +31,10 @@ def replay(
     return run.step(bits) if run.admits(bits) else None
 
 
+def not_replayed(method: str) -> Verdict:
+    return Verdict("undecided", method, "a counterexample did not replay, which is a fault in circuitnn")
+
+
 class Replay:
     """One run, from given states of the circuit and its reference. In each cycle, call both methods once."""
 

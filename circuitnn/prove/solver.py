@@ -31,19 +31,6 @@ class ConeSolver:
         self.loaded = {0}
         self._complete = {0}
 
-    def load_window(self, literals: Sequence[int], size: int) -> None:
-        """Load the `size` nodes nearest to some literals."""
-        fanins, loaded = self._logic.fanins, self.loaded
-        window = nodes_of(literals)
-        seen = {0, *window}
-        for _, node in zip(range(size), window, strict=False):
-            if node not in loaded:
-                self._load(node)
-            for operand in fanins(node):
-                if operand not in seen:
-                    seen.add(operand)
-                    window.append(operand)
-
     def load_cones(self, literals: Sequence[int]) -> bool:
         """Load all that some literals depend on. False if the turn ended first."""
         complete, in_time = self._complete, True
@@ -137,3 +124,27 @@ class ConeSolver:
         add = self._solver.add_clause
         for clause in clauses:
             add(clause)
+
+
+class WindowSolver(ConeSolver):
+    """Most equalities follow from the few nodes nearest to them, which a small solver settles at once."""
+
+    def __init__(self, logic: Logic, timer: TurnTimer, size: int, conflicts: int) -> None:
+        super().__init__(logic, timer, "Minisat22")
+        self._size, self._conflicts = size, conflicts
+
+    def shows_equal(self, first: int, second: int) -> bool:
+        """A solution means nothing here, since the window's own inputs may not take those values."""
+        if len(self.loaded) > 8 * self._size:
+            self.restart()
+        fanins, loaded = self._logic.fanins, self.loaded
+        window = nodes_of([first, second])
+        seen = {0, *window}
+        for _, node in zip(range(self._size), window, strict=False):
+            if node not in loaded:
+                self._load(node)
+            for operand in fanins(node):
+                if operand not in seen:
+                    seen.add(operand)
+                    window.append(operand)
+        return self.can_differ(first, second, self._conflicts) is False

@@ -8,29 +8,25 @@ from numbers import Real
 
 from circuitnn.language.checks.lets import spec_that_applies
 from circuitnn.logic.graph import Logic
-from circuitnn.logic.literals import TRUE, negate
-from circuitnn.logic.lowering import lower_into
+from circuitnn.logic.literals import TRUE
 from circuitnn.model.circuit import Circuit, Reference, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, stage
 from circuitnn.model.errors import CircuitError, Undecided, listing
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
-from circuitnn.model.table import Table
 from circuitnn.prove.algebra.words import Word
-from circuitnn.prove.assertions import assertion_literals
 from circuitnn.prove.conclusions import Conclusions
 from circuitnn.prove.constraints import (
-    assumption,
+    Comparison,
     compared_words,
     constraints,
-    run_vectors,
     split_off_vectors,
 )
 from circuitnn.prove.coverage import proved_inputs, table_gaps
 from circuitnn.prove.fragility import under_rounding
-from circuitnn.prove.pairing import describe_pairing, pair_with_spec
+from circuitnn.prove.pairing import describe_pairing
 from circuitnn.prove.prover import Outcome, prove_zero
-from circuitnn.prove.replay import replay
+from circuitnn.prove.replay import not_replayed, replay
 from circuitnn.prove.sequential.machine import has_state
 from circuitnn.prove.trials.sequence import check_sequence, with_sequence
 from circuitnn.prove.verdict import Verdict
@@ -117,28 +113,22 @@ class _Verification:
     ) -> None:
         self._circuit, self._spec = circuit, spec
         self._progress, self._executor = progress, executor
-        self._pairing = pair_with_spec(circuit, spec, match)
+        self._comparison = Comparison(circuit, spec, match)
+        self._pairing = self._comparison.pairing
         self._conclusions = Conclusions(circuit, spec, self._pairing)
-        self._logic = Logic(circuit.inputs.width)
-        actual = lower_into(self._logic, circuit, self._logic.inputs)
-        # The circuit's literals, in the order of the spec's ports.
-        self._inputs = [self._logic.inputs[position] for position in self._pairing.inputs]
-        self._outputs = [actual[position] for position in self._pairing.outputs]
 
     def verdict(self) -> Verdict:
+        comparison, logic, any_row_counts = self._comparison, self._comparison.logic, False
         vectors, rest = split_off_vectors(self._spec)
-        wrong_row, any_row_counts = (None, False) if vectors is None else self._simulate(vectors)
-        if wrong_row is not None:
-            return self._refutation(wrong_row, "table rows")
+        if vectors is not None:
+            rows, counts, mistakes = comparison.run_vectors(vectors)
+            if mistakes.any():
+                return self._refutation(rows[mistakes.argmax()].tolist(), "table rows")
+            any_row_counts = bool(counts.any())
 
-        logic = self._logic
-        wanted = constraints(logic, rest, self._inputs)
-        wrong = [logic.and_(care, logic.xor(self._outputs[at], value)) for at, value, care in wanted]
-        cares = [constraint.care for constraint in wanted]
-        if holds := assertion_literals(logic, self._circuit, self._spec, self._pairing, logic.inputs):
-            cares.append(assumption(logic, self._spec, self._inputs))
-            wrong += [logic.and_(cares[-1], negate(literal)) for literal in holds]
-        words = compared_words(rest, wanted, self._outputs)
+        wanted = constraints(logic, rest, comparison.inputs)
+        cares, wrong = comparison.checks(wanted)
+        words = compared_words(rest, wanted, comparison.outputs)
         outcome = self._prove_zero(logic, wrong, words) if wrong else Outcome(frozenset(), None, "table rows")
         if outcome.counterexample is not None:
             return self._refutation(outcome.counterexample, outcome.method)
@@ -146,7 +136,9 @@ class _Verification:
             open_positions = {
                 each.position for index, each in enumerate(wanted) if index not in outcome.proved
             }
-            open_assertions = [at for at in range(len(holds)) if len(wanted) + at not in outcome.proved]
+            open_assertions = [
+                at for at in range(len(wrong) - len(wanted)) if len(wanted) + at not in outcome.proved
+            ]
             return self._conclusions.undecided(open_positions, open_assertions, outcome.method)
 
         if not any_row_counts and TRUE not in cares:
@@ -167,24 +159,14 @@ class _Verification:
     def _prove_zero(self, logic: Logic, outputs: Sequence[int], words: Sequence[Word] = ()) -> Outcome:
         return prove_zero(logic, outputs, words=words, progress=self._progress, executor=self._executor)
 
-    @stage("running the table's rows")
-    def _simulate(self, vectors: Table) -> tuple[list[int] | None, bool]:
-        """The circuit's input bits on the first wrong row, and whether any row checks anything."""
-        bits, counts, wrong = run_vectors(self._logic, self._spec, vectors, self._inputs, self._outputs)
-        return bits[wrong.argmax()].tolist() if wrong.any() else None, bool(counts.any())
-
     def _refutation(self, bits: Sequence[int], method: str) -> Verdict:
         failure = replay(self._circuit, self._spec, self._pairing, bits, method)
-        if failure is None:
-            return Verdict(
-                "undecided", method, "a counterexample did not replay, which is a fault in circuitnn"
-            )
-        return failure
+        return not_replayed(method) if failure is None else failure
 
     def _spot_checks(self) -> Iterator[list[int]]:
         width, rng = self._circuit.inputs.width, random.Random(0)
         yield from ([0] * width, [1] * width)
-        affordable = _SPOT_CHECK_GATES // len(self._logic.nodes)
+        affordable = _SPOT_CHECK_GATES // len(self._comparison.logic.nodes)
         for _ in range(max(1, min(width - 1, affordable, _MOST_RANDOM_SPOT_CHECKS))):
             yield rng.choices((0, 1), k=width)
 

@@ -19,7 +19,7 @@ _MOST_THREADS = 1024
 def thread_count(threads: int | None) -> int:
     """What was asked for, or by default one for each core that this process may use."""
     if threads is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return os.process_cpu_count() or 1
     if not hasattr(threads, "__index__") or threads < 1:
         raise CircuitError(f"threads cannot be {threads!r}", hint="Give 1 or more, or None for every core.")
     return int(threads)

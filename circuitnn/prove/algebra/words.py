@@ -7,9 +7,9 @@ import numpy as np
 
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.simulation import Simulation, simulate
+from circuitnn.logic.table_arrays import row_numbers, to_bits
 from circuitnn.logic.truth_tables import all_ones, input_tables
 from circuitnn.prove.algebra.polynomial import interpolated
-from circuitnn.simulate.packing import as_integers, as_words, pack, unpack
 
 # Products of up to so many factors count. A select line is a factor too.
 _HIGHEST_DEGREE = 4
@@ -73,8 +73,7 @@ def _subcubes(width: int, rng: np.random.Generator) -> list[int]:
 
 def _degree(values: Simulation, word: Sequence[int]) -> int:
     """The word's highest degree, in any trial, as a polynomial in the groups."""
-    bits = unpack(as_words([values[literal] for literal in word], _VECTORS // 64), _VECTORS)
-    numbers, size = as_integers(pack(bits.T)), 1 << _GROUPS
+    numbers, size = row_numbers(to_bits([values[x] for x in word], _VECTORS).T), 1 << _GROUPS
     terms = (
         term for start in range(0, len(numbers), size) for term in interpolated(numbers[start : start + size])
     )

@@ -6,14 +6,13 @@ from circuitnn.logic.graph import Copies, Logic
 from circuitnn.logic.literals import copied, is_constant, negate, node_of
 from circuitnn.prove.methods.candidates import Candidates
 from circuitnn.prove.miter import Miter
-from circuitnn.prove.solver import ConeSolver
+from circuitnn.prove.solver import ConeSolver, WindowSolver
 from circuitnn.prove.timer import TurnTimer
 from circuitnn.simulate.packing import pack
 from circuitnn.simulate.patterns import completed, corner_words, neighbour_words, varied_words
 
 METHOD = "SAT sweeping"
 _RANDOM_WORDS, _NEIGHBOUR_WORDS = 256, 8
-# Most equalities follow from the few nodes nearest to them, which a small solver settles at once.
 _WINDOW_SIZE, _WINDOW_CONFLICTS = 60, 2000
 # A pair that stays unmerged makes all above it harder. So the lowest pairs get many conflicts, those
 # above an unmerged one get few, and those above a long chain of them get none. All grow with the effort.
@@ -35,7 +34,7 @@ class _Sweep:
     ) -> None:
         self._miter, self._new, self._timer, self._rng, self._effort = miter, new, timer, rng, effort
         self._last_node = miter.cone[-1]
-        self._window = ConeSolver(new, timer, "Minisat22")
+        self._window = WindowSolver(new, timer, _WINDOW_SIZE, _WINDOW_CONFLICTS)
         self._whole = ConeSolver(new, timer, "Cadical195")
         self._asked: list[int] = []
         # Literals of the new graph that were proved equal to others. Hashing may lead to them again.
@@ -58,13 +57,13 @@ class _Sweep:
             first, *others = dict.fromkeys(copied(copies, twins))
             if literal == first or literal in others:
                 return literal
-            answer = not self._is_locally_equal(literal, first) and self._can_differ(literal, first, chain)
+            answer = not self._window.shows_equal(literal, first) and self._can_differ(literal, first, chain)
             if answer is False:
                 return self._merge(literal, first)
             if answer is None:
                 # The first may differ on some input too rare to find, and hide the true twin behind it.
                 for other in () if is_constant(first) else others:
-                    if self._is_locally_equal(literal, other):
+                    if self._window.shows_equal(literal, other):
                         return self._merge(literal, other)
                 # Failing to prove a node constant does not make the pairs above it harder.
                 chain += not is_constant(first)
@@ -77,13 +76,6 @@ class _Sweep:
     def _merge(self, literal: int, target: int) -> int:
         self._merged[literal], self._merged[negate(literal)] = target, negate(target)
         return target
-
-    def _is_locally_equal(self, first: int, second: int) -> bool:
-        if len(self._window.loaded) > 8 * _WINDOW_SIZE:
-            self._window.restart()
-        self._window.load_window([first, second], _WINDOW_SIZE)
-        # A solution means nothing here, since the window's own inputs may not take those values.
-        return self._window.can_differ(first, second, _WINDOW_CONFLICTS) is False
 
     def _can_differ(self, first: int, second: int, chain: int) -> bool | None:
         if chain > _LONGEST_UNMERGED_CHAIN * self._effort:

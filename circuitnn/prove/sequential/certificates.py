@@ -46,7 +46,7 @@ def check_equalities(
         assumed, claims = obligation(unrolling, leaders, depth, from_start)
         solver = ClaimSolver(unrolling, assumed, timer)
         for claim in claims:
-            if not solver.is_local_identity(claim):
+            if not solver.window.shows_equal(*claim[1:]):
                 solver.whole.load_cones(claim[1:])
                 for one, zero in (claim.own, claim.leader), (claim.leader, claim.own):
                     if (yield from satisfiable(solver.whole, [one, negate(zero)])):

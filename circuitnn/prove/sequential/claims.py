@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from circuitnn.logic.literals import negate
 from circuitnn.prove.sequential.unrolling import Claim, Unrolling
-from circuitnn.prove.solver import ConeSolver
+from circuitnn.prove.solver import ConeSolver, WindowSolver
 from circuitnn.prove.timer import TurnTimer
 
-# Most claims follow from the few nodes nearest to them, which a small solver settles at once.
 _WINDOW_SIZE, _WINDOW_CONFLICTS = 100, 200
 
 
@@ -26,18 +25,12 @@ def obligation(unrolling: Unrolling, leaders: Mapping[int, int], depth: int, fro
 
 class ClaimSolver:
     def __init__(self, unrolling: Unrolling, assumed: Sequence[Claim], timer: TurnTimer) -> None:
-        self._window = ConeSolver(unrolling.logic, timer, "Minisat22")
+        self.window = WindowSolver(unrolling.logic, timer, _WINDOW_SIZE, _WINDOW_CONFLICTS)
         self.whole = ConeSolver(unrolling.logic, timer, "Minisat22")
         self.whole.load_cones([literal for claim in assumed for literal in claim[1:]])
         for _, own, leader in assumed:
             self.whole.require([own, negate(leader)])
             self.whole.require([negate(own), leader])
-
-    def is_local_identity(self, claim: Claim) -> bool:
-        if len(self._window.loaded) > 8 * _WINDOW_SIZE:
-            self._window.restart()
-        self._window.load_window(claim[1:], _WINDOW_SIZE)
-        return self._window.can_differ(claim.own, claim.leader, _WINDOW_CONFLICTS) is False
 
     def can_fail(self, claim: Claim, conflicts: int) -> bool | None:
         self.whole.load_cones(claim[1:])

@@ -60,7 +60,7 @@ class _Refinement:
             yield
             if classes.follows(claim.node, leaders[claim.node]):
                 if claim[1:] not in self._identities:
-                    self._identities[claim[1:]] = solver.is_local_identity(claim)
+                    self._identities[claim[1:]] = solver.window.shows_equal(*claim[1:])
                 fails = not self._identities[claim[1:]] and solver.can_fail(claim, _CONFLICTS * self._depth)
                 all_hold &= fails is False
                 if fails is None:

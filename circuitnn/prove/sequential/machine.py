@@ -10,7 +10,7 @@ from circuitnn.logic.literals import TRUE, negate
 from circuitnn.logic.lowering import lower_into
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.prove.assertions import asserted_literals, probes_for
-from circuitnn.prove.constraints import constraints
+from circuitnn.prove.constraints import constraints, violations
 from circuitnn.prove.pairing import Pairing
 
 
@@ -56,9 +56,7 @@ class Product:
         inputs = [logic.inputs[position] for position in pairing.inputs]
         self.wanted = wanted = constraints(logic, replace(spec, assume=None), inputs, self._lower)
         # A literal for each way to be wrong, and one that is 1 in a cycle in which anything is checked.
-        self.bad = [
-            logic.and_(care, logic.xor(actual[pairing.outputs[at]], value)) for at, value, care in wanted
-        ]
+        self.bad = violations(logic, wanted, [actual[position] for position in pairing.outputs])
         self.checked = TRUE if spec.assertions else logic.any_of(each.care for each in wanted)
         if spec.assertions:
             read = asserted_literals(logic, circuit, spec, pairing, logic.inputs[: circuit.core.inputs.width])

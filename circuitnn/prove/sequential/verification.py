@@ -12,7 +12,7 @@ from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress
 from circuitnn.prove.conclusions import Conclusions
 from circuitnn.prove.coverage import table_gaps
-from circuitnn.prove.pairing import pair
+from circuitnn.prove.pairing import pair_with_spec
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.replay import Replay
 from circuitnn.prove.sequential.machine import Product
@@ -37,8 +37,7 @@ def verify_over_time(circuit: Circuit, spec: Spec, match: Match, progress: Progr
 class _Verification:
     def __init__(self, circuit: Circuit, spec: Spec, match: Match, progress: Progress) -> None:
         self._circuit, self._spec, self._progress = circuit, spec, progress
-        ports = (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs)
-        self._pairing = pair(*ports, match, circuit.place())
+        self._pairing = pair_with_spec(circuit, spec, match)
         self._product = Product(circuit, spec, self._pairing)
 
     def verdict(self) -> Verdict:

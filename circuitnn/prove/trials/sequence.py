@@ -17,7 +17,7 @@ from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.constraints import table_pairing
 from circuitnn.prove.pairing import pair_with_spec
 from circuitnn.prove.prover import prove_zero
-from circuitnn.prove.replay import mismatch
+from circuitnn.prove.replay import mismatch, not_replayed
 from circuitnn.prove.sequential.starts import describe_free_starts, free_starts, start_with
 from circuitnn.prove.verdict import Verdict
 from circuitnn.simulate.simulator import Simulator
@@ -94,7 +94,7 @@ def _failed(circuit: Circuit, sequence: Table, start: list[int], inputs: Bits, w
     cycle, bits = len(rows) - 1, rows[-1]
     expected = np.where(cells == DONT_CARE, bits, cells).tolist()
     if expected == bits:
-        return Verdict("undecided", _METHOD, "a counterexample did not replay, which is a fault in circuitnn")
+        return not_replayed(_METHOD)
     row, free = sequence.place(cycle), free_starts(circuit, start)
     return replace(
         mismatch(

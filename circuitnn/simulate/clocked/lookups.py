@@ -13,7 +13,7 @@ from circuitnn.logic.literals import is_inverted, node_of
 from circuitnn.logic.truth_tables import input_tables
 from circuitnn.model.deadline import in_time
 from circuitnn.simulate.cone import Cone
-from circuitnn.simulate.kernels.mapping import Program, rewired
+from circuitnn.simulate.kernels.mapping import Program, reordered
 from circuitnn.simulate.kernels.scheduling import schedule
 
 
@@ -63,7 +63,7 @@ class Lookups:
         """Operands go in the order of their places, so that each of a word's three reads few lines."""
         places = [*map(self._places.__getitem__, reads), None, None, None][:3]
         a, b, c = *sorted(range(len(reads)), key=lambda i: self._places[reads[i]]), *range(len(reads), 3)
-        return Lookup(rewired(table, (a, b, c), (0, 0, 0)), (places[a], places[b], places[c]))
+        return Lookup(reordered(table, (a, b, c), (0, 0, 0)), (places[a], places[b], places[c]))
 
 
 def _shuffle_count(word: Sequence[Lookup], line_bits: int) -> int:

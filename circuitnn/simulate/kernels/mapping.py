@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from circuitnn.logic.cuts import merged_leaves
 from circuitnn.logic.graph import AND, XOR, Logic
-from circuitnn.logic.literals import FALSE, copied, copy_of, is_inverted, node_of, nodes_of
+from circuitnn.logic.literals import FALSE, copied, copy_of, input_literal, is_inverted, node_of, nodes_of
 from circuitnn.logic.simulation import Simulation, operate
+from circuitnn.logic.table_arrays import rewired
 from circuitnn.logic.truth_tables import decompose, input_tables
 from circuitnn.model.deadline import in_time
 from circuitnn.model.ordering import reachable
@@ -64,13 +65,9 @@ def map_to_two_inputs(cone: Cone) -> Program:
 
 
 @cache
-def rewired(table: int, order: tuple[int, int, int], inverted: tuple[int, int, int]) -> int:
+def reordered(table: int, order: tuple[int, int, int], inverted: tuple[int, int, int]) -> int:
     """The table when its operands come in this order, and some of them inverted."""
-    result = 0
-    for row in range(8):
-        source = sum((row >> place & 1 ^ inverted[operand]) << operand for place, operand in enumerate(order))
-        result |= (table >> source & 1) << row
-    return result
+    return rewired(table, tuple(input_literal(order.index(at), inverted[at]) for at in range(3)), 3)
 
 
 def _cuts(input_count: int, operands: Mapping[int, tuple[int, ...]]) -> dict[int, list[_Cut]]:

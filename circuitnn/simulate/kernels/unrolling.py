@@ -13,7 +13,7 @@ from llvmlite import ir
 from circuitnn.model.deadline import in_time
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.kernels import moving
-from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map_to_two_inputs, rewired
+from circuitnn.simulate.kernels.mapping import Program, map_to_three_inputs, map_to_two_inputs, reordered
 from circuitnn.simulate.kernels.registers import Registers
 from circuitnn.simulate.kernels.scheduling import schedule
 from circuitnn.simulate.native import workspace
@@ -106,7 +106,9 @@ class _Assembly:
         """Only the second operand may be in memory."""
         registers, inverted = self.registers, self._inverted
         a, b = reads
-        mnemonic, swapped, inverted[node] = _BINARY[rewired(table, (0, 1, 2), (inverted[a], inverted[b], 0))]
+        mnemonic, swapped, inverted[node] = _BINARY[
+            reordered(table, (0, 1, 2), (inverted[a], inverted[b], 0))
+        ]
         if mnemonic != "vandnps" and a not in registers.held:
             swapped = b in registers.held or registers.use_after_next(b) < registers.use_after_next(a)
         if swapped:
@@ -131,7 +133,7 @@ class _Assembly:
             self.lines.append(f"vmovaps {places[first]},{result}")
         # An output is computed in the polarity in which it is written.
         inverted[node] = self._unwritten[node][0][1] if node in self._unwritten else 0
-        table = rewired(table, (third, second, first), (inverted[a], inverted[b], inverted[c]))
+        table = reordered(table, (third, second, first), (inverted[a], inverted[b], inverted[c]))
         table ^= 0xFF * inverted[node]
         self.lines.append(f"vpternlogd $${table},{places[third]},{places[second]},{result}")
 
