@@ -19,6 +19,7 @@ SUITES = [
     "networks",
     "robustness",
     "commands",
+    "page",
 ]
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Draws a circuit or a network, as a static picture or as the interactive page."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
@@ -16,7 +15,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.render.clocked.waveforms import draw_waveforms
-from circuitnn.render.page.document import draw_page
+from circuitnn.render.page.document import draw_network_page, draw_page
 from circuitnn.render.picture import FORMATS, Picture
 from circuitnn.render.static import draw_circuit, draw_network, draw_states
 from circuitnn.simulate import arguments
@@ -63,10 +62,10 @@ def draw(
     elif kind == "html":
         circuit = as_circuit(thing, reading)
         if isinstance(thing, Network):
-            description = f"The exact circuit of a network, with {reading.describe(thing)}"
-            circuit = replace(circuit, description=description)
-        training = _retrained(circuit) if training is None else training
-        picture = draw_page(circuit, values, names, depth, training, network)
+            picture = draw_network_page(thing, reading, circuit, values, names, depth)
+        else:
+            training = _retrained(circuit) if training is None else training
+            picture = draw_page(circuit, values, names, depth, training, network)
     elif not (network or isinstance(thing, Network)):
         picture = draw_circuit(as_circuit(thing), kind, values, names, depth, warning)
     elif names or depth is not None:

@@ -8,52 +8,47 @@ The title of layer k is the node `layer<k>`.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Literal
 
 from circuitnn.render import styles
 from circuitnn.render.diagram import Diagram, Vertex
 from circuitnn.render.styles import Attributes
 
-# `plain` has one node a gate and one edge a wire, as other programs expect.
-# The page has a `wide` layout, and for phones a `tall` one, which runs from top to bottom.
-type Mode = Literal["static", "plain", "wide", "tall"]
-
 _INVISIBLE: Attributes = {"style": "invis"}
 
 
 class DotWriter:
-    def __init__(self, diagram: Diagram, mode: Mode) -> None:
+    def __init__(self, diagram: Diagram, plain: bool = False) -> None:
+        """`plain` has one node a gate and one edge a wire, as other programs expect."""
         self._diagram, self._nodes = diagram, diagram.nodes
-        self._plain, self._tall, self._live = mode == "plain", mode == "tall", mode in ("wide", "tall")
+        self._plain = plain
         self._dense = diagram.is_dense
         self._wires = [wire for node in self._nodes for wire in node.wires]
         # (box, source): the name of the junction at which that node's signal enters that box.
-        self.junctions: dict[tuple[str, int], str] = {}
+        self._junctions: dict[tuple[str, int], str] = {}
         for node in () if self._plain else self._nodes:
             for source, _ in node.wires:
                 if node.box is not None and not self._is_within(self._nodes[source], node.box):
-                    self.junctions.setdefault((node.box, source), f"j{len(self.junctions)}")
+                    self._junctions.setdefault((node.box, source), f"j{len(self._junctions)}")
 
     def text(self, **graph: str | float) -> str:
         """The whole graph. Keywords are Graphviz's own graph attributes."""
-        heading = {} if self._live else styles.heading(self._diagram)
+        heading = styles.heading(self._diagram)
         statements = [
             *self._layer_titles(),
             *self._contents(None),
             *self._ranks(),
             *self._input_order(),
-            *(self._stacking() if self._tall else ()),
             *self._trunks(),
             *self._branches(),
             *(statement(f"n{end} -> n{state}", styles.FEEDBACK) for end, state in self._diagram.feedback),
         ]
         return digraph({**self._spacing(), **heading, **graph}, statements)
 
-    def stops(self, index: int, position: int) -> list[str]:
+    def _stops(self, index: int, position: int) -> list[str]:
         """Where a node's wire starts, its badge if it has one, and where it ends."""
         node = self._nodes[index]
         source = node.wires[position].source
-        start = f"n{source}" if node.box is None else self.junctions.get((node.box, source), f"n{source}")
+        start = f"n{source}" if node.box is None else self._junctions.get((node.box, source), f"n{source}")
         return [start, *([f"n{index}w{position}"] if self._has_badges(node) else []), f"n{index}"]
 
     def _has_badges(self, node: Vertex) -> bool:
@@ -68,9 +63,9 @@ class DotWriter:
     def _spacing(self) -> Attributes:
         """Wires that fan out widely need room. Junctions add ranks, so those are packed closer."""
         fanout = max(Counter(wire.source for wire in self._wires).values(), default=0)
-        gap = 0.3 if self.junctions or self._tall else round(min(max(0.55, 0.3 + 0.08 * fanout), 1.3), 2)
+        gap = 0.3 if self._junctions else round(min(max(0.55, 0.3 + 0.08 * fanout), 1.3), 2)
         gap = 2.2 if self._dense else gap
-        return {"rankdir": "TB" if self._tall else "LR", "newrank": "true", "nodesep": 0.16, "ranksep": gap}
+        return {"rankdir": "LR", "newrank": "true", "nodesep": 0.16, "ranksep": gap}
 
     def _layer_titles(self) -> Iterator[str]:
         """Clusters would be simpler, but Graphviz does not reorder their nodes to spare crossings."""
@@ -80,12 +75,12 @@ class DotWriter:
 
     def _contents(self, box: str | None) -> Iterator[str]:
         """Recurs only as deep as boxes nest, which the limit on nested files bounds."""
-        for (around, source), junction in self.junctions.items():
+        for (around, source), junction in self._junctions.items():
             if around == box:
                 yield statement(junction, styles.junction_style(self._nodes[source]))
         for index, node in enumerate(self._nodes):
             if node.box == box:
-                yield statement(f"n{index}", styles.node_style(node, self._live))
+                yield statement(f"n{index}", styles.node_style(node))
                 yield from self._badges(index, node) if self._has_badges(node) else ()
         for number, (key, inner) in enumerate(self._diagram.boxes.items()):
             if inner.parent == box:
@@ -94,15 +89,13 @@ class DotWriter:
     def _badges(self, index: int, node: Vertex) -> Iterator[str]:
         badges = []
         for position, (source, weight) in enumerate(node.wires):
-            style = styles.badge_style(self._nodes[source], weight or 0.0, self._live)
+            style = styles.badge_style(self._nodes[source], weight or 0.0)
             badges.append(statement(f"n{index}w{position}", style))
         # An invisible cluster keeps one gate's weights side by side.
         return _cluster(f"cluster_n{index}", {**_INVISIBLE, "label": '""', "margin": 0}, badges)
 
     def _ranks(self) -> Iterator[str]:
-        # On a phone, ports stay next to their sub-circuits: in one row they would not fit.
-        ends = {} if self._tall and self.junctions else {"input": "min", "output": "max"}
-        for kind, rank in ends.items():
+        for kind, rank in (("input", "min"), ("output", "max")):
             yield _rank(rank, (f"n{index}" for index, node in enumerate(self._nodes) if node.kind == kind))
         for layer in range(1, self._diagram.layer_count + 1):
             members = (f"n{index}" for index, node in enumerate(self._nodes) if node.layer == layer)
@@ -118,22 +111,10 @@ class DotWriter:
         for names in () if self._plain else alike.values():
             yield _rank("same", names)
             for above, below in pairwise(names):
-                yield statement(f"{above} -> {below}", {**_INVISIBLE, "minlen": 1 if self._tall else 2})
-
-    def _stacking(self) -> Iterator[str]:
-        """Pulls each sub-circuit under the one before, so that they fit a narrow screen."""
-        members: dict[str, list[int]] = {}
-        for index, node in enumerate(self._nodes):
-            if node.box is not None:
-                members.setdefault(node.box, []).append(index)
-        for above, below in pairwise(members):
-            last = members[above][-1]
-            for (box, _), junction in self.junctions.items():
-                if box == below and last < members[below][0]:
-                    yield statement(f"n{last} -> {junction}", {**_INVISIBLE, "minlen": 2, "weight": 10})
+                yield statement(f"{above} -> {below}", {**_INVISIBLE, "minlen": 2})
 
     def _trunks(self) -> Iterator[str]:
-        for (_, source), junction in self.junctions.items():
+        for (_, source), junction in self._junctions.items():
             style = {**styles.plain_wire_style(self._nodes[source]), "dir": "none"}
             yield statement(f"n{source} -> {junction}", style)
 
@@ -141,7 +122,7 @@ class DotWriter:
         largest = max((wire.size for wire in self._wires), default=0) or 1
         for index, node in enumerate(self._nodes):
             for position, (source, weight) in enumerate(node.wires):
-                start, *badge, end = self.stops(index, position)
+                start, *badge, end = self._stops(index, position)
                 if weight is None or node.kind == "copy":
                     style = styles.plain_wire_style(self._nodes[source], muted=node.kind == "copy")
                     yield statement(f"{start} -> {end}", style)

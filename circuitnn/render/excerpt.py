@@ -7,6 +7,7 @@ from typing import NamedTuple
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, counted, did_you_mean, listing
 from circuitnn.model.evaluator import evaluate
+from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Gate
 from circuitnn.model.ports import Ports
 from circuitnn.render.diagram import MOST_NODES, MOST_SPAN, MOST_WIRES
@@ -37,8 +38,7 @@ def excerpt(circuit: Circuit, cone: Sequence[str] = (), depth: int | None = None
     if depth is not None and depth < 1:
         raise CircuitError(f"the depth must be 1 or more, not {depth}", hint="It counts levels of gates.")
     if not cone and depth is None and _fits(circuit):
-        size = f"{counted(len(circuit.gates), 'gate')}, depth {circuit.depth}"
-        return Excerpt(circuit, size, whole=True)
+        return whole_circuit(circuit)
     cutter = _Cutter(circuit)
     if cone:
         return cutter.behind(cutter.named(cone), depth)
@@ -47,10 +47,21 @@ def excerpt(circuit: Circuit, cone: Sequence[str] = (), depth: int | None = None
     return cutter.best_output()
 
 
+def whole_circuit(circuit: Circuit) -> Excerpt:
+    return Excerpt(circuit, f"{counted(len(circuit.gates), 'gate')}, depth {circuit.depth}", whole=True)
+
+
 def input_bits(part: Excerpt, circuit: Circuit, values: Mapping[str, int]) -> list[int]:
-    """What a part's inputs carry, given values for the inputs of the whole circuit."""
-    signals = evaluate(circuit, circuit.inputs.flatten(values))
-    return [signals[name] for name in part.circuit.inputs.names]
+    """What a part's inputs and state carry, given values for the inputs of the whole circuit."""
+    signals = evaluate(circuit.core, circuit.core.inputs.flatten(with_start(circuit, values)))
+    return [signals[name] for name in part.circuit.core.inputs.names]
+
+
+def with_start(thing: Circuit | Network, values: Mapping[str, int]) -> dict[str, int]:
+    """State that the values leave out is as at the start."""
+    given = {at for name in values if (port := thing.state.find(name)) for at in port.positions}
+    starts = zip(thing.state.names, thing.initial, strict=True)
+    return {**{name: bit or 0 for at, (name, bit) in enumerate(starts) if at not in given}, **values}
 
 
 def _fits(circuit: Circuit) -> bool:

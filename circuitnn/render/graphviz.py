@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,17 +15,18 @@ from pathlib import Path
 from circuitnn.model.errors import import_extra
 
 _SYSTEM_FONTS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts")
+# Graphviz titles each shape with its id, which a browser would show as a tooltip.
+_IDS = re.compile(rb"<title>[^<]*</title>\n|<!--.*?-->\n|<!DOCTYPE[^>]*>\n", re.DOTALL)
 
 
 def run_dot(source: str, format: str) -> bytes:
     """Lay out DOT text, and give it in one of Graphviz's output formats."""
     with _stderr_muted():
         _load_fonts()
-        placed = _draw(source, "json0")
+        edges = json.loads(_draw(source, "json0")).get("edges", [])
         # Now and then Graphviz finds no curve for an edge, and leaves it out. Straight lines always work.
-        if not all("pos" in edge for edge in json.loads(placed).get("edges", [])):
-            return _draw(source, format, "-Gsplines=line")
-        return placed if format == "json0" else _draw(source, format)
+        drawn = _draw(source, format, "" if all("pos" in edge for edge in edges) else "-Gsplines=line")
+    return _IDS.sub(b"", drawn) if format == "svg" else drawn
 
 
 def _draw(source: str, format: str, options: str = "") -> bytes:

@@ -21,6 +21,15 @@ def network_diagram(network: Network, inputs: Sequence[float] | None = None) -> 
     """Every neuron, or None if they do not fit."""
     if sum(network.sizes) + network.outputs.width > MOST_NODES or network.weight_count > MOST_WIRES:
         return None
+    nodes = network_vertices(network)
+    if inputs is not None:
+        readings = zip(nodes, _readings(network, inputs), strict=True)
+        nodes = [node._replace(total=total, value=value) for node, (total, value) in readings]
+    return Diagram(network.name, f"network {describe_shape(network.sizes)}", tuple(nodes))
+
+
+def network_vertices(network: Network) -> list[Vertex]:
+    """The inputs, the neurons of each layer, and the outputs."""
     nodes = [Vertex("input", name) for name in network.inputs.names]
     start = 0
     for index, layer in enumerate(network.layers):
@@ -29,10 +38,7 @@ def network_diagram(network: Network, inputs: Sequence[float] | None = None) -> 
         start = len(nodes)
         nodes += neurons
     nodes += [Vertex("output", name, (Wire(start + at),)) for at, name in enumerate(network.outputs.names)]
-    if inputs is not None:
-        readings = zip(nodes, _readings(network, inputs), strict=True)
-        nodes = [node._replace(total=total, value=value) for node, (total, value) in readings]
-    return Diagram(network.name, f"network {describe_shape(network.sizes)}", tuple(nodes))
+    return nodes
 
 
 def network_summary(network: Network) -> Diagram:

@@ -1,6 +1,5 @@
 """Static pictures of circuits and networks."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ from circuitnn.render.clocked.state_diagram import state_dot
 from circuitnn.render.clocked.state_graph import state_graph
 from circuitnn.render.diagram import Diagram
 from circuitnn.render.dot import DotWriter
-from circuitnn.render.excerpt import excerpt, input_bits
+from circuitnn.render.excerpt import excerpt, input_bits, with_start
 from circuitnn.render.graphviz import run_dot
 from circuitnn.render.network_diagram import network_diagram, network_summary
 from circuitnn.render.picture import Picture
@@ -21,8 +20,6 @@ from circuitnn.render.styles import Attributes
 
 # A PNG has twice the pixels of a screen, until a side would pass about 6,000.
 _PNG: Attributes = {"dpi": 192, "size": "31,31"}
-# Graphviz titles each shape with its id, which a browser would show as a tooltip.
-_IDS = re.compile(rb"<title>[^<]*</title>\n|<!--.*?-->\n|<!DOCTYPE[^>]*>\n", re.DOTALL)
 
 
 def draw_circuit(
@@ -35,7 +32,7 @@ def draw_circuit(
 ) -> Picture:
     """A circuit with state is drawn as one cycle. State that `values` leave out is as at the start."""
     part = excerpt(circuit.core, cone, depth)
-    bits = input_bits(part, circuit.core, _with_start(circuit, values)) if values else None
+    bits = input_bits(part, circuit, values) if values else None
     diagram = _fed_back(circuit_diagram(part.circuit, part.note, bits), circuit)
     return _picture(diagram, format, part.whole, warning)
 
@@ -49,7 +46,7 @@ def draw_network(
 ) -> Picture:
     """Every neuron if they fit, and otherwise one box for each layer. Bits enter as `levels`."""
     inputs = (
-        [levels[bit] for bit in network.core.inputs.flatten(_with_start(network, values))] if values else None
+        [levels[bit] for bit in network.core.inputs.flatten(with_start(network, values))] if values else None
     )
     neurons = network_diagram(network.core, inputs)
     diagram = _fed_back(neurons or network_summary(network.core), network)
@@ -62,12 +59,6 @@ def draw_states(circuit: Circuit, format: str) -> Picture:
     return Picture(
         _laid_out(partial(state_dot, graph, Diagram(circuit.name, note, ())), format), format, note
     )
-
-
-def _with_start(thing: Circuit | Network, values: Mapping[str, int]) -> dict[str, int]:
-    given = {at for name in values if (port := thing.state.find(name)) for at in port.positions}
-    starts = zip(thing.state.names, thing.initial, strict=True)
-    return {**{name: bit or 0 for at, (name, bit) in enumerate(starts) if at not in given}, **values}
 
 
 def _fed_back(diagram: Diagram, thing: Circuit | Network) -> Diagram:
@@ -87,7 +78,7 @@ def _fed_back(diagram: Diagram, thing: Circuit | Network) -> Diagram:
 
 
 def _picture(diagram: Diagram, format: str, whole: bool, warning: str) -> Picture:
-    writer = DotWriter(replace(diagram, warning=warning), "plain" if format == "dot" else "static")
+    writer = DotWriter(replace(diagram, warning=warning), plain=format == "dot")
     return Picture(_laid_out(writer.text, format), format, diagram.note, whole)
 
 
@@ -95,4 +86,4 @@ def _laid_out(dot: Callable[..., str], format: str) -> bytes:
     """`dot` gives the text, and takes Graphviz's graph attributes."""
     if format == "dot":
         return dot().encode()
-    return run_dot(dot(**_PNG), "png") if format == "png" else _IDS.sub(b"", run_dot(dot(), "svg"))
+    return run_dot(dot(**_PNG), "png") if format == "png" else run_dot(dot(), "svg")

@@ -47,8 +47,7 @@ def title_style(title: str) -> Attributes:
     return {"label": _stack(_span(title, 12, _SOFT, bold=True)), "shape": "plain", "style": "solid"}
 
 
-def node_style(node: Vertex, live: bool) -> Attributes:
-    """`live` leaves room for the values that the page fills in."""
+def node_style(node: Vertex) -> Attributes:
     lit: Attributes = {"fillcolor": _LIT_WASH, "color": _LIT_EDGE, "penwidth": 2.2} if node.active else {}
     value = "" if node.value is None else short_number(float(node.value))
     if node.kind == "copy":
@@ -56,19 +55,22 @@ def node_style(node: Vertex, live: bool) -> Attributes:
         return {"label": _stack(_span(node.name, 11, _SOFT)), "width": 0.6, "height": 0.32, **lit, **muted}
     if node.kind in ("input", "output"):
         label = _span(node.name, 15, bold=True) + (_span(f" = {value}", 15) if value else "")
-        room: Attributes = (
-            {"margin": "0.38,0.04", "height": 0.58} if live else {"width": 0.55, "height": 0.42}
-        )
-        return {"label": _stack(label), "fillcolor": _TINT, **room, **lit}
+        return {"label": _stack(label), "fillcolor": _TINT, "width": 0.55, "height": 0.42, **lit}
     rows = [_span(node.name, 15, bold=True)]
-    if node.function and not live:
+    if node.function:
         rows.append(_span(node.function, 13))
-    if node.bias is not None and not live:
+    if node.bias is not None:
         rows.append(_span(f"bias {short_number(node.bias, signed=True)}", 12, _SOFT))
     if node.total is not None:
         rows.append(_span(f"Σ {short_number(node.total)} → {value}", 12, bold=True))
-    size: Attributes = {"width": 1.6, "height": 1.22} if live else {"width": 1.1}
-    return {"label": _stack(*rows), "margin": "0.12,0.09", "color": _INK, "penwidth": 1.4, **size, **lit}
+    return {
+        "label": _stack(*rows),
+        "margin": "0.12,0.09",
+        "color": _INK,
+        "penwidth": 1.4,
+        "width": 1.1,
+        **lit,
+    }
 
 
 def state_style(values: list[str], outputs: list[str]) -> Attributes:
@@ -88,14 +90,14 @@ def junction_style(source: Vertex) -> Attributes:
     return {"shape": "point", "width": 0.1, "style": "filled", "color": colour, "fillcolor": colour}
 
 
-def badge_style(source: Vertex, weight: Number, live: bool) -> Attributes:
+def badge_style(source: Vertex, weight: Number) -> Attributes:
     return {
-        **weight_label(0.0 if live else weight),
+        **weight_label(weight),
         "color": _wire_colour(source, weight),
         "fillcolor": _LIT if source.active else _PAPER,
         "margin": "0.06,0.02",
-        "width": 0.72 if live else 0.42,
-        "height": 0.3 if live else 0.26,
+        "width": 0.42,
+        "height": 0.26,
     }
 
 

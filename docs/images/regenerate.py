@@ -1,18 +1,19 @@
-"""Draws the images of the README and the docs again: python docs/images/regenerate.py
+"""Draws the images of the README and the docs again: python -m docs.images.regenerate
 
-It needs the `test` extra, and Chromium on the PATH.
+It needs the `test` extra, and Chromium and its driver on the PATH.
 """
 
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 import circuitnn
+from tests.browsers import launch, resize
 
 IMAGES = Path(__file__).resolve().parent
-XOR = IMAGES.parent.parent / "circuits" / "xor.yaml"
+CIRCUITS = IMAGES.parent.parent / "circuits"
+XOR = CIRCUITS / "xor.yaml"
 TUTORIAL_XOR = {
     "name": "xor",
     "inputs": ["a", "b"],
@@ -21,17 +22,28 @@ TUTORIAL_XOR = {
     "spec": {"y": "a ^ b"},
 }
 VALUES = {"x1": 1, "x2": 0}
+PAGES = {
+    "page": ("xor.yaml", VALUES, ""),
+    "replay": ("trained/xor.yaml", VALUES, "frame=36"),
+    "blocks": ("alu.yaml", {"op": 1, "a": 9, "b": 3}, ""),
+    "clock": ("serial_adder.yaml", {"a": 1, "b": 0}, "past=.11.00.10.11.01"),
+}
+
+
+def installed(program: str) -> str:
+    return shutil.which(program) or sys.exit(f"{program} is not on the PATH.")
 
 
 def main() -> None:
-    chromium = shutil.which("chromium") or sys.exit("Chromium is not on the PATH.")
     circuitnn.draw(XOR, IMAGES / "xor.png", VALUES)
     circuitnn.train(TUTORIAL_XOR, plot=IMAGES / "training.png")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
-        page.set_content(circuitnn.draw(XOR, values=VALUES, format="html").data.decode())
-        page.screenshot(path=IMAGES / "page.png", full_page=True)
+    with tempfile.TemporaryDirectory() as folder, launch("chromium", installed, folder) as browser:
+        resize(browser, 1366, 680, pixel_ratio=1.25)
+        for image, (circuit, values, address) in PAGES.items():
+            page = Path(folder, f"{image}.html")
+            circuitnn.draw(CIRCUITS / circuit, page, values)
+            browser.get(f"{page.as_uri()}#{address}")
+            browser.save_screenshot(IMAGES / f"{image}.png")
 
 
 if __name__ == "__main__":

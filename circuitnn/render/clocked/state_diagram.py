@@ -1,4 +1,4 @@
-"""A state graph as DOT text. State i is the node `s<i>`."""
+"""A state graph as DOT text. State i is the node `s<i>`, and has that id in an SVG."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ def state_dot(graph: StateGraph, heading: Diagram | None = None, **attributes: s
 
 def _statements(graph: StateGraph) -> Iterator[str]:
     for index, state in enumerate(graph.states):
-        yield statement(f"s{index}", styles.state_style(state.values, state.outputs))
+        yield statement(f"s{index}", {"id": f"s{index}", **styles.state_style(state.values, state.outputs)})
         if state.is_initial:
             yield statement(f"start{index}", styles.START)
             yield statement(f"start{index} -> s{index}", {})

@@ -7,25 +7,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from circuitnn.language.specs import looks_back
+from circuitnn.language.checks.lets import spec_that_applies
 from circuitnn.learn.targets import Targets
 from circuitnn.learn.taught import taught_spec
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits, Ports, describe_values
 from circuitnn.model.table import DONT_CARE, Table
+from circuitnn.prove.conclusions import Conclusions
 from circuitnn.prove.constraints import table_pairing
 from circuitnn.prove.coverage import checked_outputs, table_gaps
+from circuitnn.prove.pairing import pair
 from circuitnn.prove.prover import prove_zero
-from circuitnn.prove.verdict import Status
+from circuitnn.prove.verdict import Status, Verdict
 from circuitnn.prove.verification import verify
+from circuitnn.render.page.monitor import monitor_data
 from circuitnn.simulate.simulator import Simulator
 
 # A browser can evaluate every row of this many bits while a slider is dragged.
 _MOST_EXHAUSTIVE_BITS = 12
 _SAMPLED_ROWS = 1024
 # How long the prover looks for a wrong row, which a sample would miss.
-_SEARCH_SECONDS = 5
+SEARCH_SECONDS = 5
 
 
 class PageCheck(NamedTuple):
@@ -37,15 +40,17 @@ class PageCheck(NamedTuple):
 
 def page_check(circuit: Circuit) -> PageCheck:
     """The circuit's own checks. What was taught stands in for them, or fills their gaps if it is not met."""
-    own = (
-        circuit.spec if circuit.spec and circuit.spec.gives_outputs and not looks_back(circuit.spec) else None
-    )
+    stated = spec_that_applies(circuit)
+    own = stated if stated and stated.gives_outputs else None
+    asserted = stated if stated and stated.assertions else None
     taught = taught_spec(circuit)
-    if own and taught and verify(circuit, taught, timeout=_SEARCH_SECONDS).status != "failed":
+    if own and taught and verify(circuit, taught, timeout=SEARCH_SECONDS).status != "failed":
         taught = None
     specs = [spec for spec in (own, taught) if spec]
     sampled = circuit.inputs.width > _MOST_EXHAUSTIVE_BITS
-    rows = _sample(circuit, specs) if sampled else circuit.inputs.counting_rows()
+    checks = [spec for spec in (own or asserted, taught) if spec]
+    verdicts = [verify(circuit, spec, timeout=SEARCH_SECONDS) for spec in checks if sampled]
+    rows = _sample(circuit, specs, verdicts) if sampled else circuit.inputs.counting_rows()
     needs = np.full((len(rows), circuit.outputs.width), DONT_CARE, np.uint8)
     for each in specs:
         needs = np.where(needs == DONT_CARE, _needs(each, rows), needs)
@@ -59,17 +64,63 @@ def page_check(circuit: Circuit) -> PageCheck:
             spec = Spec(spec.inputs, spec.outputs, _table(circuit, specs, rows, needs))
         elif taught or spec.reference or is_sampled_cover:
             spec = replace(spec, reference=None, table=_table(circuit, specs, rows, needs))
-        best = _best_sampled_status(spec, len(rows)) if sampled else _best_status(spec)
+        best = _best_sampled_status(spec, len(rows)) if sampled else best_status(circuit, spec)
     elif spec and (spec.reference or spec.uses):
         spec = None
-    against = " and ".join(words for each, words in ((own, "the spec"), (taught, "what was taught")) if each)
-    data = {"rows": _texts(rows), "needs": _texts(needs), "sampled": sampled}
-    data["hasAssertions"] = bool(circuit.spec and circuit.spec.assertions)
-    return PageCheck(spec, {**data, "best": best, "against": against})
+    monitor = asserted and monitor_data(
+        circuit, replace(asserted, table=None, expressions={}, reference=None)
+    )
+    if asserted:
+        best = best_status(circuit, asserted) if monitor and not sampled else "undecided"
+    sources = (own, "the spec"), (asserted, "the assertions"), (taught, "what was taught")
+    data = {
+        "rows": bit_texts(rows),
+        "needs": bit_texts(needs),
+        "sampled": sampled,
+        "best": best,
+        "against": " and ".join(words for each, words in sources if each),
+        "monitor": monitor,
+        "proof": proof_data(verdicts[0]) if verdicts and all(verdicts) else None,
+    }
+    return PageCheck(spec, data)
 
 
-def _sample(circuit: Circuit, specs: Sequence[Spec]) -> Bits:
-    """Rows of the table, a counterexample to each spec that has one, and random rows, in counting order."""
+def with_rows_of(whole: Circuit, part: Circuit) -> Circuit:
+    """A whole cone of some outputs, with every input and the rows that those outputs must match."""
+    is_cone = set(part.inputs.names) <= set(whole.inputs.names)
+    columns = [whole.outputs.position[name] for name in part.outputs.names if name in whole.outputs.position]
+    if not is_cone or len(columns) < part.outputs.width or whole.inputs.width > _MOST_EXHAUSTIVE_BITS:
+        return part
+    check = page_check(whole).data
+    needs = np.array([["01-".index(row[at]) for at in columns] for row in check["needs"]], np.uint8)
+    given = (needs != DONT_CARE).any(axis=1)
+    if not given.any():
+        return part
+    # Rows that the whole leaves open stay out, since as don't-cares they would count as proved.
+    kept = slice(None) if check["best"] == "proved" and not check["monitor"] else given
+    table = Table(whole.inputs, part.outputs, whole.inputs.counting_rows()[kept], needs[kept])
+    return replace(part, inputs=whole.inputs, spec=Spec.of_table(table))
+
+
+def best_status(circuit: Circuit, spec: Spec) -> Status:
+    """What `verify` says of a circuit in which it finds nothing wrong."""
+    ports = (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs)
+    return (
+        Conclusions(circuit, spec, pair(*ports, "name", circuit.place())).success("", "", _gaps(spec)).status
+    )
+
+
+def proof_data(verdict: Verdict) -> dict[str, Any]:
+    """The prover's verdict, which holds only until a weight is changed."""
+    return {"status": verdict.status, "message": verdict.message}
+
+
+def bit_texts(rows: Bits) -> list[str]:
+    return ["".join("01-"[cell] for cell in row) for row in rows.tolist()]
+
+
+def _sample(circuit: Circuit, specs: Sequence[Spec], verdicts: Sequence[Verdict]) -> Bits:
+    """Rows of the table, each counterexample, and random rows, in counting order."""
     rows = np.random.default_rng(0).integers(0, 2, (_SAMPLED_ROWS, circuit.inputs.width), np.uint8)
     rows[-2], rows[-1] = 0, 1
     for spec in specs:
@@ -77,7 +128,8 @@ def _sample(circuit: Circuit, specs: Sequence[Spec]) -> Bits:
             listed = spec.table.input_bits[:_SAMPLED_ROWS]
             cells = (slice(len(listed)), list(table_pairing(spec, spec.table).inputs))
             rows[cells] = np.where(listed == DONT_CARE, rows[cells], listed)
-        if wrong := verify(circuit, spec, timeout=_SEARCH_SECONDS).counterexample:
+    for verdict in verdicts:
+        if wrong := verdict.counterexample:
             rows = np.concatenate([rows, np.array([circuit.inputs.flatten(wrong)], np.uint8)])
     significance = [position for port in circuit.inputs for position in reversed(port.positions)]
     return rows[np.unique(rows[:, significance], axis=0, return_index=True)[1]]
@@ -89,7 +141,7 @@ def _table(circuit: Circuit, specs: Sequence[Spec], rows: Bits, needs: Bits) -> 
     columns, given = sorted(whole | listed), needs != DONT_CARE
     reference = specs[0].reference
     by_rows = columns if reference and reference.table is not None else sorted(listed - whole)
-    if by_rows and _has_gaps(specs[0]):
+    if by_rows and _gaps(specs[0]):
         wrong = (given & (Simulator(circuit).run(rows) != needs)).any(axis=1)
         kept = wrong | given[:, by_rows].any(axis=1)
         rows, needs = rows[kept], needs[kept]
@@ -108,14 +160,6 @@ def _needs(spec: Spec, rows: Bits) -> Bits:
     return needs
 
 
-def _best_status(spec: Spec) -> Status:
-    """The verdict on a circuit that is right on every row."""
-    whole, listed = checked_outputs(spec)
-    if _has_gaps(spec):
-        return "passed"
-    return "proved" if len(whole | listed) == spec.outputs.width else "passed"
-
-
 def _best_sampled_status(spec: Spec, rows: int) -> Status:
     """A circuit can pass on a sample only if that holds all that the spec asks."""
     table = spec.table
@@ -124,9 +168,5 @@ def _best_sampled_status(spec: Spec, rows: int) -> Status:
     return "passed"
 
 
-def _has_gaps(spec: Spec) -> bool:
-    return bool(table_gaps(spec, partial(prove_zero, timeout=_SEARCH_SECONDS)))
-
-
-def _texts(rows: Bits) -> list[str]:
-    return ["".join("01-"[cell] for cell in row) for row in rows.tolist()]
+def _gaps(spec: Spec) -> Sequence[str]:
+    return table_gaps(spec, partial(prove_zero, timeout=SEARCH_SECONDS))

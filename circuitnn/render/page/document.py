@@ -1,36 +1,30 @@
-"""The interactive page: one HTML file that holds its data, script and styles."""
+"""The interactive page: one HTML file that holds its data, scripts and styles."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from circuitnn.compiler.pipeline import compile_circuit
+from circuitnn.learn.affine import small_integer_form
 from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, import_extra
-from circuitnn.model.numbers import format_number
+from circuitnn.model.network import Network, Reading
 from circuitnn.model.perceptron import Perceptron
-from circuitnn.model.ports import Ports
-from circuitnn.render.circuit_diagram import circuit_diagram, untrained_gates
-from circuitnn.render.diagram import Diagram
-from circuitnn.render.excerpt import excerpt, input_bits
-from circuitnn.render.network_diagram import network_diagram
-from circuitnn.render.page.check import page_check
+from circuitnn.render.excerpt import Excerpt, excerpt, input_bits, whole_circuit
+from circuitnn.render.page.check import page_check, with_rows_of
+from circuitnn.render.page.clock import clock_check, spans_cycles, state_diagram
 from circuitnn.render.page.download import yaml_template
-from circuitnn.render.page.layout import page_layout
+from circuitnn.render.page.models import circuit_model, compiled_model, fits, stored_model
+from circuitnn.render.page.replay import replay_data
 from circuitnn.render.picture import Picture
 from circuitnn.render.text import visible
 
-# Joined in this order, into one scope.
-_SCRIPTS = (
-    *("dom", "numbers", "perceptron", "naming", "network", "check", "lab"),
-    *("diagram", "editor", "plot", "planes", "table", "training", "main"),
-)
-_STYLES = ("page", "drawings")
+_FOLDER = Path(__file__).parent
+# Finding small weights for a gate takes some milliseconds.
+_MOST_SIMPLIFIED_GATES = 200
 
 
 def draw_page(
@@ -41,94 +35,91 @@ def draw_page(
     training: TrainingResult | None = None,
     network_first: bool = False,
 ) -> Picture:
-    jinja2 = import_extra("jinja2", "draw")
-    part = excerpt(circuit, cone, depth)
-    shown = part.circuit
-    if not shown.outputs.width:
+    part = _part(circuit, cone, depth)
+    network = compiled_model(part.circuit)
+    data = {
+        **_circuit_data(circuit, part, values),
+        "network": network,
+        "firstView": "network" if network_first and network else "circuit",
+        "replay": None if training is None else replay_data(part.circuit, training),
+    }
+    return _page(circuit, part, data, None if training is None or training.succeeded else training)
+
+
+def draw_network_page(
+    network: Network,
+    reading: Reading,
+    circuit: Circuit,
+    values: Mapping[str, int] | None = None,
+    cone: Sequence[str] = (),
+    depth: int | None = None,
+) -> Picture:
+    """The network as it is stored, and `circuit`, which has its exact function."""
+    # The weights that match a neuron's sums exactly can have many digits, where small ones do as well.
+    gates = circuit.gates if len(circuit.gates) <= _MOST_SIMPLIFIED_GATES else ()
+    small = {gate.name: Perceptron.at_least(*small_integer_form(gate.perceptron)) for gate in gates}
+    description = f"A network and its exact circuit, with {reading.describe(network)}"
+    circuit = replace(with_perceptrons(circuit, small), description=description)
+    part = _part(circuit, cone, depth)
+    stored = stored_model(network, reading) if part.whole else None
+    data = {
+        **_circuit_data(circuit, part, values),
+        "network": stored,
+        "firstView": "network" if stored else "circuit",
+        "isNetworkFile": True,
+    }
+    return _page(circuit, part, data, None)
+
+
+def _part(circuit: Circuit, cone: Sequence[str], depth: int | None) -> Excerpt:
+    if not cone and depth is None and fits(circuit):
+        part = whole_circuit(circuit)
+    else:
+        part = excerpt(circuit.core, cone, depth)
+        if not spans_cycles(circuit):
+            part = part._replace(circuit=with_rows_of(circuit, part.circuit))
+    if not part.circuit.outputs.width:
         raise CircuitError(
             "the circuit has no output for a page to show", circuit.place(), "Draw it as .svg."
         )
-    check = page_check(shown)
+    return part
+
+
+def _circuit_data(circuit: Circuit, part: Excerpt, values: Mapping[str, int] | None) -> dict[str, Any]:
+    shown = part.circuit
+    data: dict[str, Any] = {"circuit": circuit_model(shown, part.note)}
+    if spans_cycles(shown):
+        spec, data["clock"] = clock_check(shown)
+        if shown.is_clocked:
+            data["states"] = state_diagram(shown)
+        else:
+            data["table"] = page_check(replace(shown, spec=None, untrained=None)).data
+    else:
+        spec, data["table"] = page_check(shown)
+    start = [0] * shown.inputs.width + [bit or 0 for bit in shown.initial]
+    bits = "".join(map(str, input_bits(part, circuit, values) if values else start))
+    data |= {"bits": bits[: shown.inputs.width], "start": bits[shown.inputs.width :]}
+    return data | {"yaml": yaml_template(replace(shown, spec=spec))}
+
+
+def _page(circuit: Circuit, part: Excerpt, data: dict[str, Any], failure: TrainingResult | None) -> Picture:
     title = visible(circuit.name or Path(circuit.source or "circuit").stem)
-    network = network_diagram(compile_circuit(_wiring_only(shown)))
-    data = {
-        "inputs": _ports(shown.inputs),
-        "outputs": _ports(shown.outputs),
-        "bits": input_bits(part, circuit, values) if values else [0] * shown.inputs.width,
-        "circuit": _view(circuit_diagram(shown, part.note), shown),
-        "network": network and _view(network, shown),
-        "firstView": "network" if network_first and network else "circuit",
-        "numbers": [_numbers(gate.perceptron) for gate in shown.gates],
-        "frames": [] if training is None else _frames(shown, training),
-        "check": check.data,
-        "yaml": yaml_template(replace(shown, spec=check.spec)),
-        "fileName": re.sub(r"[^\w-]+", "_", title) + ".yaml",
-    }
-    page = jinja2.Template(_source("page.html"), autoescape=True).render(
+    template = import_extra("jinja2", "draw").Template(_joined("page.html"), autoescape=True)
+    page = template.render(
         title=title,
         description=circuit.description,
-        failure=None if training is None or training.succeeded else training,
-        data=data,
-        styles="\n".join(_source(f"styles/{name}.css") for name in _STYLES),
-        script="\n".join(_source(f"scripts/{name}.js") for name in _SCRIPTS),
+        failure=failure,
+        state_drawing=data.get("states", {}).pop("svg", ""),
+        data={**data, "fileName": re.sub(r"[^\w-]+", "_", title) + ".yaml"},
+        styles=_joined("styles/*.css"),
+        licence=_joined("vendor/dagre.LICENSE"),
+        library=_joined("vendor/dagre.min.js"),
+        # The scripts share one scope, and only the last does anything on loading.
+        script=_joined("scripts/*/*.js", "scripts/main.js"),
     )
     return Picture(page.encode(errors="replace"), "html", part.note, part.whole)
 
 
-def _source(name: str) -> str:
-    return (files(__package__) / name).read_text(encoding="utf-8")
-
-
-def _wiring_only(circuit: Circuit) -> Circuit:
-    """With every weight 1, the compiler drops no wire that an edit on the page could bring into use."""
-    ors = {gate.name: Perceptron.at_least([1] * len(gate.inputs), 1) for gate in circuit.gates}
-    return with_perceptrons(circuit, ors)
-
-
-def _ports(ports: Ports) -> list[dict[str, Any]]:
-    return [
-        {"label": visible(port.name), "positions": port.positions, "signed": port.signed} for port in ports
-    ]
-
-
-def _view(diagram: Diagram, circuit: Circuit) -> dict[str, Any]:
-    """A node's `signal` is the index, among the circuit's own nodes, of the input or gate that it holds."""
-    names = [*circuit.inputs.names, *(gate.name for gate in circuit.gates)]
-    signals = {name: index for index, name in enumerate(names)}
-    untrained = untrained_gates(circuit)
-    nodes = [
-        {
-            "kind": node.kind,
-            "name": node.name,
-            "label": visible(node.name),
-            "sources": [wire.source for wire in node.wires],
-            "signal": None if node.kind == "output" else signals[node.name],
-            "untrained": node.kind == "gate" and node.name in untrained,
-        }
-        for node in diagram.nodes
-    ]
-    layouts = {"wide": page_layout(diagram, "wide"), "tall": page_layout(diagram, "tall")}
-    return {"note": diagram.note, "nodes": nodes, "layouts": layouts}
-
-
-def _numbers(perceptron: Perceptron) -> list[str]:
-    return [format_number(number) for number in (*perceptron.written_weights, perceptron.written_bias)]
-
-
-def _frames(circuit: Circuit, training: TrainingResult) -> list[dict[str, Any]]:
-    """A frame's `numbers` are by gate position. The last frame has none, and so shows the circuit itself."""
-    history, frames = list(training.history), []
-    if not training.succeeded:
-        # The circuit has the best weights, which need not be the last.
-        history.append(history[-1]._replace(loss=training.loss, accuracy=training.accuracy))
-    for frame in history:
-        neurons = {} if frame is history[-1] else frame.neurons
-        numbers = {
-            position: [f"{round(number, 6):.3g}" for number in (*neuron.weights, neuron.bias)]
-            for position, gate in enumerate(circuit.gates)
-            if (neuron := neurons.get(gate.name))
-        }
-        frames.append(
-            {"epoch": frame.epoch, "loss": frame.loss, "accuracy": frame.accuracy, "numbers": numbers}
-        )
-    return frames if any(frame["numbers"] for frame in frames) else []
+def _joined(*patterns: str) -> str:
+    paths = (path for pattern in patterns for path in sorted(_FOLDER.glob(pattern)))
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)

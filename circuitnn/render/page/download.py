@@ -10,7 +10,7 @@ from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
 
-_SLOT_DIGITS = 4
+_SLOT_DIGITS = 5
 
 
 def yaml_template(circuit: Circuit) -> list[str | int]:

@@ -1,0 +1,121 @@
+// Runs a circuit cycle by cycle beside its checks, and searches every input sequence for a failure.
+// `clock` comes from clock.py. A state is a text of bits: the circuit's, and then the monitor's registers.
+
+// In gates times rows. Past this the search would make an edit slow, and so it gives up.
+const SEARCH_WORK = 12e6;
+// Starting on a gate costs about as much as this many of its rows.
+const ROWS_A_START = 12;
+const MOST_LISTED_BITS = 12;
+
+/** Every text of bits that matches a pattern, in which - is either. */
+function completions(pattern) {
+  const choices = (bit) => (bit === "-" ? ["0", "1"] : [bit]);
+  return [...pattern].reduce(
+    (texts, bit) => texts.flatMap((text) => choices(bit).map((b) => text + b)),
+    [""],
+  );
+}
+
+const inputWidth = (model) => model.ports.filter(isInput).flatMap((port) => port.signals).length;
+const startPattern = ({ initial, monitor }) => initial + (monitor?.initial ?? "");
+
+/** One cycle on rows of inputs and then state. Gives the circuit's columns, the monitor's, and the next states. */
+function stepRows({ initial, monitor }, circuit, rows) {
+  const given = columnsOf(rows, rows[0].length);
+  const registers = given.splice(inputWidth(circuit) + initial.length);
+  const columns = evaluate(circuit, given, rows.length);
+  const read = (signals) => signals.map((signal) => columns[signal]);
+  const checks = monitor && runMonitor(monitor, [...read(monitor.watched), ...registers], rows.length);
+  const next = [
+    ...read(circuit.drivers.slice(circuit.drivers.length - initial.length)),
+    ...(checks?.next ?? []),
+  ];
+  return { columns, checks, next: rows.map((_, row) => rowOf(next, row).join("")) };
+}
+
+/** Each cycle's Row, the circuit's state in it, and whether a check fails there. */
+function runCycles(clock, circuit, start, inputs) {
+  const pattern = startPattern(clock);
+  let state = start + pattern.slice(start.length).replaceAll("-", "0");
+  // The checks say nothing of a run from some other state, or once the assumption is broken.
+  let counts = [...pattern].every((bit, at) => bit === "-" || bit === state[at]);
+  let isTheSequence = counts && !start.split("").some((bit, at) => bit === "1" && pattern[at] === "-");
+  return inputs.map((bits, cycle) => {
+    const { columns, checks, next } = stepRows(clock, circuit, [bits + state]);
+    const row = new Row(circuit, columns);
+    counts &&= Boolean(checks?.assumed[0]);
+    isTheSequence &&= clock.sequence?.inputs[cycle] === bits;
+    const differs = (need, at) => need !== "-" && Number(need) !== row.bit(circuit.drivers[at]);
+    const isWrong =
+      Boolean(counts && checks.bad[0]) || (isTheSequence && [...clock.sequence.needs[cycle]].some(differs));
+    const result = { row, state: state.slice(0, clock.initial.length), isWrong };
+    [state] = next;
+    return result;
+  });
+}
+
+/** Breadth first, so a failing `run` is a shortest one. Without one, `isComplete` means that there is none. */
+function searchRuns(clock, circuit) {
+  const [pattern, width] = [startPattern(clock), inputWidth(circuit)];
+  if (width + pattern.split("-").length - 1 > MOST_LISTED_BITS) return { safeCycles: 0 };
+  const inputs = completions("-".repeat(width));
+  let frontier = completions(pattern);
+  const reachedBy = new Map(frontier.map((state) => [state, null]));
+  let [safeCycles, work, isChecked] = [0, 0, false];
+  for (; frontier.length; safeCycles++) {
+    const size = circuit.nodes.length + clock.monitor.operations.length + 8 * pattern.length;
+    work += size * (frontier.length * inputs.length + ROWS_A_START);
+    if (work > SEARCH_WORK) return { safeCycles };
+    const rows = frontier.flatMap((state) => inputs.map((bits) => bits + state));
+    const { checks, next } = stepRows(clock, circuit, rows);
+    frontier = [];
+    for (const [at, row] of rows.entries()) {
+      if (!checks.assumed[at]) continue;
+      if (checks.bad[at]) return { run: runTo(row, width, reachedBy) };
+      isChecked ||= Boolean(checks.checked[at]);
+      if (reachedBy.has(next[at])) continue;
+      reachedBy.set(next[at], row);
+      frontier.push(next[at]);
+    }
+  }
+  return { safeCycles, isComplete: isChecked };
+}
+
+function runTo(last, width, reachedBy) {
+  const rows = [];
+  for (let row = last; row !== null; row = reachedBy.get(row.slice(width))) rows.unshift(row);
+  return { start: rows[0].slice(width), inputs: rows.map((row) => row.slice(0, width)) };
+}
+
+function failedOn(run) {
+  return {
+    status: "failed",
+    message: `A check fails in cycle ${run.inputs.length - 1} of a run from the start.`,
+    run,
+  };
+}
+
+/** It holds for every input sequence, or says how far it looked. */
+function timeVerdict(clock, circuit) {
+  const { best, sequence, monitor, proof } = clock;
+  if (!best) return NO_VERDICT;
+  if (circuit.isAsDrawn && proof.status !== "undecided")
+    return { ...proof, message: sentence(proof.message) };
+  const start = clock.initial.replaceAll("-", "0");
+  const wrong = sequence
+    ? runCycles(clock, circuit, start, sequence.inputs).findIndex((cycle) => cycle.isWrong)
+    : -1;
+  if (wrong >= 0) return failedOn({ start, inputs: sequence.inputs.slice(0, wrong + 1) });
+  if (!monitor && best === "passed")
+    return { status: best, message: "Right on the sequence, but no other was tried." };
+  const { run, isComplete, safeCycles } = monitor ? searchRuns(clock, circuit) : {};
+  if (run) return failedOn(run);
+  if (isComplete) {
+    const gaps = best === "proved" ? "" : ", but they leave some rows or outputs out";
+    return { status: best, message: `The checks hold on every input sequence${gaps}.` };
+  }
+  const bound = safeCycles
+    ? `No run of up to ${counted(safeCycles, "cycle")} fails`
+    : "This is too large to search here";
+  return { status: "undecided", message: `${bound}. Download it, and run verify.` };
+}

@@ -1,0 +1,104 @@
+// The truth table, a page of rows at a time. A wrong output is marked in its own cell.
+
+const PAGE_ROWS = 128;
+
+class TablePanel {
+  constructor(store) {
+    this.store = store;
+    this.check = store.data.table;
+    this.body = byId("rows");
+    this.start = 0;
+    this.drawHeadings = memoized(() => this.headings(store.scene));
+    this.drawRows = memoized(() => this.rows(store.scene));
+    this.drawCurrent = memoized((line) => this.highlight(line));
+    byId("truth").hidden = false;
+    byId("pager").hidden = this.check.rows.length <= PAGE_ROWS;
+    byId("earlier").addEventListener("click", () => this.visit(-PAGE_ROWS));
+    byId("later").addEventListener("click", () => this.visit(PAGE_ROWS));
+    this.body.addEventListener("click", ({ target }) => {
+      // A drag across rows ends in a click on the body, and is a selection.
+      const line = target.closest("tr");
+      if (line) this.visit(line.sectionRowIndex);
+    });
+    this.body.addEventListener("keydown", (event) => {
+      const move = { ArrowUp: -1, ArrowDown: 1, Enter: 0 }[event.key];
+      if (move === undefined) return;
+      event.preventDefault();
+      this.visit(event.target.sectionRowIndex + move);
+      this.body.querySelector("[aria-current]").focus({ preventScroll: true });
+    });
+    addEventListener("resize", () => this.fitHeadings());
+  }
+
+  /** Goes to a row, counted from the top of the page in view. */
+  visit(offset) {
+    const { rows } = this.check;
+    this.store.update({ bits: rows[Math.max(0, Math.min(rows.length - 1, this.start + offset))] });
+  }
+
+  draw({ model, table, rowIndex }) {
+    if (rowIndex >= 0) this.start = rowIndex - (rowIndex % PAGE_ROWS);
+    this.drawHeadings(model.ports);
+    this.drawRows(table, this.start);
+    this.drawCurrent(this.body.rows[rowIndex - this.start], table);
+  }
+
+  headings({ model, table }) {
+    const heading = (label, role) => html("th", { scope: "col", class: role }, html("span", {}, label));
+    byId("columns").replaceChildren(
+      ...model.ports.filter(isInput).map((port) => heading(port.label, "input")),
+      ...shownOutputs(model).map((port) => heading(port.label, "output")),
+      ...(table.isChecked ? [heading("check", "mark")] : []),
+    );
+  }
+
+  /** Names are set on end if the table would not fit otherwise. */
+  fitHeadings() {
+    const scroller = byId("table-scroller");
+    scroller.classList.remove("tight");
+    scroller.classList.toggle("tight", scroller.scrollWidth > scroller.clientWidth);
+  }
+
+  rows({ model, table }) {
+    const [inputs, outputs] = [model.ports.filter(isInput), shownOutputs(model)];
+    const indices = [...this.check.rows.keys()].slice(this.start, this.start + PAGE_ROWS);
+    const line = (index) => {
+      const row = new Row(model, table.columns, index);
+      const [needs, faults] = [this.check.needs[index], table.faults.get(index) ?? []];
+      const output = (port) => {
+        if (!faults.includes(port)) return html("td", { class: "output" }, row.busText(port));
+        const wanted = wantedText(port, needs);
+        const mark = html("small", { title: `should be ${wanted}` }, `≠${wanted}`);
+        return html("td", { class: "output wrong" }, row.busText(port), mark);
+      };
+      const isWrong = faults.length > 0 || table.broken.has(index);
+      const isFree = !/[01]/.test(needs) && !table.admitted.has(index);
+      const mark = table.broken.has(index) ? "✗ assert" : isWrong ? "✗" : isFree ? "any" : "✓";
+      return html(
+        "tr",
+        { tabindex: -1, class: isWrong ? "wrong" : "" },
+        ...inputs.map((port) => html("td", { class: "input" }, row.busText(port))),
+        ...outputs.map(output),
+        ...(table.isChecked ? [html("td", { class: "mark" }, mark)] : []),
+      );
+    };
+    this.body.replaceChildren(...indices.map(line));
+    setText(byId("page"), `${this.start + 1} to ${this.start + indices.length} of ${this.check.rows.length}`);
+    this.fitHeadings();
+  }
+
+  highlight(line) {
+    this.body.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    this.body.querySelector('[tabindex="0"]')?.setAttribute("tabindex", -1);
+    (line ?? this.body.rows[0]).tabIndex = 0;
+    if (!line) return;
+    line.ariaCurrent = true;
+    // scrollIntoView would move the whole page away from the input that was just clicked.
+    const scroller = byId("table-scroller");
+    const [top, covered] = [line.offsetTop - scroller.scrollTop, byId("columns").offsetHeight];
+    scroller.style.scrollPaddingTop = `${covered}px`;
+    if (top < covered || top > scroller.clientHeight - line.offsetHeight) {
+      scroller.scrollTop = line.offsetTop - (scroller.clientHeight + covered - line.offsetHeight) / 2;
+    }
+  }
+}
