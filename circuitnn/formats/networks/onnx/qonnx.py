@@ -15,7 +15,7 @@ OPSET = 13
 # The last two are those of older exporters.
 _DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
 _ROUNDINGS = {b"ROUND": "Round", b"HALF_EVEN": "Round", b"CEIL": "Ceil", b"FLOOR": "Floor"}
-_MOST_BITS = 24
+_MOST_BITS = 32
 
 
 def is_quantiser(node: onnx.NodeProto) -> bool:
