@@ -12,7 +12,6 @@ from circuitnn.formats.networks.onnx.flow import (
     DType,
     Flow,
     Pending,
-    SideScores,
     Unsupported,
     Value,
     as_constant,
@@ -60,9 +59,7 @@ def subtract(attributes: Attributes, left: Value, right: Value) -> Flow:
     return as_flow(left).shifted(-as_constant(right).astype(np.float64))
 
 
-def divide(attributes: Attributes, left: Value, right: Value) -> Flow | SideScores:
-    if isinstance(right, SideScores) and as_flow(left).stage.last_matrix is right.stage.last_matrix:
-        return right
+def divide(attributes: Attributes, left: Value, right: Value) -> Flow:
     flow, divisors = as_flow(left).per_neuron(as_constant(right))
     if flow.dtype.kind != "f" or not divisors.all():
         raise Unsupported("it is no scaling")
@@ -160,8 +157,6 @@ def converted(value: Value, dtype: DType) -> Value:
             return replace(value, dtype=dtype)
         check_castable(value.labels, dtype)
         return replace(value, dtype=dtype, labels=value.labels.astype(dtype))
-    if isinstance(value, SideScores):
-        return SideScores(value.stage, dtype)
     return _converted_flow(as_flow(value), dtype)
 
 

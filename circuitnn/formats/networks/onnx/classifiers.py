@@ -80,16 +80,10 @@ def log_softmax(attributes: Attributes, value: Value) -> SideScores:
 
 
 def side_scores(attributes: Attributes, value: Value, axes: Value | None = None) -> SideScores:
-    """The steps by which skl2onnx normalises float64 scores."""
+    """The total by which skl2onnx normalises float64 scores."""
     if isinstance(value, Pending):
         return SideScores(value.operation.sums[-1], value.dtype)
     return SideScores((value if isinstance(value, SideScores) else as_flow(value)).stage, value.dtype)
-
-
-def absolute(attributes: Attributes, value: Value) -> SideScores:
-    if not isinstance(value, SideScores):
-        raise Unsupported("it does not act on a classifier's scores")
-    return side_scores(attributes, value)
 
 
 def normalizer(attributes: Attributes, value: Value) -> Flow | SideScores:

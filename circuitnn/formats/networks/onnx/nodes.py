@@ -13,6 +13,7 @@ from circuitnn.formats.networks.onnx.elementwise import chained, recorded
 from circuitnn.formats.networks.onnx.flow import (
     Array,
     Decision,
+    DType,
     Flow,
     MixesBatch,
     Pending,
@@ -40,6 +41,11 @@ def node_results(node: OnnxNode, values: Mapping[str, Value], constants: Constan
     if node.proto.op_type != "Reshape" and not all(map(constants.is_fixed, arrays)):
         raise MixesBatch("it computes with the shape of a tensor")
     doubt = sum(constants.doubt(name, each) for name, each in arrays.items())
+    if node.operator.meaning and (scores := [each for each in inputs if isinstance(each, SideScores)]):
+        # Whatever is done to them, they still serve only beside the labels.
+        return {
+            node.proto.output[0]: replace(scores[0], dtype=_result_type(node, inputs), best=None, ranked=None)
+        }
     plain = [each for each in inputs if not isinstance(each, Decision | SideScores)]
     if node.operator.meaning and len(plain) == len(inputs):
         return {node.proto.output[0]: _elementwise(node, node.operator.meaning, plain, doubt)}
@@ -67,9 +73,7 @@ def _elementwise(
 ) -> Value:
     first = inputs[node.operator.operands][0]
     assert first is not None
-    dtype = np.dtype(bool) if node.operator.is_predicate else first.dtype
-    dtype = arithmetic.cast_target(node.attributes) if "to" in node.attributes else dtype
-    operands = list(inputs)
+    dtype, operands = _result_type(node, inputs), list(inputs)
     if node.proto.op_type == "BatchNormalization":
         operands[1:] = [arithmetic.by_channel(each, codes_of(first).ndim) for each in inputs[1:]]
     name = f"{node.proto.op_type} node '{node.proto.name or node.proto.output[0]}'"
@@ -81,6 +85,14 @@ def _elementwise(
             [result] = _followed(node, inputs, doubt)
             return chained(pending, result) if isinstance(result, Flow) else result
     return pending
+
+
+def _result_type(node: OnnxNode, inputs: Sequence[Value | None]) -> DType:
+    """For an element-wise operator."""
+    if "to" in node.attributes:
+        return arithmetic.cast_target(node.attributes)
+    operands = (each.dtype for each in inputs[node.operator.operands] if each is not None)
+    return np.dtype(bool) if node.operator.is_predicate else next(operands)
 
 
 def _check_types(node: OnnxNode, inputs: Sequence[Value | None]) -> None:

@@ -93,7 +93,7 @@ OPERATORS: Mapping[str, Operator] = {
     "LeakyRelu": _exact(6, _REALS, None, _any("alpha"), meanings.leaky_relu),
     "PRelu": Operator(7, _REALS, meaning=meanings.leaky_relu),
     "Sign": _exact(9, _NUMBERS, meaning=meanings.sign),
-    "Abs": _exact(6, _NUMBERS, classifiers.absolute, meaning=meanings.absolute),
+    "Abs": _exact(6, _NUMBERS, meaning=meanings.absolute),
     "Clip": _exact(6, _NUMBERS, None, _any("min", "max"), meanings.clip),
     "Min": _exact(8, _NUMBERS, meaning=meanings.minimum),
     "Max": _exact(8, _NUMBERS, meaning=meanings.maximum),
