@@ -21,7 +21,7 @@ def linked_path(design: Design, link: Link) -> Path:
             return path
         hint = did_you_mean(path.name, (entry.name for entry in path.parent.glob("*")))
     except CircuitError as error:
-        raise CircuitError(error.cause, design.place(link.line), error.hint) from None
+        raise error.moved(design.place(link.line)) from None
     except OSError:
         hint = ""
     hint = hint or "A path is relative to the file that names it."

@@ -21,7 +21,7 @@ from circuitnn.language.sizes import Size, loops_size, own_size
 from circuitnn.language.specs import check_expressions
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Fragility, Part, Probes, Reference, Spec, Untrained
-from circuitnn.model.errors import CircuitError, NeedsOption, Place, TrainingFailed, Undecided
+from circuitnn.model.errors import CircuitError, NeedsOption, Place
 from circuitnn.model.expression import Expression
 from circuitnn.model.network import Network
 from circuitnn.model.ports import Ports
@@ -114,10 +114,8 @@ class Linker:
         from circuitnn.learn.trainer import train_circuit
 
         result = train_circuit(untrained, self._progress)
-        if not result.succeeded:
-            cause, _, hint = result.message.partition("\n")
-            error = Undecided if result.status == "undecided" else TrainingFailed
-            raise error(cause, result.place, hint.strip())
+        if result.error:
+            raise result.error
         return result.circuit
 
     def spec(self, design: Design, probes: Probes | None = None) -> Spec:

@@ -12,7 +12,7 @@ from circuitnn.formats.files import atomic_file
 from circuitnn.formats.registry import PLA, YAML, Context, Format, format_of, is_yaml
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError, Place, errors_at
 from circuitnn.model.network import Network
 from circuitnn.model.storage import Storage
 from circuitnn.model.table import Table
@@ -31,13 +31,10 @@ def save(thing: Thing, path: PathLike, *, gate_level: bool = False) -> None:
         raise CircuitError(f"cannot save a {type(thing).__name__}", hint="Write save(circuit, path).")
     target = as_path(path)
     format = format_of(target)
-    try:
-        with writing(thing, target), collector_paused():
-            content = _held_by(format, thing)
-            with atomic_file(target) as stream:
-                format.module.write(content, stream, Context(target, gate_level=gate_level))
-    except CircuitError as error:
-        raise error.at(Place(str(target))) from None
+    with errors_at(Place(str(target))), writing(thing, target), collector_paused():
+        content = _held_by(format, thing)
+        with atomic_file(target) as stream:
+            format.module.write(content, stream, Context(target, gate_level=gate_level))
 
 
 @contextmanager

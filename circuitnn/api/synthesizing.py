@@ -34,23 +34,14 @@ def synthesize(
     `goal` is `size`, `depth` or `weight`. The limits are hard. `tolerance`, such as 0.05 or `5%`, is the
     error in every weight and bias that each gate must survive. `timeout` is for the proof, in seconds.
     """
-    return synthesis_report(
-        source, goal, max_fanin, max_weight, tolerance=tolerance, timeout=timeout, progress=progress
-    ).circuit
+    rules = rules_of(goal, max_fanin, max_weight, tolerance)
+    return synthesis_report(source, rules, timeout, progress).circuit
 
 
 def synthesis_report(
-    source: Source,
-    goal: str = "size",
-    max_fanin: int | None = None,
-    max_weight: int | None = None,
-    *,
-    tolerance: Tolerance | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
-    progress: Progress = silent,
+    source: Source, rules: Rules, timeout: float = DEFAULT_TIMEOUT, progress: Progress = silent
 ) -> Synthesis:
     """`synthesize`, with the figures before and after, the proof, and whether the circuit is minimal."""
-    rules = rules_of(goal, max_fanin, max_weight, tolerance)
     check_timeout(timeout)
     thing = resolve(source)
     files = files_of(thing)

@@ -18,7 +18,7 @@ from circuitnn.formats.registry import Context, format_of
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, seconds_left, stage, time_limit
-from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, listing
+from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, errors_at, listing
 from circuitnn.model.network import Network, Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
@@ -64,9 +64,9 @@ def verify(
         check_declared(values, [declared_parameters(circuit)], declared_parameters(against))
     with Deadline(timeout).enforced():
         try:
-            checker = Checker.prepare(against, match, timeout, reading, parameters=values)
+            checker = Checker(match, timeout, reading).with_key(against, values)
         except Undecided as error:
-            return _undecided(error)
+            return _unloaded(error)
         if isinstance(checker.key, Spec) and checker.key.rules and not isinstance(circuit, Thing | Mapping):
             checker = replace(checker, submissions=Submissions.alone(as_path(circuit)))
         return checker.check(circuit, progress, executor)
@@ -76,15 +76,15 @@ def verify(
 class Checker:
     """How circuits are to be checked. It is prepared once for any number of them."""
 
-    # A table stays a path, since its columns are read by each circuit's ports.
-    key: Spec | Path | None
-    key_notes: tuple[str, ...]
     match: Match
     timeout: float
     reading: Reading
-    primitive: bool
-    top: str | None
-    outputs: tuple[str, ...]
+    primitive: bool = False
+    top: str | None = None
+    outputs: tuple[str, ...] = ()
+    # A table stays a path, since its columns are read by each circuit's ports.
+    key: Spec | Path | None = None
+    key_notes: tuple[str, ...] = ()
     # The real paths of the key's own file, its reference and its table.
     key_files: tuple[Path, ...] = ()
     # In grading: what each file may read. Otherwise that is anything but the key.
@@ -96,41 +96,29 @@ class Checker:
     # The key and each circuit take those that they have.
     parameters: Mapping[str, int] = field(default_factory=dict)
 
-    @classmethod
-    def prepare(
-        cls,
-        against: Source | None,
-        match: Match,
-        timeout: float,
-        reading: Reading,
-        primitive: bool = False,
-        top: str | None = None,
-        outputs: tuple[str, ...] = (),
-        parameters: Mapping[str, int] | None = None,
-    ) -> Checker:
-        if match not in ("name", "position"):
-            raise CircuitError(f"cannot match ports by '{match}'", hint="Choose name or position.")
-        verification.check_timeout(timeout)
-        checker = cls(None, (), match, timeout, reading, primitive, top, outputs, parameters=parameters or {})
+    def with_key(self, against: Source | None, parameters: Mapping[str, int]) -> Checker:
+        if self.match not in ("name", "position"):
+            raise CircuitError(f"cannot match ports by '{self.match}'", hint="Choose name or position.")
+        verification.check_timeout(self.timeout)
+        checker = replace(self, parameters=parameters)
         if against is None:
             return replace(checker, match="name")
-        with time_limit(timeout, "reading the key"):
-            values = own_values(against, checker.parameters, top)
+        with time_limit(self.timeout, "reading the key"):
+            values = own_values(against, parameters, self.top)
             if isinstance(against, Thing | Mapping):
                 key = resolve(against, values)
             elif format_of(as_path(against)).holds == "table" and as_path(against).is_file():
                 return replace(checker, key=as_path(against), key_files=_both_paths(as_path(against)))
             else:
-                key = load(against, parameters=values, top=top, outputs=outputs, as_key=True)
-            spec = as_spec(key, reading)
-        match = "position" if _has_unnamed_ports(key) else match
+                key = load(against, parameters=values, top=self.top, outputs=self.outputs, as_key=True)
+            spec = as_spec(key, self.reading)
         files = [key.source if files_of(key) else None, reference_file(spec), table_file(spec)]
         return replace(
             checker,
             key=spec,
-            key_notes=(*_reading_notes(key, reading), *key_notes(key, spec)),
+            key_notes=(*_reading_notes(key, self.reading), *key_notes(key, spec)),
             key_files=tuple(path for file in files if file for path in _both_paths(Path(file))),
-            match=match,
+            match="position" if _has_unnamed_ports(key) else self.match,
         )
 
     def check(self, source: Source, progress: Progress = silent, executor: Any = None) -> Verdict:
@@ -147,10 +135,8 @@ class Checker:
                 hint = "Name a circuit, spec or table to check it against, with --against."
                 raise CircuitError("this carries no checks of its own", Place(thing.source), hint)
             circuit = circuit_of(thing, self.reading, progress)
-        except TrainingFailed as error:
-            return Verdict("failed", "training", error.cause, place=error.place, notes=_lines(error.hint))
-        except Undecided as error:
-            return _undecided(error)
+        except (TrainingFailed, Undecided) as error:
+            return _unloaded(error)
         if executor is not None:
             from circuitnn.prove.cluster import as_executor
 
@@ -160,12 +146,7 @@ class Checker:
         if is_self_check(source, circuit, spec, self.key is not None):
             raise self_check_error(circuit.place())
         verdict = verification.verify(
-            circuit,
-            spec,
-            match=match,
-            timeout=seconds_left(),
-            progress=progress,
-            executor=executor,
+            circuit, spec, match=match, timeout=seconds_left(), progress=progress, executor=executor
         )
         if isinstance(thing, Table):
             verdict = _on_rows(verdict, thing)
@@ -190,12 +171,10 @@ class Checker:
             elif not real_path(file).is_relative_to(folder):
                 outside[real_path(file)] = None
 
-        try:
-            with collector_paused(), observing_reads(check_read) if self.key else nullcontext():
-                content = linker.read(path, self._context(path))
-                thing = linker.circuit(content, self.key is None) if isinstance(content, Design) else content
-        except CircuitError as error:
-            raise error.at(Place(str(path))) from None
+        observed = observing_reads(check_read) if self.key else nullcontext()
+        with errors_at(Place(str(path))), collector_paused(), observed:
+            content = linker.read(path, self._context(path))
+            thing = linker.circuit(content, self.key is None) if isinstance(content, Design) else content
         if self.key is None or not isinstance(thing, Circuit):
             return thing, ()
         # The key may be built from the same part, as when it only wraps the solution.
@@ -245,7 +224,7 @@ def _against_function(
     except OutOfTime as error:
         return verification.out_of_time(error, "loading")
     except Undecided as error:
-        return _undecided(error)
+        return _unloaded(error)
     verdict = _on_rows(verdict, thing) if isinstance(thing, Table) else verdict
     return replace(verdict, notes=(*_reading_notes(thing, reading), *verdict.notes))
 
@@ -270,12 +249,11 @@ def _both_paths(file: Path) -> tuple[Path, Path]:
     return real_path(file.parent) / file.name, real_path(file)
 
 
-def _undecided(error: Undecided) -> Verdict:
-    return Verdict("undecided", "loading", error.cause, place=error.place, notes=_lines(error.hint))
-
-
-def _lines(text: str) -> tuple[str, ...]:
-    return tuple(line.strip() for line in text.splitlines())
+def _unloaded(error: CircuitError) -> Verdict:
+    notes = tuple(map(str.strip, filter(None, [*error.details, error.hint])))
+    if isinstance(error, TrainingFailed):
+        return Verdict("failed", "training", error.cause, place=error.place, notes=notes)
+    return Verdict("undecided", "loading", error.cause, place=error.place, notes=notes)
 
 
 def _has_unnamed_ports(thing: Thing) -> bool:

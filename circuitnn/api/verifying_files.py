@@ -1,7 +1,7 @@
 """`verify_files`: many files and folders, going on past the broken ones."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -61,9 +61,7 @@ class FileResult(NamedTuple):
             return "; ".join([outcome.headline, *outcome.notes])
         if isinstance(outcome, UsedFile):
             return str(outcome)
-        # A hint's last line is its advice; any before it are an excerpt.
-        advice = outcome.hint.rpartition("\n")[2].strip()
-        return f"{outcome.cause}. {advice}" if advice else outcome.cause
+        return f"{outcome.cause}. {outcome.hint}" if outcome.hint else outcome.cause
 
 
 def verify_files(
@@ -87,10 +85,10 @@ def verify_files(
     A parameter may have several values, as in `{"n": range(1, 65)}`. Each gives a result of its own.
     """
     settings = combinations(parameters)
-    prepare = partial(Checker.prepare, against, match, timeout, Reading(), primitive)
-    checker = replace(prepare(parameters=settings[0]), marks=against is not None)
+    checker = Checker(match, timeout, Reading(), primitive, marks=against is not None)
+    checker = checker.with_key(against, settings[0])
     files, checker = find_files(_several(paths), checker, entry, parts, _several(exclude))
-    return in_order(check_settings(files, checker, against, prepare, settings, progress, executor), files)
+    return in_order(check_settings(files, checker, against, settings, progress, executor), files)
 
 
 def in_order(results: Iterable[FileResult], files: Sequence[Submission]) -> list[FileResult]:
@@ -102,15 +100,11 @@ def check_settings(
     files: Sequence[Submission],
     checker: Checker,
     against: Source | None,
-    prepare: Callable[..., Checker],
     settings: Sequence[Mapping[str, int]],
     progress: Progress = silent,
     executor: Any = None,
 ) -> Iterator[FileResult]:
-    """Each file, once for each setting of the parameters that it or the key has.
-
-    `checker` is for the first setting, and `prepare` makes one for any other.
-    """
+    """Each file, once for each setting of the parameters that it or the key has. `checker` has the first."""
     if not settings[0]:
         yield from check_files(files, checker, progress, executor)
         return
@@ -121,8 +115,7 @@ def check_settings(
     for setting in settings:
         for_key = values_for(in_key, setting)
         if not for_key.items() <= checker.parameters.items():
-            fresh = prepare(parameters=setting)
-            checker = replace(checker, key=fresh.key, key_notes=fresh.key_notes)
+            checker = checker.with_key(against, setting)
         checker = replace(checker, parameters=setting)
         own = {file: values_for(names, setting) for file, names in declared.items()}
         runs = {(file, tuple((values | for_key).items())) for file, values in own.items()} - done

@@ -9,7 +9,7 @@ from circuitnn.language.parser import parse_expression
 from circuitnn.language.printing import unquote_name
 from circuitnn.language.targets import SLICE, Target, resolve_target
 from circuitnn.model.deadline import in_time
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, errors_at
 from circuitnn.model.expression import Node
 from circuitnn.model.training import TrainedGate
 
@@ -50,11 +50,9 @@ def parse_entries(design: Design) -> list[Entry]:
 def parse_next(design: Design) -> list[Entry]:
     entries = []
     for formula in in_time(design.next, 8):
-        try:
+        with errors_at(design.place(formula.line)):
             target = resolve_target(formula.target, design.state, "state")
             entries.append(Entry(formula, target, parse_expression(formula.text).root))
-        except CircuitError as error:
-            raise error.at(design.place(formula.line)) from None
     return entries
 
 

@@ -201,18 +201,17 @@ def respelling(text: str) -> str:
 def _syntax_error(text: str, position: int) -> CircuitError:
     start = max(0, position - 50)
     excerpt = text[start : position + 30].replace("\n", " ")
-    pointer = f"{excerpt}\n  {' ' * (position - start)}^"
+    details = excerpt, " " * (position - start) + "^"
     if position == len(text):
         advice = "Close the bracket." if text.count("(") > text.count(")") else "Add what is missing."
-        return CircuitError("the expression ends too early", hint=f"{pointer}\n  {advice}")
+        return CircuitError("the expression ends too early", hint=advice, details=details)
+    cause = f"unexpected '{text[position]}' in the expression"
     if ours := respelling(text):
-        return CircuitError(
-            f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  Write: {ours}"
-        )
+        return CircuitError(cause, hint=f"Write: {ours}", details=details)
     # The parser stops at a word, or at either character of an operator.
     word = text[position:].partition(" ")[0].lower()
     pairs = text[position : position + 2], text[max(0, position - 1) : position + 1]
     hints = (_OPERATOR_HINTS.get(each) for each in (word, *pairs, text[position]))
     known_hint = next(filter(None, hints), pasting_hint(text[position]))
     advice = known_hint or "Put an operator between values, as in 2*a. Put an unusual name in `backticks`."
-    return CircuitError(f"unexpected '{text[position]}' in the expression", hint=f"{pointer}\n  {advice}")
+    return CircuitError(cause, hint=advice, details=details)

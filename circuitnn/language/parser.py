@@ -3,7 +3,7 @@
 import re
 
 from circuitnn.language.printing import NAME
-from circuitnn.model.errors import NOWHERE, CircuitError, Place
+from circuitnn.model.errors import NOWHERE, Place, errors_at
 from circuitnn.model.expression import Expression, Node
 
 _SIMPLE = rf"({NAME})(?:\[(0|[1-9][0-9]{{0,5}})\])?"
@@ -21,10 +21,8 @@ def parse_expression(text: str, place: Place = NOWHERE) -> Expression:
 
     from circuitnn.language.grammar import parse_tree
 
-    try:
+    with errors_at(place):
         return Expression(text, parse_tree(text), place)
-    except CircuitError as error:
-        raise error.at(place) from None
 
 
 def parse_constant(text: str) -> Node:

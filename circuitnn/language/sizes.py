@@ -9,7 +9,7 @@ from circuitnn.language.entries import Entry, parse_next
 from circuitnn.language.translation import GATE_FUNCTIONS
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError, Place, errors_at
 from circuitnn.model.expression import COMPARISONS, Expression, Node
 from circuitnn.model.ports import Ports
 from circuitnn.model.standard_gates import STANDARD_GATES
@@ -89,12 +89,10 @@ def loops_size(design: Design, uses: Mapping[str, Ports]) -> tuple[Size, Counter
     copies: Counter[str] = Counter()
     for least, line, passes in design.repetitions:
         tally = _Tally(widths, uses)
-        try:
+        with errors_at(design.place(line)):
             tally.add(least)
             limits.check_gate_count(gates := gates + passes * tally.gates)
             limits.check_connection_count(connections := connections + passes * tally.connections)
-        except CircuitError as error:
-            raise error.at(design.place(line)) from None
         copies.update({name: passes * count for name, count in tally.copies.items()})
     return Size(gates, connections), copies
 
@@ -102,10 +100,8 @@ def loops_size(design: Design, uses: Mapping[str, Ports]) -> tuple[Size, Counter
 def check_expression_sizes(inputs: Ports, expressions: Iterable[Expression]) -> None:
     tally = _Tally(_port_widths(inputs), {})
     for expression in expressions:
-        try:
+        with errors_at(expression.place):
             tally.add(expression.root)
-        except CircuitError as error:
-            raise error.at(expression.place) from None
 
 
 class _Tally:

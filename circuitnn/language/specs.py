@@ -8,7 +8,7 @@ from circuitnn.language.checks.building import CheckGates, check_gates
 from circuitnn.language.checks.lets import Lets
 from circuitnn.language.targets import Target, resolve_target
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, Place, did_you_mean
+from circuitnn.model.errors import CircuitError, Place, did_you_mean, errors_at
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ports import Ports, bus_of
 
@@ -39,10 +39,8 @@ def spec_formulas(spec: Spec) -> list[tuple[Target, Expression]]:
     """Each expression with the output bits that it gives."""
     formulas = []
     for text, expression in spec.expressions.items():
-        try:
+        with errors_at(expression.place):
             target = resolve_target(text, spec.outputs)
-        except CircuitError as error:
-            raise error.at(expression.place) from None
         if target.bits is None or not all(bit in spec.outputs.position for bit in target.bits):
             hint = did_you_mean(text, spec.outputs.by_name, f"The outputs are {spec.outputs}.")
             raise CircuitError(f"the spec names '{text}', which is not an output", expression.place, hint)

@@ -20,7 +20,7 @@ from circuitnn.learn.smooth import SmoothCircuit
 from circuitnn.learn.tasks import Task, with_perceptrons
 from circuitnn.model.activations import Reals
 from circuitnn.model.deadline import check_deadline
-from circuitnn.model.errors import Undecided, listing
+from circuitnn.model.errors import CircuitError, Undecided, listing
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.progress import Progress
 from circuitnn.model.training import Training
@@ -81,14 +81,17 @@ class _Restarts:
         self._attempts = 0
         self._plateaus: list[float] = []
         # Why training has to stop without success, once that is known.
-        self._reason: str | None = None
-        self._undecided = False
+        self._reason: CircuitError | None = None
         self._diagnosed_rows = 0
         self._steps = 0
 
     @property
     def _batch_size(self) -> int:
         return min(self._objective.row_count, self._settings.batch_size or self._objective.row_count)
+
+    @property
+    def _undecided(self) -> bool:
+        return isinstance(self._reason, Undecided)
 
     def run(self) -> TaskResult:
         rows = max(self._batch_size, self._objective.row_count // 16)
@@ -186,7 +189,7 @@ class _Restarts:
             if accuracy < 1 or self._examples.refute(with_perceptrons(self._task.circuit, perceptrons)):
                 return None
         except Undecided as error:
-            self._undecided, self._reason = True, f"{error.cause}\n  {error.hint}"
+            self._reason = error.moved(self._task.place)
             return None
         return perceptrons
 

@@ -11,7 +11,7 @@ from circuitnn.learn.history import Frame, side_by_side, spaced_by_change
 from circuitnn.learn.settings import Settings
 from circuitnn.learn.tasks import Task, learners_of
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import Place, counted, listing
+from circuitnn.model.errors import CircuitError, Place, TrainingFailed, counted, listing
 from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.prove.verdict import Status, Verdict
@@ -39,7 +39,7 @@ class TaskResult:
     plateaus: tuple[float, ...]
     examples: Examples
     # Why no weights could have succeeded, if that was shown, or why they were left undecided.
-    reason: str | None
+    reason: CircuitError | None
     replay: Callable[[], Sequence[Frame]]
 
     def __repr__(self) -> str:
@@ -71,15 +71,17 @@ class TaskResult:
 
     @property
     def message(self) -> str:
-        epochs = counted(self.epochs, "epoch")
         if self.succeeded:
-            return f"learned {self.name} in {epochs}"
-        if self.reason:
-            return self.reason
-        return (
+            return f"learned {self.name} in {counted(self.epochs, 'epoch')}"
+        return self.error().message
+
+    def error(self) -> CircuitError:
+        """For a task that did not succeed."""
+        cause = (
             f"could not learn {self.name} in {counted(self.attempts, 'attempt')} ({self.plateau_summary}): "
-            f"the best got {percent(self.accuracy)} of the rows right after {epochs}\n  {self._advice()}"
+            f"the best got {percent(self.accuracy)} of the rows right after {counted(self.epochs, 'epoch')}"
         )
+        return self.reason or TrainingFailed(cause, self.task.place, self._advice())
 
     def _advice(self) -> str:
         if self.settings.init == "zeros" and not self.task.is_one_gate:
@@ -149,12 +151,20 @@ class TrainingResult:
     @property
     def message(self) -> str:
         """What was learned, or the first reason for failure and a way out."""
-        if self._failure:
-            left = f"\n  Left untrained: {listing(self.untrained_gates)}." if self.untrained_gates else ""
-            return self._failure.message + left
+        if self.error:
+            return self.error.message
         if not self.succeeded:
             return f"the trained gates met their targets, but the circuit's check is {self.verdict}"
         return "; ".join(task.message for task in self.tasks)
+
+    @property
+    def error(self) -> CircuitError | None:
+        """What loading raises if a task did not succeed."""
+        if self._failure is None:
+            return None
+        error = self._failure.error()
+        left = [f"Left untrained: {listing(self.untrained_gates)}."] if self.untrained_gates else []
+        return type(error)(error.cause, error.place, error.hint, [*error.details, *left])
 
     @property
     def untrained_gates(self) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """The errors that users see, and the place in a file that they point to."""
 
 import importlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import PurePath
 from types import ModuleType
@@ -51,21 +52,28 @@ NOWHERE = Place()
 
 
 class CircuitError(Exception):
-    """Bad input or usage: what is wrong, where, and a way out."""
+    """Bad input or usage: what is wrong, where, and a way out. `details` are lines that show the fault."""
 
-    def __init__(self, cause: str, place: Place = NOWHERE, hint: str = "") -> None:
+    def __init__(
+        self, cause: str, place: Place = NOWHERE, hint: str = "", details: Sequence[str] = ()
+    ) -> None:
         super().__init__(cause, place, hint)
-        self.cause = cause
-        self.place = place
-        self.hint = hint
+        self.cause, self.place, self.hint, self.details = cause, place, hint, tuple(details)
 
     def __str__(self) -> str:
-        headline = f"{self.place}: {self.cause}" if str(self.place) else self.cause
-        return f"{headline}\n  {self.hint}" if self.hint else headline
+        return f"{self.place}: {self.message}" if str(self.place) else self.message
+
+    @property
+    def message(self) -> str:
+        """All but the place."""
+        return "\n  ".join([self.cause, *self.details, *filter(None, [self.hint])])
 
     def at(self, place: Place) -> CircuitError:
         """This error, placed by a caller if the code that raised it knew no file or line."""
-        return self if self.place != NOWHERE else type(self)(self.cause, place, self.hint)
+        return self if self.place != NOWHERE else self.moved(place)
+
+    def moved(self, place: Place) -> CircuitError:
+        return type(self)(self.cause, place, self.hint, self.details)
 
 
 class TrainingFailed(CircuitError):
@@ -93,6 +101,15 @@ class CircuitWarning(UserWarning):
 
     def __str__(self) -> str:
         return f"{self.cause}\n  {self.hint}"
+
+
+@contextmanager
+def errors_at(place: Place) -> Iterator[None]:
+    """Give this place to an error that has none. A loop over all gates is quicker with `at`."""
+    try:
+        yield
+    except CircuitError as error:
+        raise error.at(place) from None
 
 
 def as_circuit_error(error: Exception, place: Place = NOWHERE) -> CircuitError:

@@ -4,7 +4,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, Place, listing
+from circuitnn.model.errors import CircuitError, Place, errors_at, listing
 from circuitnn.model.ports import Match, Ports, match_ports
 
 
@@ -23,7 +23,7 @@ def pair(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports], match: Match, p
         raise CircuitError(cause, place, "Check against the table that 'circuitnn run --format csv' prints.")
     if ours == theirs:
         return Pairing(list(range(ours[0].width)), list(range(ours[1].width)))
-    try:
+    with errors_at(place):
         inputs, outputs = (
             _positions(our_ports, their_ports, match, role)
             for our_ports, their_ports, role in zip(ours, theirs, ("input", "output"), strict=True)
@@ -33,8 +33,6 @@ def pair(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports], match: Match, p
             raise CircuitError(
                 f"the check has no input named {names}", hint=_advice(ours[0], theirs[0], "input")
             )
-    except CircuitError as error:
-        raise error.at(place) from None
     return Pairing(inputs, outputs)
 
 

@@ -9,6 +9,7 @@ from random_circuits import exact_outputs, random_circuit
 import circuitnn
 from benchmarks.measure import abc
 from circuitnn.api.synthesizing import synthesis_report
+from circuitnn.synthesis.pipeline import rules_of
 
 
 def rows(width):
@@ -37,7 +38,7 @@ def weights_of(circuit):
     ids=["xor", "full adder", "majority", "parity", "multiplexer"],
 )
 def test_small_functions_from_their_tables(width, function, gates, minimal):
-    result = synthesis_report(table(width, function))
+    result = synthesis_report(table(width, function), rules_of("size", None, None))
     assert len(result.circuit.gates) == gates and minimal in (None, result.minimal)
     assert all(exact_outputs(result.circuit, row) == [*function(row)] for row in rows(width))
 
@@ -47,7 +48,9 @@ def test_no_minimality_claim_is_beaten_by_brute_force():
     """Of the 256 functions of three inputs, 3 are wires, 104 are one perceptron, and the rest take two."""
     sizes = []
     for bits in rows(8):
-        result = synthesis_report(table(3, lambda x, bits=bits: [bits[4 * x[0] + 2 * x[1] + x[2]]]))
+        result = synthesis_report(
+            table(3, lambda x, bits=bits: [bits[4 * x[0] + 2 * x[1] + x[2]]]), rules_of("size", None, None)
+        )
         assert result.minimal and [exact_outputs(result.circuit, row)[0] for row in rows(3)] == [*bits]
         sizes.append(len(result.circuit.gates))
     assert [sizes.count(size) for size in range(3)] == [3, 101, 152]
@@ -152,5 +155,5 @@ def test_the_command_writes_a_file_that_carries_its_check(cli, circuits, tmp_pat
 
 def test_a_source_that_fails_its_own_checks_is_not_called_right():
     wrong = {"inputs": ["a", "b"], "outputs": ["y"], "gates": {"y": "a & b"}, "spec": {"y": "a | b"}}
-    verdict = synthesis_report(wrong).verdict
+    verdict = synthesis_report(wrong, rules_of("size", None, None)).verdict
     assert verdict.message.startswith("equal to the source") and "fails its own checks" in verdict.notes[0]

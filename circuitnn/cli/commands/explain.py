@@ -102,7 +102,11 @@ def _print_separability(found: Explanation) -> None:
     for name, answer in found.separability.items():
         subject = one_line(f"{name}, which is {overall[name]}," if overall.get(name) else name)
         if isinstance(answer, Inseparable):
-            say(f"{subject} is not one perceptron: {describe_inseparable(answer, inputs, name)}\n")
+            say(
+                f"{subject} is not one perceptron: ",
+                "\n  ".join(describe_inseparable(answer, inputs, name)),
+                "\n",
+            )
         elif not any(answer.weights):
             say(one_line(f"{name} is the constant {int(answer.bias > 0)}."), "\n")
         else:

@@ -11,7 +11,7 @@ from circuitnn.cli.output import note, print_columns, print_json, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.formats.registry import format_of
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
-from circuitnn.synthesis.pipeline import Synthesis
+from circuitnn.synthesis.pipeline import Synthesis, rules_of
 
 _LABELS = ("gates", "depth", "max fan-in", "max weight", "total weight")
 
@@ -43,9 +43,7 @@ def command(
     format_of(output)
     source = reader.load_logic(file)
     with progress_bar() as progress:
-        result = synthesis_report(
-            source, goal, max_fanin, max_weight, tolerance=tolerance, timeout=timeout, progress=progress
-        )
+        result = synthesis_report(source, rules_of(goal, max_fanin, max_weight, tolerance), timeout, progress)
     save(result.circuit, output)
     for remark in result.verdict.notes:
         note(remark)

@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
@@ -79,12 +78,10 @@ def command(
         hint = "Give --junit a name of its own, such as report.xml."
         raise CircuitError("the report would overwrite a circuit or a table", Place(str(junit)), hint)
     settings = combinations(swept_values(reader.settings))
-    prepare = partial(
-        Checker.prepare, against, match, timeout, reader.reading, primitive, reader.top, reader.columns
-    )
-    checker = prepare(parameters=settings[0])
     # A gradebook's figures cost time, so they are worked out only where they are shown.
-    checker = replace(checker, marks=format == "csv" or (format == "json" and against is not None))
+    marks = format == "csv" or (format == "json" and against is not None)
+    checker = Checker(match, timeout, reader.reading, primitive, reader.top, reader.columns, marks=marks)
+    checker = checker.with_key(against, settings[0])
     paths, files = paths or [], list[Submission]()
     if changed:
         paths = list(filterfalse(Exclusions(exclude or ()).covers, affected_files(paths)))
@@ -96,7 +93,7 @@ def command(
     results = []
     if format == "csv":
         sys.stdout.write(HEADER)
-    for result in _results(partial(check_settings, files, checker, against, prepare, settings), scheduler):
+    for result in _results(partial(check_settings, files, checker, against, settings), scheduler):
         results.append(result)
         if format == "csv":
             sys.stdout.write(gradebook_row(result))

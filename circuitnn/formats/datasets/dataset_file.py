@@ -8,7 +8,7 @@ from circuitnn.formats.files import decode, read_bytes
 from circuitnn.formats.registry import FORMATS, Context
 from circuitnn.learn.data.arrays import dataset_of, transposed
 from circuitnn.learn.data.dataset import Dataset
-from circuitnn.model.errors import CircuitError, Place, listing
+from circuitnn.model.errors import CircuitError, Place, errors_at, listing
 
 SUFFIXES = (*(suffix for suffix, format in FORMATS.items() if format.holds == "table"), ".pla", ".npz")
 
@@ -21,7 +21,7 @@ def read_dataset(path: Path, expected: Collection[str] = ()) -> Dataset:
             "this is not a data set", Place(source), f"A data set is one of {' '.join(SUFFIXES)}"
         )
     data = read_bytes(path)
-    try:
+    with errors_at(Place(source)):
         if suffix == ".npz":
             return _read_arrays(data, source)
         if suffix == ".pla":
@@ -31,8 +31,6 @@ def read_dataset(path: Path, expected: Collection[str] = ()) -> Dataset:
 
             return parse_dataset(workbook_text(data, source, expected), source, expected)
         return parse_dataset(decode(data, source), source, expected)
-    except CircuitError as error:
-        raise error.at(Place(source)) from None
 
 
 def _read_arrays(data: bytes, source: str) -> Dataset:

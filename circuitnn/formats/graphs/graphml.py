@@ -18,7 +18,7 @@ import networkx
 from circuitnn.formats.graphs.digraph import POSITION, circuit_of_graph, exact_number, undirected_error
 from circuitnn.formats.registry import Context
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, Place
+from circuitnn.model.errors import CircuitError, Place, errors_at
 from circuitnn.model.numbers import format_number
 
 type _Data = dict[str, Any]
@@ -74,10 +74,8 @@ def _double(number: Fraction) -> float:
 
 
 def read(data: bytes, context: Context) -> Circuit:
-    try:
+    with errors_at(Place(context.source)):
         return _circuit(_parsed(data, context), context)
-    except CircuitError as error:
-        raise error.at(Place(context.source)) from None
 
 
 def _parsed(data: bytes, context: Context) -> networkx.MultiDiGraph[str]:

@@ -14,7 +14,7 @@ from circuitnn.logic.graph import MAJ, XOR
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import in_time
-from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean
+from circuitnn.model.errors import CircuitError, Place, counted, did_you_mean, errors_at
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.standard_gates import standard_gate
 from circuitnn.synthesis.covers import Cube, add_cover, add_xor
@@ -75,10 +75,8 @@ def _is_flip_flop(kind: str, inputs: list[str]) -> bool:
 
 
 def _perceptron(kind: str, fanin: int, place: Place) -> Perceptron:
-    try:
+    with errors_at(place):
         return standard_gate(_PERCEPTRONS[kind.upper()], fanin)
-    except CircuitError as error:
-        raise error.at(place) from None
 
 
 def _add_compound(

@@ -11,7 +11,7 @@ from circuitnn.formats.registry import Context
 from circuitnn.model import limits
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.errors import CircuitError, Place, counted
+from circuitnn.model.errors import CircuitError, Place, counted, errors_at
 from circuitnn.model.numbers import parse_number
 from circuitnn.model.perceptron import Perceptron
 
@@ -66,10 +66,8 @@ def _perceptron(numbers: list[str], fanin: int, place: Place) -> Perceptron:
         raise CircuitError(cause, place, "Each .threshold line is followed by a line: w1 ... wn T")
     if _INTEGERS.fullmatch(" ".join(numbers) + " "):
         return Perceptron.at_least(map(int, numbers[:-1]), int(numbers[-1]))
-    try:
+    with errors_at(place):
         *weights, threshold = map(parse_number, numbers)
-    except CircuitError as error:
-        raise error.at(place) from None
     exact = Perceptron.from_numbers(weights, threshold)
     scaled = Perceptron.at_least(exact.weights, exact.bias)
     return scaled._replace(scale=scaled.scale * exact.scale)

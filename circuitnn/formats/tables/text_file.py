@@ -21,7 +21,7 @@ from circuitnn.formats.tables.values import BadCell, Notation, column_bits
 from circuitnn.formats.tables.workbook import workbook_text, write_workbook
 from circuitnn.formats.tables.writing import BLOCK, STYLES, table_chunks
 from circuitnn.model import limits
-from circuitnn.model.errors import CircuitError, Place, counted, listing
+from circuitnn.model.errors import CircuitError, Place, counted, errors_at, listing
 from circuitnn.model.ports import Ports
 from circuitnn.model.table import DONT_CARE, Table
 
@@ -114,10 +114,8 @@ def _expected_names(context: Context) -> list[str]:
 
 def _open(stream: TextIO, context: Context, first_line: int) -> tuple[ColumnLayout, Iterator[Cells]]:
     sheet = open_sheet(stream, Place(context.source, first_line), _expected_names(context))
-    try:
+    with errors_at(sheet.place):
         layout = layout_of(sheet, context)
-    except CircuitError as error:
-        raise error.at(sheet.place) from None
     columns = layout.inputs + layout.outputs
     # A cell of two characters may stand for thousands of bits.
     size = _BLOCK_BITS * len(columns) // sum(len(column.bits) for column in columns)

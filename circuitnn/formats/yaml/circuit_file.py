@@ -32,7 +32,7 @@ from circuitnn.language.printing import NAME, unquote_name
 from circuitnn.language.targets import SLICE
 from circuitnn.model import limits
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, did_you_mean
+from circuitnn.model.errors import CircuitError, did_you_mean, errors_at
 from circuitnn.model.ports import Ports, bit_names
 from circuitnn.model.table import Table
 from circuitnn.model.training import Training
@@ -152,10 +152,8 @@ def _formula(what: str, fields: Fields, name: str, line: int, tree: Tree) -> For
         hint = "Define the gate under 'gates', and write its name here."
         raise fields.error(line, f"{what.format(name)} must be an expression, not a gate", hint)
     hint = "Write one expression. Join conditions with 'and', and bits with concat(a, b)."
-    try:
+    with errors_at(fields.place(line)):
         return Formula(name, line, fields.bindings.text(fields.text(tree, what.format(name), line, hint)))
-    except CircuitError as error:
-        raise error.at(fields.place(line)) from None
 
 
 def _ports(fields: Fields, tree: Tree, section: str) -> tuple[Ports, dict[str, int]]:

@@ -11,7 +11,7 @@ from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree
 from circuitnn.language.design import Definition, Repetition, TypedGate, WeightedGate
 from circuitnn.language.parser import parse_expression
 from circuitnn.model.activations import Activation
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, errors_at
 from circuitnn.model.expression import Node
 from circuitnn.model.numbers import parse_number
 from circuitnn.model.perceptron import Perceptron
@@ -93,7 +93,7 @@ def repetition(fields: Fields, name: str, line: int, tree: Tree, passes: int) ->
             # It may be an unusual name, such as `6GAT(3)`. If not, expanding it will say so.
             return Node("name", [])
 
-    try:
+    with errors_at(fields.place(line)):
         if not isinstance(tree, Pairs):
             return Repetition(least(fields.text(tree, "a gate", line)), line, passes)
         keys = _gate_keys(fields, name, line, tree)
@@ -104,8 +104,6 @@ def repetition(fields: Fields, name: str, line: int, tree: Tree, passes: int) ->
         return Repetition(
             Node("call", [least(fields.text(item, "an input")) for item in items], kind), line, passes
         )
-    except CircuitError as error:
-        raise error.at(fields.place(line)) from None
 
 
 def read_training(fields: Fields, tree: Tree) -> Training:

@@ -14,7 +14,7 @@ from circuitnn.language.expansion.templates import ExpressionTemplate
 from circuitnn.language.parser import parse_expression
 from circuitnn.model import limits
 from circuitnn.model.deadline import in_time
-from circuitnn.model.errors import CircuitError, LoopLine
+from circuitnn.model.errors import CircuitError, LoopLine, errors_at
 
 # A name, its line and its value. An assertion has no name.
 type Written = tuple[str, int, Tree]
@@ -142,11 +142,9 @@ class Section[Item](Sequence[Item]):
 
     def _loop(self, outer: Fields, written: Written, layout: SectionLayout) -> _Loop:
         header, line, tree = written
-        try:
+        with errors_at(outer.place(line)):
             variable, arguments = _header(outer, header.partition(" #")[0].strip())
             bounds = list(map(outer.bindings.constant, arguments))
-        except CircuitError as error:
-            raise error.at(outer.place(line)) from None
         if is_empty(tree):
             raise outer.error(line, "this loop has no body", "Indent the lines that it repeats under it.")
         fields = outer.within_loop(variable)
@@ -217,7 +215,7 @@ class Section[Item](Sequence[Item]):
             except CircuitError as error:
                 if numbers:
                     line = LoopLine.of(error.place.line or int(line), bindings.variables, numbers)
-                    raise type(error)(error.cause, fields.place(line), error.hint) from None
+                    raise error.moved(fields.place(line)) from None
                 raise error.at(fields.place(line)) from None
 
 

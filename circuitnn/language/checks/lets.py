@@ -7,7 +7,7 @@ from typing import NamedTuple
 from circuitnn.language.targets import Target, resolve_target
 from circuitnn.model.builder import describe_path
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, errors_at
 from circuitnn.model.expression import Expression, Node
 from circuitnn.model.ordering import dependency_order, reachable
 from circuitnn.model.ports import Ports, bus_of, split_index
@@ -140,10 +140,8 @@ def is_signal(node: Node) -> bool:
 
 
 def _let(text: str, expression: Expression) -> Let:
-    try:
+    with errors_at(expression.place):
         return Let(text, resolve_target(text, _NO_PORTS), expression)
-    except CircuitError as error:
-        raise error.at(expression.place) from None
 
 
 def _sliced_bits(node: Node) -> Iterator[str]:

@@ -7,7 +7,7 @@ from circuitnn.language.scope import Scope
 from circuitnn.language.targets import resolve_target
 from circuitnn.model.circuit import Probes
 from circuitnn.model.deadline import in_time
-from circuitnn.model.errors import CircuitError
+from circuitnn.model.errors import CircuitError, errors_at
 from circuitnn.model.ports import Ports, bus_of
 
 
@@ -18,7 +18,7 @@ def find_probes(design: Design, scope: Scope) -> Probes:
     # A whole bus that many assertions read is looked up once.
     seen: set[tuple[str, tuple[int, int] | None]] = set()
     for formula in in_time((*design.let, *design.assertions)):
-        try:
+        with errors_at(design.place(formula.line)):
             if formula.target:
                 _check_unused(design, scope, formula.target)
             for node in filter(is_signal, parse_expression(formula.text).root.walk()):
@@ -29,8 +29,6 @@ def find_probes(design: Design, scope: Scope) -> Probes:
                     bits, is_signed = scope.signals_read(*read)
                     sources |= bits
                     signed.update([name] * is_signed)
-        except CircuitError as error:
-            raise error.at(design.place(formula.line)) from None
     ports = {*design.inputs.names, *design.outputs.names} if sources else set()
     inner = {bit: signal for bit, signal in sources.items() if bit not in ports}
     return Probes(Ports(inner, signed=signed), tuple(inner.values()))

@@ -16,7 +16,7 @@ from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit, Untrained
 from circuitnn.model.deadline import stage
-from circuitnn.model.errors import CircuitError, TrainingFailed
+from circuitnn.model.errors import CircuitError
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
 from circuitnn.model.progress import Progress
@@ -32,8 +32,9 @@ def learn_gates(untrained: Untrained, data: Dataset, max_weight: int | None, pro
     names = {each.gate: Activation.SIGMOID for each in learners if each.target is None}
     _check_learners(circuit, names)
     if taught := [each for each in learners if each.target is not None]:
-        if not (result := train_circuit(Untrained(circuit, tuple(taught), training), progress)):
-            raise TrainingFailed(result.message, result.place)
+        result = train_circuit(Untrained(circuit, tuple(taught), training), progress)
+        if result.error:
+            raise result.error
         circuit = result.circuit
     rows = Rows(input_bits(data, circuit.inputs), target_bits(data, circuit.outputs))
     folds = held_out_folds(rows, np.random.default_rng(training.seed or 0))

@@ -8,6 +8,7 @@ import pytest
 import circuitnn
 from circuitnn import CircuitError
 from circuitnn.api.synthesizing import synthesis_report
+from circuitnn.synthesis.pipeline import rules_of
 
 MINMAX = """\
 inputs: {a: 3, b: 3}
@@ -72,7 +73,7 @@ def test_assertions_on_gates_survive_yaml_and_the_graph(file, tmp_path):
 
 def test_synthesis_keeps_the_assertions_on_ports(file, tmp_path):
     source = file(asserting("low <= high", "gap == a - b", "g1 == low + high") + "let: {g1: a + b}\n")
-    report = synthesis_report(source)
+    report = synthesis_report(source, rules_of("size", None, None))
     assert "left out: 1 assertion on gates" in report.verdict.notes[0]
     circuitnn.save(report.circuit, tmp_path / "small.yaml")
     assert str(circuitnn.verify(tmp_path / "small.yaml")) == "proved: the 2 assertions hold on all 64 inputs"
