@@ -10,7 +10,7 @@ import numpy as np
 from circuitnn.formats.files import atomic_file
 from circuitnn.learn.fitting.results import FitResult
 from circuitnn.learn.networks import steep
-from circuitnn.learn.results import TaskResult, TrainingResult
+from circuitnn.learn.results import TaskResult, TrainingResult, percent
 from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.activations import Reals
 from circuitnn.model.errors import CircuitError, Place, import_extra
@@ -84,7 +84,7 @@ def fit_figure(result: FitResult) -> Figure:
         shown = bars.barh(
             [trial.name for trial in trials], [100 * trial.merit for trial in trials], color=colours
         )
-        bars.bar_label(shown, fmt="%.1f", padding=-28)
+        bars.bar_label(shown, [percent(trial.merit) for trial in trials], padding=-36)
         bars.set(title=f"{visible(label, 24)}: {'held-out ' * bool(result.held_out_rows)}rows right (%)")
         bars.invert_yaxis()
         curves = [trial for trial in trials if trial.history]
@@ -102,12 +102,12 @@ def fit_figure(result: FitResult) -> Figure:
         accuracy.set(title="rows right with hard steps (%)")
         accuracy.legend(frameon=False)
         for axes in (loss, accuracy):
-            _label_epochs(axes)
+            _label_epochs(axes, "epoch or tree")
     return figure
 
 
-def _label_epochs(axes: Axes) -> None:
-    axes.set_xlabel("epoch")
+def _label_epochs(axes: Axes, label: str = "epoch") -> None:
+    axes.set_xlabel(label)
     axes.locator_params(axis="x", integer=True, nbins=5)
     axes.grid(alpha=0.3)
 

@@ -19,7 +19,7 @@ from circuitnn.model.ports import Bits, Ports
 from circuitnn.simulate.simulator import Simulator
 
 # A file, a pair (X, y), or X alone: an array, or a data frame that may hold the labels too.
-type Data = PathLike | Dataset | Any
+type Data = PathLike | Any
 
 _RUN_CYCLES = "Run its cycles with circuitnn run --vectors."
 

@@ -2,8 +2,9 @@
 
 import math
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,10 @@ _CUTS_IN_ALL = 2400
 _FEWEST_CUTS, _MOST_CUTS = 3, 32
 # Cuts are placed on at most so many evenly spaced rows.
 _SAMPLE_ROWS = 10_000
+# On fewer rows, cuts that were chosen by the label would flatter the held-out accuracy.
+_MANY_ROWS = 5000
+# Among more quantiles than this for each cut, the chosen ones crowd together and tell the same thing.
+_CHOICES_A_CUT = 3
 _MOST_CATEGORIES = 256
 # With more rows than this, a category that occurs once is taken for a name or an ID.
 _FEW_ROWS = 30
@@ -36,12 +41,15 @@ def choose_inputs(data: Dataset, outputs: Ports) -> Ports:
         return Ports(columns)
     numeric = sum(not is_text(column) for column in columns.values())
     cuts = min(max(_CUTS_IN_ALL // max(numeric, 1), _FEWEST_CUTS), _MOST_CUTS, 2 * math.isqrt(len(data)))
+    classes = None
+    if len(data) >= _MANY_ROWS and len(data.targets) == 1 and cuts < _MOST_CUTS:
+        _, classes = np.unique(data.columns[data.targets[0]], return_inverse=True)
     names = CircuitBuilder()
     names.reserve([*outputs.by_name, *outputs.names])
     features = {}
     for column in columns:
         check_deadline()
-        for feature in _features(data, column, cuts):
+        for feature in _features(data, column, cuts, classes):
             features[name := names.fresh_name(_name(feature))] = feature
             names.reserve([name])
     # A circuit needs an input, even where no column tells the rows apart.
@@ -49,7 +57,7 @@ def choose_inputs(data: Dataset, outputs: Ports) -> Ports:
     return Ports(features, features=features)
 
 
-def _features(data: Dataset, name: str, cuts: int) -> Iterator[Feature]:
+def _features(data: Dataset, name: str, cuts: int, classes: Column | None) -> Iterator[Feature]:
     column = data.columns[name]
     missing = is_missing(column)
     if missing.all():
@@ -57,7 +65,7 @@ def _features(data: Dataset, name: str, cuts: int) -> Iterator[Feature]:
     if is_text(column):
         yield from (Feature(name, "==", category) for category in _categories(data, name))
     else:
-        yield from (Feature(name, ">", cut) for cut in _cuts(column[~missing], cuts))
+        yield from (Feature(name, ">", cut) for cut in _cuts(column, cuts, classes))
     if missing.any():
         yield Feature(name, "is missing")
 
@@ -76,23 +84,53 @@ def _categories(data: Dataset, name: str) -> list[str]:
     return sorted(values[frequent[: len(values) - 1] if len(values) <= 2 else frequent].tolist())
 
 
-def _cuts(column: Column, most: int) -> list[float]:
-    """Quantiles, in which a value weighs the root of its count, so that no common one takes several cuts."""
-    finite = column[np.isfinite(column)]
-    sample = finite[:: max(1, len(finite) // _SAMPLE_ROWS)]
-    ends = [finite.min(), finite.max()] if len(finite) else []
-    values, counts = np.unique(np.append(sample, ends), return_counts=True)
-    gaps = np.arange(len(values) - 1)
-    if len(gaps) > most:
+def _cuts(column: Column, most: int, classes: Column | None) -> list[float]:
+    """Quantiles, in which a value weighs the root of its count, so that no common one takes several cuts.
+
+    Given each row's class, it takes those of many quantiles that tell the most about it.
+    """
+    rows = np.flatnonzero(np.isfinite(column))
+    if not len(rows):
+        return []
+    ends = rows[[column[rows].argmin(), column[rows].argmax()]]
+    rows = np.append(rows[:: max(1, len(rows) // _SAMPLE_ROWS)], ends)
+    values, ranks, counts = np.unique(column[rows], return_inverse=True, return_counts=True)
+    # Gap i lies between the values i and i + 1.
+    gaps, wanted = (
+        np.arange(len(values) - 1),
+        most if classes is None else min(_CHOICES_A_CUT * most, _MOST_CUTS),
+    )
+    if len(gaps) > wanted:
         shares = np.cumsum(np.sqrt(counts)) / np.sqrt(counts).sum()
-        gaps = np.unique(np.searchsorted(shares, (np.arange(most) + 0.5) / (most + 0.5)).clip(max=gaps[-1]))
+        gaps = np.unique(shares.searchsorted(np.arange(1, wanted + 1) / (wanted + 1)).clip(max=gaps[-1]))
+    if classes is not None and len(gaps) > most:
+        gaps = gaps[_most_telling(gaps.searchsorted(ranks), classes[rows], most)]
     return [_between(float(values[gap]), float(values[gap + 1])) for gap in gaps]
+
+
+def _most_telling(bins: Column, classes: Column, count: int) -> list[int]:
+    """So many bins to cut after, each chosen in turn to leave the least entropy in the classes."""
+    shape = int(bins.max()) + 1, int(classes.max()) + 1
+    counts = np.bincount(bins * shape[1] + classes, minlength=math.prod(shape)).reshape(shape)
+    before = np.vstack([np.zeros(shape[1]), counts.cumsum(axis=0)])
+    # `entropy[i, j]` is that of the bins from i up to j, times their rows.
+    between = (before[None] - before[:, None]).clip(min=1e-9)
+    entropy = -(between * np.log(between / between.sum(axis=2, keepdims=True))).sum(axis=2)
+    edges = [0, shape[0]]
+    for _ in range(count):
+        _, best = min(
+            (entropy[low, edge] + entropy[edge, high] - entropy[low, high], edge)
+            for low, high in pairwise(edges)
+            for edge in range(low + 1, high)
+        )
+        insort(edges, best)
+    return [edge - 1 for edge in edges[1:-1]]
 
 
 def _between(low: float, high: float) -> float:
     """A number with few digits in the middle half of the gap."""
     middle = low / 2 + high / 2
-    for digits in count(1):
+    for digits in range(1, 18):
         short = float(f"{middle:.{digits}g}")
         if abs(short - middle) <= high / 8 - low / 8 or short == middle:
             break

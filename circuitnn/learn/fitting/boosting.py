@@ -115,7 +115,7 @@ def _fit(problem: Problem) -> Fit:
         problem.progress(f", {unseen.accuracy:.1%} on held-out rows" if unseen else "", count / most)
         booster.add_tree()
         history.append(
-            Checkpoint(count, booster.seen.loss, booster.seen.accuracy, unseen and unseen.accuracy)
+            Checkpoint(count, booster.seen.loss, booster.seen.accuracy, unseen.accuracy if unseen else None)
         )
         if unseen and unseen.loss < least_loss:
             least_loss, rounds, votes = unseen.loss, count, [*booster.votes]

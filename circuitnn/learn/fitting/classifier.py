@@ -45,7 +45,7 @@ def learn_classifier(
     inputs, outputs = ports
     bits, wanted = input_bits(data, inputs), target_bits(data, outputs)
     joined = Netlist(inputs.width, inputs.names)
-    trials, drivers, held_out_rows = {}, {}, 0
+    trials, drivers, held_out_rows = {}, dict[int, int](), 0
     for port in target_ports(data, outputs):
         values, first, classes = np.unique(port_values(wanted, port), return_index=True, return_inverse=True)
         labels = outputs.labels.get(port.name)

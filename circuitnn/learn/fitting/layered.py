@@ -52,7 +52,7 @@ def _fit(hidden: Sequence[int], is_thorough: bool, problem: Problem) -> Fit:
 
 
 def _trainable(widths: Sequence[int]) -> Trainable:
-    limits.check_connection_count(math.sumprod(widths[:-1], widths[1:]))
+    limits.check_connection_count(sum(map(math.prod, pairwise(widths))))
     names = [tuple(f"{depth}.{at}" for at in range(width)) for depth, width in enumerate(widths)]
     gates: list[Gate] = []
     for sources, layer in pairwise(names):

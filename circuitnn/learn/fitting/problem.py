@@ -15,7 +15,7 @@ from circuitnn.model.progress import Progress
 from circuitnn.model.training import Training
 from circuitnn.neural.extraction import add_class, add_wins
 
-type Integers = NDArray[np.int64]
+type Integers = NDArray[np.integer]
 type Mask = NDArray[np.bool_]
 
 
@@ -23,7 +23,7 @@ class Rows(NamedTuple):
     """`bits` is (rows, inputs). `wanted` has each row's class, numbered from 0, or else its output bits."""
 
     bits: Bits
-    wanted: NDArray[np.integer]
+    wanted: Integers
 
     def only(self, chosen: NDArray[np.intp] | slice) -> Rows:
         return Rows(self.bits[chosen], self.wanted[chosen])

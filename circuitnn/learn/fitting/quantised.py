@@ -24,14 +24,14 @@ from circuitnn.model.progress import Progress
 from circuitnn.model.training import Training
 
 _MOST_WEIGHTS = 20_000_000
-# A gate's learning rate is this over the root of its fan-in.
-_RATE = 0.2
+# A gate's learning rate is this over the root of its fan-in. Very many inputs overfit less at the lower one.
+_RATE, _VERY_WIDE_RATE = 0.2, 0.1
 # Each step takes this share off every weight, which keeps sums near their thresholds, where gradients are.
-_WEIGHT_DECAY = 0.004
-# The shares of the run at which values begin to harden, are hard, and at which weights begin to be rounded.
-_HARDENING, _HARD, _ROUNDING = 0.2, 0.6, 0.5
-# A gate with at least so many inputs has each input left out of this share of the rows.
-_WIDE, _DROPOUT = 100, 0.1
+_WEIGHT_DECAY = 0.005
+# The shares of the run after which values are hard, and weights are rounded.
+_HARD, _ROUNDING = 0.3, 0.5
+# With at least so many inputs, each is left out of this share of the rows.
+_WIDE, _DROPOUT = 100, 0.2
 # The default run takes about this many steps, within the range of epochs.
 _STEPS = 2000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 12, 60
@@ -75,7 +75,7 @@ class QuantisedDescent:
         self._rows, self._max_weight, self._by_argmax = rows, max_weight, by_argmax
         self._place = task.place
         self._learned = [stage for stage in self._smooth.stages if not stage.is_fixed]
-        self._settings = _settings(training, len(rows.bits), self._smooth.parameter_count, is_thorough)
+        self._settings = _settings(training, rows, self._smooth.parameter_count, is_thorough)
         self._rng = np.random.default_rng(self._settings.seed)
         # Inputs are centred on their means. Without that, inputs that seldom change swamp the biases.
         self._means = rows.bits.mean(axis=0, dtype=np.float32)
@@ -129,7 +129,7 @@ class QuantisedDescent:
     def _step(self, coded: Reals, wanted: Integers, done: float) -> None:
         descent = self._descent
         parameters = self._rounded() if done > _ROUNDING else descent.parameters
-        hardness = min((done - _HARDENING) / (_HARD - _HARDENING), 1) if done > _HARDENING else None
+        hardness = min(done / _HARD, 1)
         logits, records = self._smooth.forward(parameters, coded, hardness)
         gradient = self._smooth.backward(parameters, records, self._slopes(logits, wanted) / len(wanted))
         pace = 0.5 + 0.5 * math.cos(math.pi * done * 0.98)
@@ -142,7 +142,7 @@ class QuantisedDescent:
         if self._by_argmax:
             return softmax_slopes(logits, wanted)
         signs = 2 * wanted.T.astype(np.float32) - 1
-        return -signs * error(logits * signs)
+        return np.asarray(-signs * error(logits * signs))
 
     def _checkpoint(self, epoch: int, measured: Rows, held_out: Rows | None) -> Checkpoint:
         rounded = self._rounded()
@@ -209,16 +209,17 @@ def softmax_slopes(scores: Reals, classes: Integers) -> Reals:
     return slopes
 
 
-def _settings(training: Training, rows: int, weights: int, is_thorough: bool) -> Settings:
-    batch_size = training.batch_size or min(max(rows // 50, 64), 512)
-    batches = math.ceil(rows / batch_size)
+def _settings(training: Training, rows: Rows, weights: int, is_thorough: bool) -> Settings:
+    count, width = rows.bits.shape
+    batch_size = training.batch_size or min(max(count // 50, 64), 512)
+    batches = math.ceil(count / batch_size)
     epochs = min(max(_STEPS // batches, _FEWEST_EPOCHS), _MOST_EPOCHS)
     epochs = max(epochs, (_FEWEST_THOROUGH_STEPS if is_thorough else _FEWEST_STEPS) // batches)
     restarts = min(_WEIGHTS_SIDE_BY_SIDE // weights, _MOST_RESTARTS) if is_thorough else 0
     return Settings(
         "adam",
         "cross-entropy",
-        training.learning_rate or _RATE,
+        training.learning_rate or (_VERY_WIDE_RATE if width > _VERY_WIDE else _RATE),
         batch_size,
         training.epochs or epochs,
         None,

@@ -33,7 +33,7 @@ class FitResult:
 
     @property
     def test_accuracy(self) -> float | None:
-        return self.test_score and self.test_score.accuracy
+        return self.test_score.accuracy if self.test_score else None
 
     @property
     def kept(self) -> Mapping[str, Trial]:

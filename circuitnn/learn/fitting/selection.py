@@ -149,7 +149,7 @@ def held_out_folds(rows: Rows, rng: np.random.Generator) -> list[Mask]:
 
 
 def _numbers(rows: Rows) -> Integers:
-    return rows.bits @ (1 << np.arange(rows.bits.shape[1]))
+    return np.asarray(rows.bits @ (1 << np.arange(rows.bits.shape[1])))
 
 
 def needs_refit(folds: Sequence[Mask]) -> bool:
