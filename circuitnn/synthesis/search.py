@@ -31,7 +31,7 @@ type Graph = tuple[Logic, list[int]]
 type Reshape = Callable[[Logic, Sequence[int]], Graph]
 
 # The nodes that may be mapped or resubstituted before no further try is begun.
-_EFFORT = 4000
+_EFFORT = 6000
 # The search ends after this many tries in a row that gain nothing.
 _PATIENCE = 2
 _PERTURBATIONS = 6
@@ -70,14 +70,16 @@ class Search:
         return self.written or self.mapped(self.graph)
 
     def run(self) -> Netlist:
-        starts = sorted(self._starts(), key=self.rules.cost)
+        # Two starts of the same cost are nearly always the same netlist.
+        by_cost = {self.rules.cost(start): start for start in reversed(self._starts())}
+        starts = [by_cost[cost] for cost in sorted(by_cost)]
         best = self.improved(starts[0])
         for start in starts[1:]:
-            if self.spent < self.effort and self._is_near(start, starts[0]):
+            if self._goes_on(best) and self._is_near(start, starts[0]):
                 best = min(best, self.improved(start), key=self.rules.cost)
         idle = 0
         for reshape in cycle(_DEPTH_RESHAPES if self.rules.goal == "depth" else _SIZE_RESHAPES):
-            if idle == _PATIENCE or self.spent > self.effort:
+            if idle == _PATIENCE or not self._goes_on(best):
                 break
             graph = best.lowered()
             if graph[0].operation_count > 30 * len(best.gates) + 200:
@@ -93,6 +95,11 @@ class Search:
             idle = 0 if self.rules.cost(found)[0] < self.rules.cost(best)[0] else idle + 1
             best = min(found, best, key=self.rules.cost)
         return best
+
+    def _goes_on(self, best: Netlist) -> bool:
+        """Whether effort is left, and something to gain: a gate that is no output, or a second level."""
+        is_least = self.rules.goal != "weight" and best.depth <= 1 and best.gates.keys() <= best.drives.keys()
+        return self.spent < self.effort and not is_least
 
     def _is_near(self, start: Netlist, best: Netlist) -> bool:
         """Whether a start may overtake the best one, once both are improved."""
@@ -152,11 +159,10 @@ class Search:
         yield graph, goal
 
     def mapped(self, graph: Graph, goal: Goal | None = None) -> Netlist:
-        self._work("mapping", graph[0].operation_count)
         rules = self.rules._replace(goal=goal or self.rules.goal)
-        return map_logic(
-            *(with_adders if rules.admit(_SUM_BIT) else ands_only)(*graph), rules, self.cut_budget
-        )
+        logic, outputs = (with_adders if rules.admit(_SUM_BIT) else ands_only)(*graph)
+        self._work("mapping", logic.operation_count)
+        return map_logic(logic, outputs, rules, self.cut_budget)
 
     def _shortened(self, netlist: Netlist) -> Netlist:
         """For the goal of depth, with its paths restructured for as long as that gains a level."""
@@ -171,7 +177,7 @@ class Search:
 
     def improved(self, netlist: Netlist) -> Netlist:
         rules = self.rules
-        netlist = netlist.rebuilt()
+        start, netlist = netlist, netlist.rebuilt()
         while rules.goal == "depth":
             depth = netlist.depth
             editor = self._editor(netlist)
@@ -192,7 +198,8 @@ class Search:
             if len(netlist.gates) == before:
                 break
         self.evaluations_left = editor.evaluations_left
-        return with_least_weights(netlist.rebuilt(), rules)
+        # Resubstitution may add levels and save nothing.
+        return with_least_weights(min(netlist.rebuilt(), start, key=rules.cost), rules)
 
     def _editor(self, netlist: Netlist) -> Resubstitution:
         self._work("resubstituting", len(netlist.gates))

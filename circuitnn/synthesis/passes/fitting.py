@@ -34,17 +34,26 @@ def fit_decision_list(
     while rest_on and rest_off:
         if len(guards) == min(rules.fanin, MOST_COLUMNS) + _SPARE_GUARDS:
             return None
-        options = []
-        for node, table in candidates:
+        options, varying = [], []
+        # The innermost loop of resubstitution, so `literal_of` is spelt out.
+        for candidate in candidates:
+            node, table = candidate
             ones, zeros = rest_on & table, rest_off & table
             if not zeros:
-                options.append((ones, literal_of(node), True))
+                if not ones:
+                    continue
+                options.append((ones, 2 * node, True))
             elif zeros == rest_off:
-                options.append((rest_on ^ ones, literal_of(node, 1), True))
+                if ones == rest_on:
+                    continue
+                options.append((rest_on ^ ones, 2 * node + 1, True))
             if not ones:
-                options.append((zeros, literal_of(node), False))
+                options.append((zeros, 2 * node, False))
             elif ones == rest_on:
-                options.append((rest_off ^ zeros, literal_of(node, 1), False))
+                options.append((rest_off ^ zeros, 2 * node + 1, False))
+            varying.append(candidate)
+        # A signal that is the same on all the rows left can settle none of them.
+        candidates = varying
         totals = rest_off.bit_count(), rest_on.bit_count()
         best, choice = 0.0, None
         for option in options:
