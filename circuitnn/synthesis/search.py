@@ -60,6 +60,9 @@ _SIZE_RESHAPES: list[Reshape] = [
 class Search:
     def __init__(self, problem: Problem, rules: Rules, progress: Progress, effort: int = _EFFORT) -> None:
         self.problem, self.rules, self.progress, self.effort = problem, rules, progress, effort
+        if rules.goal == "depth":
+            # Each try costs more, and the first few nearly always find the least depth.
+            self.effort //= 2
         self.rng = Random(0)
         self.spent, self.cut_budget = 0, CutBudget()
         self.evaluations_left = _WHOLE_WINDOW_EVALUATIONS
