@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import NamedTuple
 
 import circuitnn
@@ -18,7 +18,10 @@ USUAL = [
     *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "priority", "sin", "voter")),
 ]
 # No choice in the synthesiser was made by looking at these.
-HELD_OUT = ["mcnc/alu4.blif", "mcnc/des.blif", "mcnc/k2.blif", "mcnc/my_adder.blif", "epfl/dec.aig"]
+HELD_OUT = [
+    *(f"mcnc/{name}.blif" for name in ("bw", "des", "ex1010", "f51m", "k2", "misex1", "parity")),
+    *("iscas85/c1355.bench", "iscas89/b01_C.bench", "epfl/arbiter.aig"),
+]
 GROWING = ["epfl/sin.aig", "epfl/multiplier.aig", "epfl/mem_ctrl.aig"]
 _FANIN = 8
 _RECIPES = {"size": ("dc2; dc2; resub; dc2; &get -n; &dch", " -a"), "depth": ("&get -n; &synch2", "")}
@@ -34,26 +37,38 @@ class Mapped(NamedTuple):
 def run(corpus: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for goal, figure in ("size", "gates"), ("depth", "depth"):
-            header = ["circuit", figure, "ABC", "ratio", "s", "ABC s", "ABC's check"]
-            for title, files in ("the usual 14", USUAL), ("held out", HELD_OUT):
-                rows = _compared([corpus / file for file in files], goal, figure, scratch)
-                print_table(f"`--for {goal}`, {title}", header, rows)
+        for title, files in ("the usual 14", USUAL), ("held out", HELD_OUT):
+            theirs = {
+                corpus / file: {goal: _theirs(corpus / file, goal, scratch) for goal in _RECIPES}
+                for file in files
+            }
+            for goal, figure, other in ("size", "gates", "depth"), ("depth", "depth", "gates"):
+                header = ["circuit", figure, "ABC", "ratio", other, "ABC", "s", "ABC s", "ABC's check"]
+                print_table(
+                    f"`--for {goal}`, {title}", header, _compared(theirs, goal, figure, other, scratch)
+                )
         header = ["circuit", "AND nodes", "gates", "s", "ms a node"]
         print_table("Growth, `--for size`", header, _growth(corpus, scratch))
 
 
-def _compared(files: list[Path], goal: str, figure: str, scratch: Path) -> Iterator[list[object]]:
-    ratios, our_total, their_total = [], 0.0, 0.0
-    for file in files:
-        ours = _ours(file, goal, scratch)
-        theirs = {recipe: _theirs(file, recipe, scratch) for recipe in _RECIPES}
-        best = min(getattr(each, figure) for each in theirs.values())
-        ratios.append(getattr(ours, figure) / best)
-        our_total, their_total = our_total + ours.seconds, their_total + theirs[goal].seconds
-        check = _check(file, scratch)
-        yield [file.stem, getattr(ours, figure), best, ratios[-1], ours.seconds, theirs[goal].seconds, check]
-    yield ["geometric mean; total", "", "", geometric_mean(ratios), our_total, their_total, ""]
+def _compared(
+    theirs: dict[Path, dict[str, Mapped]], goal: str, figure: str, other: str, scratch: Path
+) -> Iterator[list[object]]:
+    """ABC's figure is the better of its two recipes. The other figure and the time are of the goal's own."""
+    ratios, our_total, their_total = {}, 0.0, 0.0
+    for file, recipes in theirs.items():
+        ours, peer = _ours(file, goal, scratch), recipes[goal]
+        best = min(getattr(each, figure) for each in recipes.values())
+        ratios[file.stem] = getattr(ours, figure) / best
+        our_total, their_total = our_total + ours.seconds, their_total + peer.seconds
+        figures = getattr(ours, figure), best, ratios[file.stem], getattr(ours, other), getattr(peer, other)
+        yield [file.stem, *figures, ours.seconds, peer.seconds, _check(file, scratch)]
+    yield ["total", *[""] * 5, our_total, their_total, ""]
+    summary = {"median": median(ratios.values()), "geometric mean": geometric_mean(ratios.values())}
+    # ABC keeps this adder's ripple, which would flatter the mean.
+    if ratios.pop("adder", None):
+        summary["without the adder"] = geometric_mean(ratios.values())
+    yield from ([label, "", "", value, *[""] * 5] for label, value in summary.items())
 
 
 def _growth(corpus: Path, scratch: Path) -> Iterator[list[object]]:

@@ -6,9 +6,10 @@ diagrams in `synthesis.two_level`.
 
 from abc import ABC, abstractmethod
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
-from circuitnn.logic.truth_tables import all_ones, cofactors, input_tables
+from circuitnn.logic.truth_tables import TooManyNodes, all_ones, cofactors, input_tables
 
 # An AND, as (variable, the value that it must have) pairs.
 type Product = tuple[tuple[int, int], ...]
@@ -79,11 +80,13 @@ class Isop(ABC):
 
 
 class _TableIsop(Isop):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, most_splits: float = inf) -> None:
         super().__init__(0, all_ones(width))
-        self._width = width
+        self._width, self._most_splits = width, most_splits
 
     def top_variable(self, least: int, most: int, depth: int) -> int:
+        if len(self.known) > self._most_splits:
+            raise TooManyNodes
         return self._width - 1 - depth
 
     def cofactors(self, function: int, variable: int) -> tuple[int, int]:
@@ -95,7 +98,10 @@ class _TableIsop(Isop):
 
 
 @lru_cache(maxsize=1 << 12)
-def sum_of_products(table: int, width: int) -> tuple[Product, ...]:
-    """The cubes of a truth table, the shortest first. Each lists its inputs in ascending order."""
-    cubes = [cube[::-1] for cube in _TableIsop(width).cover(table, table).products()]
+def sum_of_products(table: int, width: int, most_splits: float = inf) -> tuple[Product, ...]:
+    """The cubes of a truth table, the shortest first. Each lists its inputs in ascending order.
+
+    Raises TooManyNodes past `most_splits`. A cube takes about as many splits as it has literals of its own.
+    """
+    cubes = [cube[::-1] for cube in _TableIsop(width, most_splits).cover(table, table).products()]
     return tuple(sorted(cubes, key=lambda cube: (len(cube), cube)))

@@ -35,6 +35,8 @@ _EFFORT = 6000
 # The search ends after this many tries in a row that gain nothing.
 _PATIENCE = 2
 _PERTURBATIONS = 6
+# Paths are shortened at most this many times, and only while each time gains this share of the depth.
+_SHORTENINGS, _LEAST_GAIN = 6, 0.03
 # A graph of up to this many nodes is mapped in every shape, however badly the first turns out.
 _QUICKLY_MAPPED = 300
 # A restructured graph may have this many nodes for each gate of the source, and this many more.
@@ -70,7 +72,7 @@ class Search:
         self.written = problem.as_written()
 
     def first(self) -> Netlist:
-        return self.written or self.mapped(self.graph)
+        return self.written or self._mapped(self._mappable(self.graph), self.rules.goal)
 
     def run(self) -> Netlist:
         # Two starts of the same cost are nearly always the same netlist.
@@ -89,12 +91,11 @@ class Search:
                 break
             if self._is_bloated(graph := reshape(*graph)):
                 break
-            mapped = self._shortened(self.mapped(graph))
+            mapped = self._shortened(self._mapped(self._mappable(graph), self.rules.goal))
             if self._is_hopeless(graph, mapped, 2 * self.rules.cost(best)[0] + 4):
                 break
-            found = (
-                best if self.rules.goal == "depth" and mapped.depth > best.depth else self.improved(mapped)
-            )
+            is_deeper = self.rules.goal == "depth" and mapped.depth > best.depth
+            found = best if is_deeper else self.improved(mapped)
             idle = 0 if self.rules.cost(found)[0] < self.rules.cost(best)[0] else idle + 1
             best = min(found, best, key=self.rules.cost)
         return best
@@ -133,8 +134,8 @@ class Search:
         for graph in sorted(graphs, key=lambda graph: graph[0].operation_count):
             if graph[0].operation_count <= 3 * least + 100:
                 for shape, goal in self._shapes(graph):
-                    starts.append(self._shortened(self.mapped(shape, goal)))
-                    if self.spent > self.effort or self._is_hopeless(shape, starts[-1], most):
+                    starts.append(self._shortened(self._mapped(shape, goal)))
+                    if self._is_hopeless(shape, starts[-1], most):
                         break
         if written in starts and len(written.gates) <= 1.2 * min(len(start.gates) for start in starts):
             # Gates as written may hold wide functions that mapping cannot find again.
@@ -149,33 +150,37 @@ class Search:
         return starts
 
     def _shapes(self, graph: Graph) -> Iterator[tuple[Graph, Goal]]:
-        """Structures of a graph, the most promising first, and what to map each for."""
+        """Structures of a graph that are worth mapping, the most promising first, and what to map each for."""
         goal, small = self.rules.goal, shrunk(*graph)
-        if self._is_bloated(small):
-            small = graph
-        yield small, goal
-        if goal == "depth":
-            if halved := with_selects(*small):
-                yield halved, goal
-            yield small, "size"
-            yield balanced(*small, 6, 6), goal
-        yield graph, goal
+        small = graph if self._is_bloated(small) else small
+        # Shrinking may hide adders as well as reveal them, so sizes are compared once those are found.
+        first, second = sorted(map(self._mappable, (small, graph)), key=lambda each: each[0].operation_count)
+        halved = with_selects(*small) if goal == "depth" else None
+        yield first, goal
+        if halved:
+            yield self._mappable(halved), goal
+        if goal == "depth" and self.spent < self.effort:
+            # A small cover may still be the better start, since its paths are restructured afterwards.
+            yield first, "size"
+        if goal == "depth" and self.spent < self.effort:
+            yield self._mappable(balanced(*small, 6, 6)), goal
+        if self.spent < self.effort:
+            yield second, goal
 
-    def mapped(self, graph: Graph, goal: Goal | None = None) -> Netlist:
-        rules = self.rules._replace(goal=goal or self.rules.goal)
-        logic, outputs = (with_adders if rules.admit(_SUM_BIT) else ands_only)(*graph)
-        self._work("mapping", logic.operation_count)
-        return map_logic(logic, outputs, rules, self.cut_budget)
+    def _mappable(self, graph: Graph) -> Graph:
+        return (with_adders if self.rules.admit(_SUM_BIT) else ands_only)(*graph)
+
+    def _mapped(self, graph: Graph, goal: Goal) -> Netlist:
+        self._work("mapping", graph[0].operation_count)
+        return map_logic(*graph, self.rules._replace(goal=goal), self.cut_budget)
 
     def _shortened(self, netlist: Netlist) -> Netlist:
-        """For the goal of depth, with its paths restructured for as long as that gains a level."""
-        thorough = False
-        while self.rules.goal == "depth":
+        """For the goal of depth, with its paths restructured for as long as that pays."""
+        for attempt in range(_SHORTENINGS if self.rules.goal == "depth" else 0):
             self._work("shortening paths", len(netlist.gates) // 3)
-            depth, netlist = netlist.depth, with_shorter_paths(netlist, self.rules, thorough=thorough)
-            if thorough and netlist.depth >= depth:
+            depth, netlist = netlist.depth, with_shorter_paths(netlist, self.rules, thorough=attempt > 0)
+            if attempt and netlist.depth >= (1 - _LEAST_GAIN) * depth:
                 break
-            thorough = True
         return netlist
 
     def improved(self, netlist: Netlist) -> Netlist:

@@ -1,17 +1,19 @@
 """Rebuilds a gate from its truth table over earlier signals, as an OR of few chains."""
 
 from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from circuitnn.logic.inequality import Inequality
-from circuitnn.logic.isop import sum_of_products
+from circuitnn.logic.isop import Product, sum_of_products
 from circuitnn.logic.literals import literal_of, table_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.table_arrays import fired
 from circuitnn.logic.threshold import ENOUGH, INDISPENSABLE
-from circuitnn.logic.truth_tables import all_ones, input_tables
+from circuitnn.logic.truth_tables import TooManyNodes, all_ones, input_tables
 
-_MOST_CUBES = 300
+# A function with a larger cover than this keeps its structure.
+_MOST_CUBES, _MOST_SPLITS = 300, 2000
 
 # The literals of an AND.
 type Cube = frozenset[int]
@@ -27,10 +29,11 @@ class Cone(NamedTuple):
 
 
 class Reach(NamedTuple):
-    """The most leaves of a cone, and the most gates inside it."""
+    """The most leaves of a cone, the most gates inside it, and the most levels of the OR of its terms."""
 
     leaves: int
     gates: int
+    or_levels: int
 
 
 def cones(netlist: Netlist, gate: Inequality, level: int, reach: Reach) -> list[Cone]:
@@ -81,9 +84,20 @@ def _covers(netlist: Netlist, gate: Inequality, cone: Cone, most: int) -> Iterat
     for node in cone.inside:
         tables[node] = table(netlist.gates[node])
     for inverted in False, True:
-        if len(products := sum_of_products(table(gate) ^ ones * inverted, width)) <= most:
+        if (products := _products(table(gate) ^ ones * inverted, width)) is not None and len(
+            products
+        ) <= most:
             literals = ([literal_of(cone.leaves[at], 1 - value) for at, value in each] for each in products)
             yield [*map(frozenset, literals)], inverted
+
+
+@lru_cache(maxsize=1 << 10)
+def _products(table: int, width: int) -> Sequence[Product] | None:
+    """Failures are remembered too, since each pass meets the same outputs again."""
+    try:
+        return sum_of_products(table, width, _MOST_SPLITS)
+    except TooManyNodes:
+        return None
 
 
 def _terms(cubes: Sequence[Cube], late: Set[int], fanin: int, most: int) -> list[Term] | None:

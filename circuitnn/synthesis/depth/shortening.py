@@ -1,4 +1,4 @@
-"""The pass itself: each gate in turn is given every faster structure that can be found for it."""
+"""Gives each gate in turn the faster structures that can be found for it, and keeps those that count."""
 
 from collections.abc import Collection
 
@@ -11,9 +11,10 @@ from circuitnn.synthesis.depth.choices import NEVER_READY, Choices
 from circuitnn.synthesis.depth.factoring import Reach, cones, factored
 from circuitnn.synthesis.depth.linear_forms import LinearForm, as_sum
 from circuitnn.synthesis.depth.paths import Paths
+from circuitnn.synthesis.partial_functions import TABLE_INPUTS
 
 # How far below a gate its truth table is taken. Outputs are few, so they are allowed more.
-_REACH, _OUTPUT_REACH = Reach(10, 36), Reach(12, 400)
+_REACH, _OUTPUT_REACH = Reach(10, 36, 2), Reach(12, 400, 3)
 # The levels that a gate may rise, so that its inputs fit the fan-in.
 _MOST_RISE = 4
 
@@ -23,10 +24,13 @@ def with_shorter_paths(netlist: Netlist, rules: Rules, *, thorough: bool) -> Net
     shortener, literals = _Shortener(Choices(netlist.blank(), rules)), [FALSE, *netlist.inputs]
     timing = netlist.rewritten()
     hoped_gain = max(1, timing.depth // 3)
+    # With few inputs, an output can be rebuilt from its whole table.
+    is_small = netlist.input_count <= TABLE_INPUTS
+    output_reach = _OUTPUT_REACH._replace(leaves=TABLE_INPUTS) if is_small else _OUTPUT_REACH
     timing.postpone([*timing.gates])
     for node, gate in timing.gates.items():
         wanted = timing.levels[node] - hoped_gain if thorough else NEVER_READY
-        reach = _OUTPUT_REACH if node in timing.drives else _REACH
+        reach = output_reach if node in timing.drives else _REACH
         literals.append(shortener.add(gate.renamed(literals), wanted, reach))
     return shortener.choices.best(copied(literals, timing.outputs))
 
@@ -82,7 +86,7 @@ class _Shortener:
         fanin = self.paths.fanin
         for cone in cones(self.netlist, gate, level - 2, reach):
             latest = self.choices.levels[cone.leaves[-1]]
-            most = fanin ** min(level - latest - 1, 3 if reach == _OUTPUT_REACH else 2)
+            most = fanin ** min(level - latest - 1, reach.or_levels)
             if option := factored(self.netlist, gate, cone, fanin, most):
                 terms, inverted = option
                 chains = ([Step(role, (self._all_of(cube),)) for role, cube in term] for term in terms)
