@@ -17,6 +17,7 @@ USUAL = [
     *(f"iscas85/c{number}.bench" for number in (432, 499, 880, 2670, 6288, 7552)),
     *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "priority", "sin", "voter")),
 ]
+MORE = ["mcnc/alu4.blif", "mcnc/my_adder.blif", "epfl/dec.aig"]
 # No choice in the synthesiser was made by looking at these.
 HELD_OUT = [
     *(f"mcnc/{name}.blif" for name in ("bw", "des", "ex1010", "f51m", "k2", "misex1", "parity")),
@@ -37,7 +38,7 @@ class Mapped(NamedTuple):
 def run(corpus: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for title, files in ("the usual 14", USUAL), ("held out", HELD_OUT):
+        for title, files in ("the usual 14", USUAL), ("three more", MORE), ("held out", HELD_OUT):
             theirs = {
                 corpus / file: {goal: _theirs(corpus / file, goal, scratch) for goal in _RECIPES}
                 for file in files

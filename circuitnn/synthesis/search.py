@@ -150,7 +150,7 @@ class Search:
         return starts
 
     def _shapes(self, graph: Graph) -> Iterator[tuple[Graph, Goal]]:
-        """Structures of a graph that are worth mapping, the most promising first, and what to map each for."""
+        """The structures that effort is left for, the most promising first, and what to map each for."""
         goal, small = self.rules.goal, shrunk(*graph)
         small = graph if self._is_bloated(small) else small
         # Shrinking may hide adders as well as reveal them, so sizes are compared once those are found.
@@ -165,7 +165,7 @@ class Search:
         if goal == "depth" and self.spent < self.effort:
             yield self._mappable(balanced(*small, 6, 6)), goal
         if self.spent < self.effort:
-            yield second, goal
+            yield self._mappable(balanced(*graph, 4, 6)) if goal == "depth" else second, goal
 
     def _mappable(self, graph: Graph) -> Graph:
         return (with_adders if self.rules.admit(_SUM_BIT) else ands_only)(*graph)
