@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from circuitnn.cli.output import one_line, print_columns, say, styled
+from circuitnn.cli.output import one_line, print_table, say, styled
 from circuitnn.learn.data.scoring import Score
 from circuitnn.learn.fitting.results import FitResult
 from circuitnn.learn.results import percent
@@ -27,7 +27,7 @@ def print_fit(result: FitResult) -> None:
         for trial in trials
         if trial.is_kept or len(result.trials) <= _MOST_LABELS
     ]
-    print_columns([[styled(title, "dim") for title in titles], *lines], "  ")
+    print_table(titles, lines)
     say()
     inputs = result.circuit.inputs
     read = counted(inputs.width, "feature" if inputs.features else "input")

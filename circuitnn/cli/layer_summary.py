@@ -3,7 +3,7 @@
 from decimal import Decimal
 from math import inf
 
-from circuitnn.cli.output import one_line, print_columns, say, styled
+from circuitnn.cli.output import one_line, print_columns, print_table, say, styled
 from circuitnn.explainer.explanation import Explanation, LayerReport, NeuronReport
 from circuitnn.language.printing import quote_name
 from circuitnn.model.errors import listing
@@ -13,7 +13,7 @@ _HEADER = ("layer", "gates", "fan-in", "weights", "constant", "duplicate", "dead
 
 
 def print_layers(found: Explanation) -> None:
-    print_columns([[styled(cell, "bold") for cell in _HEADER], *map(_row, found.layers)], "  ")
+    print_table(_HEADER, map(_row, found.layers), "bold")
     for layer in found.layers:
         neurons = [each for each in found.neurons if each.layer == layer.layer]
         say(styled(f"\nlayer {layer.layer}", "bold"))

@@ -103,17 +103,21 @@ def _options(
 
 def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., None]:
     """The command as Typer is to run it: it spares the files that it reads, and ends with an exit status."""
-    from circuitnn.cli.options import Reader
-
-    parameters = dict(inspect.signature(command).parameters)
-    takes_reader = parameters.pop("reader", None) is not None
-    if takes_reader:
-        parameters |= inspect.signature(Reader).parameters
+    # A parameter whose type is a NamedTuple stands for the options in that. Those of the reader come last.
+    parameters, groups = [], {}
+    for each in sorted(
+        inspect.signature(command).parameters.values(), key=lambda each: each.name == "reader"
+    ):
+        if hasattr(each.annotation, "_fields"):
+            groups[each.name] = each.annotation
+        parameters += (
+            inspect.signature(groups[each.name]).parameters.values() if each.name in groups else [each]
+        )
 
     @wraps(command)
     def run(**values: Any) -> None:
-        if takes_reader:
-            values["reader"] = Reader(*map(values.pop, Reader._fields))
+        for key, group in groups.items():
+            values[key] = group(*map(values.pop, group._fields))
         # `train` names its outputs itself, since it alone may write to its own file.
         outputs = [] if name == "train" else [values[key] for key in _OUTPUT_PARAMETERS if values.get(key)]
         try:
@@ -127,8 +131,8 @@ def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., Non
         raise typer.Exit(status or 0)
 
     # Typer makes the options from these two.
-    run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
-    run.__annotations__ = {key: parameter.annotation for key, parameter in parameters.items()}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
 
 

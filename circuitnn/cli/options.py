@@ -26,21 +26,8 @@ OptionalOutput = Annotated[Path | None, typer.Option("-o", "--output", help="A f
 Format = Annotated[
     Literal["text", "json"], typer.Option("--format", case_sensitive=False, help="How to report.")
 ]
-Assignments = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Input values, such as a=1 b=0x2F.")
-]
 Label = Annotated[
     str | None, typer.Option("--label", metavar="COLUMN", help="The data's column with the right answers.")
-]
-Vectors = Annotated[
-    Path | None, typer.Option("--vectors", metavar="TABLE", help="Take its rows as inputs, or as cycles.")
-]
-Random = Annotated[
-    int | None, typer.Option("--random", metavar="N", min=0, help="Take N random inputs or cycles.")
-]
-Seed = Annotated[int, typer.Option(min=0, help="The seed of random inputs.")]
-Cycles = Annotated[
-    int | None, typer.Option(metavar="N", min=0, help="Hold the given inputs for N clock cycles.")
 ]
 Timeout = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="The time limit for checking a file.")

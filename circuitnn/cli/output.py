@@ -111,3 +111,7 @@ def print_columns(rows: Iterable[Sequence[str]], indent: str = "") -> None:
             for cell, length, width in zip(row, row_lengths, widths, strict=True)
         )
         print((indent + "  ".join(padded)).rstrip())
+
+
+def print_table(titles: Iterable[str], rows: Iterable[Sequence[str]], style: str = "dim") -> None:
+    print_columns([[styled(one_line(title), style) for title in titles], *rows], "  ")

@@ -1,10 +1,11 @@
-"""The input rows that `run` evaluates, in batches, so that memory stays bounded."""
+"""The input rows that `run` and `draw` evaluate, in batches, so that memory stays bounded."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+import typer
 from numpy.typing import NDArray
 
 from circuitnn.cli.options import port_value, real_number, split_assignments
@@ -21,6 +22,48 @@ _BATCH_ROWS = 1 << 16
 _MOST_LISTED_INPUTS = 40
 
 
+class Stimulus(NamedTuple):
+    """The options that give input rows or cycles. A command with such a parameter takes them all."""
+
+    assignments: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Input values, such as a=1 b=0x2F.")
+    ] = None
+    table: Annotated[
+        Path | None, typer.Option("--vectors", metavar="TABLE", help="Take its rows as inputs, or as cycles.")
+    ] = None
+    random: Annotated[
+        int | None, typer.Option("--random", metavar="N", min=0, help="Take N random inputs or cycles.")
+    ] = None
+    seed: Annotated[int, typer.Option(min=0, help="The seed of random inputs.")] = 0
+    cycles: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Hold the given inputs for N clock cycles.")
+    ] = None
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.assignments) or self.cycles is not None
+
+    @property
+    def is_one_row(self) -> bool:
+        return self.ways == 1 and bool(self.assignments) and self.cycles is None
+
+    @property
+    def ways(self) -> int:
+        """In how many ways rows are given. More than one is a mistake."""
+        return self.is_held + (self.table is not None) + (self.random is not None)
+
+    def rows(self, inputs: Ports, outputs: Ports, batch: int, smooth: bool = False) -> Iterator[NDArray[Any]]:
+        if self.table:
+            return _table_rows(inputs, outputs, self.table)
+        if self.random is not None:
+            return _random_rows(inputs, batch, self.random, self.seed)
+        row, count = (
+            _assigned_row(inputs, self.assignments or [], smooth),
+            1 if self.cycles is None else self.cycles,
+        )
+        return (np.repeat(row, min(batch, count - start), axis=0) for start in range(0, count, batch))
+
+
 def batch_rows(*columns: Ports) -> int:
     """A power of two, so that it fills whole words."""
     rows = min(_BATCH_ROWS, _BATCH_CELLS // (1 + sum(ports.width for ports in columns)))
@@ -35,7 +78,7 @@ def all_rows(inputs: Ports, batch: int) -> Iterator[Bits]:
     return (inputs.counting_rows(start, min(start + batch, count)) for start in range(0, count, batch))
 
 
-def random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bits]:
+def _random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bits]:
     rng = np.random.default_rng(seed)
     for start in range(0, count, batch):
         rows = min(batch, count - start)
@@ -43,11 +86,7 @@ def random_rows(inputs: Ports, batch: int, count: int, seed: int) -> Iterator[Bi
         yield np.unpackbits(packed, count=rows * inputs.width).reshape(rows, inputs.width)
 
 
-def held_rows(row: NDArray[Any], batch: int, count: int) -> Iterator[NDArray[Any]]:
-    return (np.repeat(row, min(batch, count - start), axis=0) for start in range(0, count, batch))
-
-
-def table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
+def _table_rows(inputs: Ports, outputs: Ports, path: Path) -> Iterator[Bits]:
     from circuitnn.formats.tables.text_file import read_chunks
 
     if (raw := _raw_rows(inputs, outputs, path)) is not None:
@@ -106,7 +145,7 @@ def _raw_row(inputs: Ports, texts: Mapping[str, str]) -> Bits:
     return input_bits(Dataset({name: column_of([text]) for name, text in texts.items()}), inputs)
 
 
-def assigned_row(inputs: Ports, assignments: Sequence[str], smooth: bool) -> Bits | Reals:
+def _assigned_row(inputs: Ports, assignments: Sequence[str], smooth: bool) -> Bits | Reals:
     """In the smooth view, a single bit may take any real value."""
     texts = split_assignments(assignments)
     if _is_raw(texts, inputs):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from circuitnn.api.verifying_files import FileResult
-from circuitnn.cli.output import one_line, print_columns, say, styled
+from circuitnn.cli.output import one_line, print_table, say, styled
 from circuitnn.cli.traces import print_steps, steps_json
 from circuitnn.model.errors import counted
 from circuitnn.model.numbers import format_value
@@ -34,7 +34,7 @@ def print_verdict(result: FileResult, verdict: Verdict, replay_options: Sequence
     if verdict.cycles:
         say()
         header, *rows = cycle_table(verdict)
-        print_columns([[styled(one_line(title), "dim") for title in header], *rows], "  ")
+        print_table(header, rows)
         _print_wrong_outputs(verdict)
     if verdict.counterexample is None:
         return
@@ -61,9 +61,7 @@ def _print_wrong_outputs(verdict: Verdict) -> None:
         for name, value in verdict.expected.items()
     ]
     say()
-    print_columns(
-        [[styled(title, "dim") for title in ("output", "expected", "actual")], *wrong[:_MOST_OUTPUTS]], "  "
-    )
+    print_table(("output", "expected", "actual"), wrong[:_MOST_OUTPUTS])
     if verdict.steps:
         last = f"last {_MOST_STEPS} of the " if len(verdict.steps) > _MOST_STEPS else ""
         say("\n  ", styled(f"Sums of the {last}{counted(len(verdict.steps), 'gate')} behind this:", "dim"))

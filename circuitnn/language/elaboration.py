@@ -138,8 +138,7 @@ class Elaborator:
         return Entry(definition, Target(name, bits, signed), root)
 
     def _names_instance(self, entry: Entry) -> bool:
-        is_copy = entry.root.op == "call" and entry.root.text in self._uses and not entry.root.port
-        return is_copy and not SLICE.fullmatch(entry.definition.target)
+        return entry.root.is_copy(self._uses) and not SLICE.fullmatch(entry.definition.target)
 
     def _declare_instance(self, target: Target, kind: str) -> Target:
         """Gives the bits of the name itself, which stands for the output if there is only one."""

@@ -58,7 +58,7 @@ def own_size(
             plain.append(entry)
             continue
         others.append(entry)
-        if root.text in uses and root.op == "call" and not root.port:
+        if root.is_copy(uses):
             widths.update((f"{name}.{port.name}", port.width) for port in uses[root.text])
         if bits and len(bits) > widths.get(name, 1):
             widths[name] = len(bits)

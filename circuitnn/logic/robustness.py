@@ -13,20 +13,20 @@ from circuitnn.model.adders import set_bits
 from circuitnn.model.perceptron import Perceptron
 
 
-class Robustness(NamedTuple):
+class Margins(NamedTuple):
     # No sum comes nearer than this to its threshold.
     margin: Fraction
     # Any smaller relative error, in all weights and biases at once, changes nothing.
     tolerance: Fraction
 
 
-def gate_robustness(perceptron: Perceptron) -> Robustness:
+def gate_robustness(perceptron: Perceptron) -> Margins:
     """The least |P - N| and |P - N| / (P + N), where P and N are the positive and negative parts of a sum."""
     weights, bias, scale = perceptron
     total, step = sum(map(abs, weights)), gcd(*weights) or 1
     if total > LARGEST_LISTED_TOTAL * step and len(weights) > LISTED_FANIN:
         nearest = min(bias % step, -bias % step)
-        return Robustness(Fraction(nearest, scale), Fraction(nearest, total + abs(bias)))
+        return Margins(Fraction(nearest, scale), Fraction(nearest, total + abs(bias)))
     parts = sorted(
         (max(sign * bias, 0) + step * part, sign)
         for sign in (1, -1)
@@ -35,7 +35,7 @@ def gate_robustness(perceptron: Perceptron) -> Robustness:
     margin = min(_gaps(parts), key=lambda gap: gap[1] - gap[0])
     # A sum whose terms all have one sign keeps that sign under any error below 100%.
     ratios = (Fraction(b - a, a + b) for a, b in _gaps([part for part in parts if part[0]]))
-    return Robustness(Fraction(margin[1] - margin[0], scale), min(ratios, default=Fraction(1)))
+    return Margins(Fraction(margin[1] - margin[0], scale), min(ratios, default=Fraction(1)))
 
 
 def _sums(weights: list[int]) -> list[int]:

@@ -1,6 +1,6 @@
 """Parsed expressions, and the one way to walk them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
@@ -45,6 +45,10 @@ class Node:
 
     def with_operands(self, operands: list[Node]) -> Node:
         return Node(self.op, operands, *_NODE_FIELDS(self)[1:])
+
+    def is_copy(self, uses: Container[str]) -> bool:
+        """Whether it calls one of these sub-circuits, and picks no one output."""
+        return self.op == "call" and self.text in uses and not self.port
 
     def walk(self) -> Iterator[Node]:
         """Every node, operands before what uses them, left to right."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -215,10 +215,15 @@ def describe_values(values: Mapping[str, int], most: int = 12) -> str:
     return " ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
 
 
+def as_integer(given: Any) -> int:
+    """Raises TypeError for anything but a whole number or a boolean."""
+    return int(given) if isinstance(given, np.bool_) else operator.index(given)
+
+
 def _port_value(port: Port, given: int) -> int:
     low, high = port.bounds
     try:
-        value = int(given) if isinstance(given, np.bool_) else operator.index(given)
+        value = as_integer(given)
     except TypeError:
         value = low - 1
     if not low <= value <= high:

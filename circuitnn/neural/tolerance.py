@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from circuitnn.logic.robustness import Robustness, gate_robustness
+from circuitnn.logic.robustness import Margins, gate_robustness
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import Layer, Network, Reading
 from circuitnn.model.perceptron import Perceptron
@@ -19,12 +19,12 @@ _HALVINGS = 22
 _LEAST_EXPONENT = -32.0
 
 
-def network_robustness(network: Network, reading: Reading) -> Robustness | None:
+def network_robustness(network: Network, reading: Reading) -> Margins | None:
     """For a resolved reading. None if the neurons are not all perceptrons and the inputs are too many."""
     return _neuron_by_neuron(network, reading) or _on_every_input(network, reading)
 
 
-def _neuron_by_neuron(network: Network, reading: Reading) -> Robustness | None:
+def _neuron_by_neuron(network: Network, reading: Reading) -> Margins | None:
     *hidden, last = network.layers
     steps = (Activation.STEP, Activation.SIGN, Activation.BIPOLAR)
     if _boundary(last, reading) != 0 or any(layer.activation not in steps for layer in hidden):
@@ -41,7 +41,7 @@ def _neuron_by_neuron(network: Network, reading: Reading) -> Robustness | None:
         if is_hidden_sign and not found[-1].margin:
             # Sign(0) is a third value, which the next layer's figures would not allow for.
             return None
-    return Robustness(*map(min, zip(*found, strict=True))) if found else None
+    return Margins(*map(min, zip(*found, strict=True))) if found else None
 
 
 def _neurons(layer: Layer) -> Iterator[tuple[tuple[float, ...], float]]:
@@ -49,7 +49,7 @@ def _neurons(layer: Layer) -> Iterator[tuple[tuple[float, ...], float]]:
     return zip((tuple(weights[start:stop]) for start, stop in rows), layer.bias.tolist(), strict=True)
 
 
-def _at_levels(weights: list[Fraction], bias: Fraction, low: Fraction, high: Fraction) -> Robustness:
+def _at_levels(weights: list[Fraction], bias: Fraction, low: Fraction, high: Fraction) -> Margins:
     """A neuron whose inputs are `low` or `high`."""
     on_bits = Perceptron.from_numbers([w * (high - low) for w in weights], bias + low * sum(weights))
     found = gate_robustness(on_bits)
@@ -64,7 +64,7 @@ def _boundary(last: Layer, reading: Reading) -> float | None:
     return decision_boundary(last, reading)
 
 
-def _on_every_input(network: Network, reading: Reading) -> Robustness | None:
+def _on_every_input(network: Network, reading: Reading) -> Margins | None:
     """Interval arithmetic bounds the outputs under a given error, and bisection finds the largest."""
     *hidden, last = network.layers
     work = sum(network.sizes) + network.weight_count // 30
@@ -92,11 +92,11 @@ def _on_every_input(network: Network, reading: Reading) -> Robustness | None:
         if not np.isfinite(nearest):
             return None
         if not margin(2**safe) > 0:
-            return Robustness(Fraction(nearest), Fraction(0))
+            return Margins(Fraction(nearest), Fraction(0))
         for _ in range(_HALVINGS):
             middle = (safe + unsafe) / 2
             safe, unsafe = (middle, unsafe) if margin(2**middle) > 0 else (safe, middle)
-    return Robustness(Fraction(nearest), Fraction(2**safe))
+    return Margins(Fraction(nearest), Fraction(2**safe))
 
 
 def _sum_bounds(layer: Layer, low: Reals, high: Reals, error: float) -> tuple[Reals, Reals]:

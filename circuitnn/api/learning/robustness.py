@@ -13,7 +13,7 @@ from circuitnn.model.network import Network, Reading
 from circuitnn.model.progress import Progress, silent
 from circuitnn.prove.robustness.checking import RowChecker
 from circuitnn.prove.robustness.report import Robustness
-from circuitnn.prove.robustness.simulation import SimulatedCircuit, SimulatedFunction, Subject
+from circuitnn.prove.robustness.simulation import SimulatedCircuit, SimulatedFunction, SimulatedModel
 from circuitnn.prove.verification import check_timeout
 
 ROW_TIMEOUT = 30.0
@@ -58,7 +58,7 @@ def robust_encoded(
 
 def _subject(
     model: Circuit | Network, reading: Reading, progress: Progress
-) -> tuple[Subject, tuple[str, ...]]:
+) -> tuple[SimulatedModel, tuple[str, ...]]:
     """And what the results rest on."""
     try:
         circuit = circuit_of(model, reading, progress)

@@ -1,8 +1,6 @@
 """`circuitnn draw`"""
 
-from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -10,8 +8,9 @@ import typer
 
 from circuitnn.api.drawing import draw, picture_format
 from circuitnn.api.learning.training import train
-from circuitnn.cli import options, vectors
+from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, complain, note, print_json, say
+from circuitnn.cli.vectors import Stimulus, batch_rows
 from circuitnn.learn.results import TrainingResult
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, TrainingFailed
@@ -34,15 +33,11 @@ def command(
     reader: options.Reader,
     file: options.File,
     output: options.Output,
-    assignments: options.Assignments = None,
+    stimulus: Stimulus,
     cone: Cone = None,
     depth: Depth = None,
     network: AsNetwork = False,
     states: States = False,
-    table: options.Vectors = None,
-    random: options.Random = None,
-    seed: options.Seed = 0,
-    cycles: options.Cycles = None,
     format: options.Format = "text",
 ) -> int | None:
     """Draw a circuit or a network as .svg, .png or .dot, or as an interactive .html page.
@@ -57,9 +52,9 @@ def command(
         # A picture of the failure helps to mend it.
         source = train(file)
     thing = source.circuit if isinstance(source, TrainingResult) else source
-    run = _run(thing.inputs, thing.outputs, assignments or (), table, random, seed, cycles)
+    run = _run(stimulus, thing.inputs, thing.outputs)
     sources = thing.core.inputs if isinstance(thing, Circuit | Network) and thing.initial else thing.inputs
-    values = options.input_values(assignments or (), sources) if run is None else None
+    values = options.input_values(stimulus.assignments or (), sources) if run is None else None
     picture = draw(
         source,
         output,
@@ -87,28 +82,13 @@ def command(
     return None
 
 
-def _run(
-    inputs: Ports,
-    outputs: Ports,
-    assignments: Sequence[str],
-    table: Path | None,
-    random: int | None,
-    seed: int,
-    cycles: int | None,
-) -> Bits | None:
+def _run(stimulus: Stimulus, inputs: Ports, outputs: Ports) -> Bits | None:
     """The first cycles of the run that `run` would make, if one is asked for."""
-    choices = [table is not None, random is not None, cycles is not None]
-    if not any(choices):
+    if not stimulus.ways or stimulus.is_one_row:
         return None
-    if sum(choices) > 1 or (assignments and cycles is None):
+    if stimulus.ways > 1:
         hint = "Use one of --vectors, --random, and --cycles with name=value."
         raise CircuitError("inputs are given in two ways", hint=hint)
     # One more than fits shows that the picture is not whole.
-    batch = max(vectors.batch_rows(inputs), MOST_CYCLES + 1)
-    if table:
-        batches = vectors.table_rows(inputs, outputs, table)
-    elif random is not None:
-        batches = vectors.random_rows(inputs, batch, random, seed)
-    else:
-        batches = vectors.held_rows(vectors.assigned_row(inputs, assignments, False), batch, cycles or 0)
+    batches = stimulus.rows(inputs, outputs, max(batch_rows(inputs), MOST_CYCLES + 1))
     return next(batches, np.empty((0, inputs.width), np.uint8))

@@ -11,7 +11,7 @@ from circuitnn.api.learning.robustness import ROW_TIMEOUT, robust_encoded
 from circuitnn.api.learning.scoring import encode
 from circuitnn.api.reading import circuit_of
 from circuitnn.cli import options
-from circuitnn.cli.output import EXIT_STATUS, note, print_columns, print_json, say, styled
+from circuitnn.cli.output import EXIT_STATUS, note, print_json, print_table, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.model.errors import counted, listing
 from circuitnn.model.network import Network
@@ -60,7 +60,7 @@ def _print_rows(result: Robustness, outputs: Ports) -> None:
     total = f"{result.neighbours:,}" if result.neighbours < 10**15 else "all"
     titles = "row", "status", "output", "becomes", "by flipping", f"changed, of {total}"
     lines = [[f"{at:,}", *_cells(row, outputs)] for at, row in rows[:_MOST_SHOWN_ROWS]]
-    print_columns([[styled(title, "dim") for title in titles], *lines], "  ")
+    print_table(titles, lines)
     if hidden := len(rows) - len(lines):
         say(f"  and {counted(hidden, 'more row')}; --format json has them all")
     say()

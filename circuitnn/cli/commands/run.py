@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from circuitnn.api.reading import circuit_of
 from circuitnn.api.verifying import verify
 from circuitnn.api.verifying_files import FileResult
-from circuitnn.cli import options, vectors
+from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, note, say, styled
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.rows import Batch, RowPrinter
 from circuitnn.cli.traces import Tracer
+from circuitnn.cli.vectors import Stimulus, all_rows, batch_rows
 from circuitnn.cli.verdicts import print_verdict, result_json
 from circuitnn.compiler.layering import describe_shape, layer_sizes
 from circuitnn.model import evaluator
@@ -42,11 +43,7 @@ _SMOOTH_CELLS = 1 << 23
 def command(
     reader: options.Reader,
     file: options.File,
-    assignments: options.Assignments = None,
-    table: options.Vectors = None,
-    random: options.Random = None,
-    seed: options.Seed = 0,
-    cycles: options.Cycles = None,
+    stimulus: Stimulus,
     vcd: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the rows as waveforms.")
     ] = None,
@@ -71,9 +68,7 @@ def command(
     timeout: options.Timeout = DEFAULT_TIMEOUT,
 ) -> int:
     """Print a circuit's truth table, verdict and network, or evaluate the inputs that you give."""
-    is_held = bool(assignments) or cycles is not None
-    choices = [is_held, table is not None, random is not None, every_row]
-    if sum(choices) > 1:
+    if stimulus.ways + every_row > 1:
         raise CircuitError(
             "inputs are given in two ways",
             hint="Use one of name=value, --vectors, --random, --all. --cycles goes only with name=value.",
@@ -81,7 +76,7 @@ def command(
     trace = trace or bool(opened)
     if trace and format == "csv":
         raise CircuitError("CSV has no room for a trace", hint="Use --trace with --format text or json.")
-    is_overview = not any(choices[:3])
+    is_overview = not stimulus.ways
     check_timeout(timeout)
     with time_limit(timeout if is_overview else inf, "reading the circuit and its checks"):
         loaded = reader.load(file)
@@ -102,26 +97,21 @@ def command(
     shown = [thing.inputs, results, clocked.state if clocked and (trace or vcd) else Ports(())]
 
     is_sample = is_overview and not every_row and bool(clocked or thing.inputs.width > _MOST_TABLE_INPUTS)
-    is_one_row = is_held and cycles is None
-    batch = vectors.batch_rows(*shown)
-    inputs: Iterable[NDArray[Any]]
-    if is_held:
-        row = vectors.assigned_row(thing.inputs, assignments or [], smooth)
-        inputs = vectors.held_rows(row, batch, 1 if cycles is None else cycles)
-    elif table:
-        inputs = vectors.table_rows(thing.inputs, results, table)
-    elif is_overview and not is_sample:
-        inputs = vectors.all_rows(thing.inputs, batch)
-    else:
-        inputs = vectors.random_rows(thing.inputs, batch, _SAMPLE_ROWS if random is None else random, seed)
+    batch = batch_rows(*shown)
     if is_sample:
+        stimulus = stimulus._replace(random=_SAMPLE_ROWS)
         label = _sample_label(thing.inputs, bool(clocked))
         say(styled(label, "dim")) if format == "text" else note(label)
+    inputs = (
+        stimulus.rows(thing.inputs, results, batch, smooth)
+        if stimulus.ways
+        else all_rows(thing.inputs, batch)
+    )
 
     if clocked:
         batches = (Batch(*each) for each in run_batches(clocked, inputs, with_state=bool(trace or vcd)))
     else:
-        evaluate = _evaluator(thing, reading, smooth, is_held)
+        evaluate = _evaluator(thing, reading, smooth, stimulus.is_held)
         batches = (Batch(each, evaluate(each)) for each in inputs)
     tracer = _tracer(thing, reading, smooth, opened or []) if trace else None
     result = _checked(file, thing, timeout) if is_overview and format != "csv" else None
@@ -131,7 +121,7 @@ def command(
             rows.print_csv()
         elif format == "json":
             rows.print_json(tracer, _summary(thing, result, is_sample) if is_overview else {})
-        elif is_one_row:
+        elif stimulus.is_one_row:
             rows.print_values(tracer)
         else:
             rows.print_table(tracer, numbered=bool(clocked))

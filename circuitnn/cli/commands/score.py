@@ -9,7 +9,7 @@ from circuitnn.api.learning.scoring import encode, score_encoded
 from circuitnn.api.reading import circuit_of
 from circuitnn.cli import options
 from circuitnn.cli.fits import print_accuracy
-from circuitnn.cli.output import EXIT_STATUS, note, print_columns, print_json, say, styled
+from circuitnn.cli.output import EXIT_STATUS, note, print_json, print_table, say, styled
 from circuitnn.learn.data.scoring import Score
 from circuitnn.model.errors import CircuitError, counted
 from circuitnn.model.network import Network
@@ -52,7 +52,9 @@ def command(
 def _print_confusion(score: Score) -> None:
     if score.confusion is None or len(score.labels) > _MOST_SHOWN_CLASSES:
         return
-    header = [styled(title, "dim") for title in ("label \\ predicted", *score.labels)]
-    rows = zip(score.labels, score.confusion, strict=True)
-    print_columns([header, *([label, *(f"{count:,}" for count in row)] for label, row in rows)], "  ")
+    rows = (
+        [label, *(f"{count:,}" for count in row)]
+        for label, row in zip(score.labels, score.confusion, strict=True)
+    )
+    print_table(("label \\ predicted", *score.labels), rows)
     say()

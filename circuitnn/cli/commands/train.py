@@ -10,7 +10,16 @@ from circuitnn.api.learning.training import train
 from circuitnn.api.verifying_files import FileResult
 from circuitnn.cli import options
 from circuitnn.cli.fits import fit_json, print_fit
-from circuitnn.cli.output import EXIT_STATUS, note, one_line, print_columns, print_json, say, styled
+from circuitnn.cli.output import (
+    EXIT_STATUS,
+    note,
+    one_line,
+    print_columns,
+    print_json,
+    print_table,
+    say,
+    styled,
+)
 from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.settings import single_values
 from circuitnn.cli.verdicts import print_verdict, result_json
@@ -140,7 +149,7 @@ def _print_report(result: TrainingResult, file: str) -> None:
         ]
         for each in tasks
     ]
-    print_columns([[styled(title, "dim") for title in titles], *figures], "  ")
+    print_table(titles, figures)
     say()
     gates = [[gate.name, f"= {_inequality(gate)}"] for gate in _learned_gates(result)]
     gates += [[name, "untrained"] for name in result.untrained_gates]

@@ -21,7 +21,7 @@ def check_one_name_each(design: Design, entries: Sequence[Entry], uses: Mapping[
     for definition, target, root in several:
         found = _SEVERAL.fullmatch(target.name)
         names = [name.strip() for name in found[1].split(",")] if found else []
-        is_copy = root.op == "call" and root.text in uses and not root.port
+        is_copy = root.is_copy(uses)
         if names and (is_copy or any(design.outputs.find(name) and name not in defined for name in names)):
             whole = "_".join(name.partition("[")[0] for name in names)
             ports = list(uses[root.text].by_name) if is_copy else []

@@ -109,7 +109,7 @@ class _Run:
 
     def _define(self, let: Let, root: Node) -> None:
         name, bits, _ = let.target
-        if root.op == "call" and root.text in self._uses and not root.port and not SLICE.fullmatch(let.text):
+        if root.is_copy(self._uses) and not SLICE.fullmatch(let.text):
             outputs = self._outputs(root, [self._value(operand) for operand in root.operands])
             self._known.update((f"{name}.{port}", number) for port, number in outputs.items())
             if len(outputs) == 1:

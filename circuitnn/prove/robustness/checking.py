@@ -11,11 +11,13 @@ from circuitnn.prove.robustness.flips import Neighbourhood
 from circuitnn.prove.robustness.report import RobustRow
 from circuitnn.prove.robustness.rounding import doubts
 from circuitnn.prove.robustness.schedule import examine
-from circuitnn.prove.robustness.simulation import SimulatedCircuit, Subject
+from circuitnn.prove.robustness.simulation import SimulatedCircuit, SimulatedModel
 
 
 class RowChecker:
-    def __init__(self, subject: Subject, inputs: Ports, outputs: Ports, flips: int, timeout: float) -> None:
+    def __init__(
+        self, subject: SimulatedModel, inputs: Ports, outputs: Ports, flips: int, timeout: float
+    ) -> None:
         self._subject, self._inputs, self._outputs, self._timeout = subject, inputs, outputs, timeout
         self.neighbourhood = Neighbourhood(inputs.width, flips)
 

@@ -12,7 +12,7 @@ from circuitnn.model.progress import Progress
 from circuitnn.prove.robustness.bounds import FlipSolver, near
 from circuitnn.prove.robustness.flips import Flips, Neighbourhood
 from circuitnn.prove.robustness.search import search
-from circuitnn.prove.robustness.simulation import SimulatedCircuit, Subject
+from circuitnn.prove.robustness.simulation import SimulatedCircuit, SimulatedModel
 from circuitnn.prove.timer import TurnTimer
 
 # Neighbours are counted up to this many operations of the engine for a row, which is a few seconds' work.
@@ -34,7 +34,12 @@ class Finding(NamedTuple):
 
 
 def examine(
-    subject: Subject, row: Bits, outputs: list[int], sets: Neighbourhood, timeout: float, progress: Progress
+    subject: SimulatedModel,
+    row: Bits,
+    outputs: list[int],
+    sets: Neighbourhood,
+    timeout: float,
+    progress: Progress,
 ) -> Finding:
     if sets.size * subject.work <= _MOST_COUNTED_WORK:
         with Deadline(timeout).enforced():
@@ -45,7 +50,7 @@ def examine(
     return findings[-1]
 
 
-def _counted(subject: Subject, row: Bits, outputs: list[int], sets: Neighbourhood) -> Finding:
+def _counted(subject: SimulatedModel, row: Bits, outputs: list[int], sets: Neighbourhood) -> Finding:
     flipped, changed = list[int](), 0
     try:
         changes = subject.around(row, outputs, sets.most)
@@ -61,7 +66,7 @@ def _counted(subject: Subject, row: Bits, outputs: list[int], sets: Neighbourhoo
 
 
 def _take_turns(
-    subject: Subject, row: Bits, outputs: list[int], sets: Neighbourhood, timer: TurnTimer
+    subject: SimulatedModel, row: Bits, outputs: list[int], sets: Neighbourhood, timer: TurnTimer
 ) -> Finding:
     circuit = solver = None
     if isinstance(subject, SimulatedCircuit):
@@ -92,7 +97,7 @@ class _Enumeration:
     """It stops at the first counterexample, and can go on where its last turn ended."""
 
     def __init__(
-        self, subject: Subject, row: Bits, outputs: list[int], sets: Neighbourhood, timer: TurnTimer
+        self, subject: SimulatedModel, row: Bits, outputs: list[int], sets: Neighbourhood, timer: TurnTimer
     ) -> None:
         self._changes, self._timer = subject.around(row, outputs, sets.most), timer
         self._blocks: Iterator[Flips] = iter(sets)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from circuitnn.model.deadline import check_deadline
 from circuitnn.model.ports import Bits
 from circuitnn.prove.robustness.flips import Flips
-from circuitnn.prove.robustness.simulation import Changes, Subject
+from circuitnn.prove.robustness.simulation import Changes, SimulatedModel
 
 _POPULATION, _LEAST_PARENTS = 4096, 64
 # A search ends after this many generations in which no smaller set changed the output.
@@ -15,7 +15,9 @@ _PATIENCE = 6
 _MIXING = 0.5
 
 
-def search(subject: Subject, row: Bits, outputs: list[int], most: int, rng: np.random.Generator) -> list[int]:
+def search(
+    subject: SimulatedModel, row: Bits, outputs: list[int], most: int, rng: np.random.Generator
+) -> list[int]:
     """At most so many positions to flip, or none if it finds none.
 
     Many flips easily change the output. It starts with sets that do, and breeds smaller ones from them.

@@ -28,7 +28,7 @@ _SPARSITY = 16
 _SET_WORK, _UPDATE_WORK = 25_000, 500
 
 
-class Subject(Protocol):
+class SimulatedModel(Protocol):
     """A model whose robustness is in question."""
 
     # What one neighbour costs, in operations of the engine.

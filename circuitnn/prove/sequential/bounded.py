@@ -1,7 +1,7 @@
 """Bounded model checking: asks SAT about each cycle in turn, so the first failure found is a shortest."""
 
 from circuitnn.logic.literals import FALSE, copied, negate
-from circuitnn.prove.sequential.search import Search, Steps, satisfiable
+from circuitnn.prove.sequential.search import ModelCheck, Steps, satisfiable
 from circuitnn.prove.sequential.unrolling import Unrolling
 from circuitnn.prove.solver import ConeSolver
 
@@ -11,7 +11,7 @@ _MOST_NODES = 1 << 21
 _MOST_CYCLES = 1 << 16
 
 
-def search_bounded(search: Search) -> Steps[None]:
+def search_bounded(search: ModelCheck) -> Steps[None]:
     system = search.system
     most_cycles = min(_MOST_CYCLES, _MOST_NODES // 4 // (system.input_count + 1) + 1)
     unrolling = Unrolling(system, most_cycles)

@@ -9,7 +9,7 @@ from circuitnn.logic.literals import FALSE, negate_if, node_of
 from circuitnn.prove.sequential.certificates import check_equalities
 from circuitnn.prove.sequential.claims import ClaimSolver, obligation
 from circuitnn.prove.sequential.classes import SOLUTIONS_AT_ONCE, Classes
-from circuitnn.prove.sequential.search import Search, Steps
+from circuitnn.prove.sequential.search import ModelCheck, Steps
 from circuitnn.prove.sequential.unrolling import Unrolling, merged
 
 METHOD = "induction"
@@ -21,7 +21,7 @@ _MOST_NODES = 1 << 20
 _CONFLICTS = 2000
 
 
-def match_signals(search: Search) -> Steps[None]:
+def match_signals(search: ModelCheck) -> Steps[None]:
     """Merge what is proved equal, at greater and greater depths. Other methods gain from that too."""
     for depth in _DEPTHS:
         system = search.system
@@ -34,7 +34,7 @@ def match_signals(search: Search) -> Steps[None]:
 
 
 class _Refinement:
-    def __init__(self, search: Search, depth: int) -> None:
+    def __init__(self, search: ModelCheck, depth: int) -> None:
         self._search, self._depth, self._rng = search, depth, random.Random(0)
         self._system = system = search.system
         self._classes, self._unrolling = Classes(system, registers_only=False), Unrolling(system, depth + 1)

@@ -12,7 +12,7 @@ from circuitnn.logic.literals import copied
 from circuitnn.prove.prover import Outcome, prove_zero
 from circuitnn.prove.sequential.claims import obligation
 from circuitnn.prove.sequential.classes import Classes
-from circuitnn.prove.sequential.search import Search, Steps
+from circuitnn.prove.sequential.search import ModelCheck, Steps
 from circuitnn.prove.sequential.system import TransitionSystem
 from circuitnn.prove.sequential.unrolling import Unrolling, merged
 
@@ -22,7 +22,7 @@ _MOST_CYCLES = 8
 _FIRST_SECONDS = 0.5
 
 
-def prove_datapath(search: Search) -> Steps[None]:
+def prove_datapath(search: ModelCheck) -> Steps[None]:
     """Shows that nothing is bad a few cycles after any state, and nothing before that from the start."""
     system = search.system
     system = merged(system, (yield from _equal_registers(search, system))).trimmed()
@@ -46,7 +46,7 @@ def prove_datapath(search: Search) -> Steps[None]:
         search.record_safe(from_start.cycles)
 
 
-def _equal_registers(search: Search, system: TransitionSystem) -> Steps[dict[int, int]]:
+def _equal_registers(search: ModelCheck, system: TransitionSystem) -> Steps[dict[int, int]]:
     """Leaders that hold at the start, where all are 0, and after any cycle in which they held."""
     classes, unrolling = Classes(system, registers_only=True), Unrolling(system, 2)
     yield from classes.run_from_start()
@@ -61,7 +61,7 @@ def _equal_registers(search: Search, system: TransitionSystem) -> Steps[dict[int
         yield from classes.run_solutions(unrolling, [dict(enumerate(outcome.counterexample, 1))], leaders)
 
 
-def _decide(search: Search, logic: Logic, outputs: Sequence[int]) -> Steps[Outcome]:
+def _decide(search: ModelCheck, logic: Logic, outputs: Sequence[int]) -> Steps[Outcome]:
     """A proof or a counterexample. The prover cannot pause, so it gets twice the time at each try."""
     seconds = _FIRST_SECONDS
     while True:

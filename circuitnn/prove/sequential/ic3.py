@@ -13,7 +13,7 @@ from typing import NamedTuple
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import copied, copy_of, is_inverted, literal_of, negate, node_of, nodes_of
 from circuitnn.prove.sequential.certificates import check_invariant
-from circuitnn.prove.sequential.search import Search, Steps, faulty, satisfiable
+from circuitnn.prove.sequential.search import ModelCheck, Steps, faulty, satisfiable
 from circuitnn.prove.sequential.system import Trace
 from circuitnn.prove.solver import ConeSolver
 
@@ -39,12 +39,12 @@ class _Goal(NamedTuple):
         return [goal.inputs for goal in goals]
 
 
-def run_ic3(search: Search) -> Steps[None]:
+def run_ic3(search: ModelCheck) -> Steps[None]:
     yield from _Ic3(search).run()
 
 
 class _Ic3:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: ModelCheck) -> None:
         self._search, self._system = search, search.system
         self._frames: list[set[_Cube]] = [set()]
         # How often each literal has been in a lemma. Rare ones are dropped first.

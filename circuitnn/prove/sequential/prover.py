@@ -12,7 +12,7 @@ from circuitnn.model.deadline import OutOfTime
 from circuitnn.model.progress import Progress, silent
 from circuitnn.prove.sequential.machine import Machine
 from circuitnn.prove.sequential.schedule import take_turns
-from circuitnn.prove.sequential.search import Search
+from circuitnn.prove.sequential.search import ModelCheck
 from circuitnn.prove.sequential.starts import start_with
 from circuitnn.prove.sequential.system import Trace, TransitionSystem
 from circuitnn.prove.timer import TurnTimer
@@ -44,7 +44,7 @@ def prove_never(
 ) -> SequenceOutcome:
     """The search ends after `timeout` seconds, or at the deadline of the caller's job if that is sooner."""
     timer = TurnTimer(timeout)
-    search = Search(_normalised(machine, bad), timer)
+    search = ModelCheck(_normalised(machine, bad), timer)
     with suppress(OutOfTime):
         timer.supervise(lambda: take_turns(search, shortest), progress)
     trace, safe_cycles = search.failure, search.safe_cycles

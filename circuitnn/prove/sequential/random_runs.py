@@ -7,7 +7,7 @@ import numpy as np
 
 from circuitnn.model.deadline import in_time
 from circuitnn.prove.methods.sampling import first_hit
-from circuitnn.prove.sequential.search import Search, Steps
+from circuitnn.prove.sequential.search import ModelCheck, Steps
 from circuitnn.simulate.engine import Engine
 from circuitnn.simulate.packing import Words, random_words
 
@@ -36,7 +36,7 @@ def stimulus(seed: int, width: int, words: int) -> Iterator[Words]:
         yield from usual ^ noise[0] & (seldom | ~steady)
 
 
-def run_randomly(search: Search) -> Steps[None]:
+def run_randomly(search: ModelCheck) -> Steps[None]:
     """Each batch of runs is twice as long as the last."""
     system = search.system
     engine = Engine(system.logic, [*system.next, *system.bad], threads=1)

@@ -18,7 +18,7 @@ from circuitnn.model.deadline import check_deadline, in_time
 from circuitnn.model.ordering import post_order
 from circuitnn.prove.methods.diagrams import MOST_VARIABLES, depth_first, diagram_view
 from circuitnn.prove.sequential.certificates import check_invariant
-from circuitnn.prove.sequential.search import Search, Steps
+from circuitnn.prove.sequential.search import ModelCheck, Steps
 from circuitnn.prove.sequential.system import Trace
 
 METHOD = "reachability"
@@ -39,7 +39,7 @@ class _TooLarge(Exception):
     """A diagram has outgrown its attempt."""
 
 
-def explore_states(search: Search) -> Steps[None]:
+def explore_states(search: ModelCheck) -> Steps[None]:
     registers = len(search.system.next)
     if registers <= _MOST_REGISTERS and search.system.logic.input_count + registers <= MOST_VARIABLES:
         for attempt, capacity in enumerate(_CAPACITIES):
@@ -52,7 +52,7 @@ def explore_states(search: Search) -> Steps[None]:
 
 
 class _Reachability:
-    def __init__(self, search: Search, attempt: int, capacity: int) -> None:
+    def __init__(self, search: ModelCheck, attempt: int, capacity: int) -> None:
         self._search, self._capacity = search, capacity
         self._system = system = search.system
         self._manager = BCDDManager(capacity, capacity, 1)

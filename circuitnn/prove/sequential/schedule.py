@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import inf
 
 from circuitnn.prove.sequential import bounded, correspondence, datapaths, ic3, random_runs, reachability
-from circuitnn.prove.sequential.search import Search, Steps
+from circuitnn.prove.sequential.search import ModelCheck, Steps
 
 _TURN_SECONDS = 0.01
 # A method starts over once induction has cut its system down to this part of its size.
@@ -23,7 +23,7 @@ _PATIENCE_SECONDS = 10
 @dataclass
 class _Task:
     name: str
-    method: Callable[[Search], Steps[None]]
+    method: Callable[[ModelCheck], Steps[None]]
     share: float
     # Seconds used, over the share. The task with the least goes next, so a head start delays it.
     used: float = 0
@@ -33,7 +33,7 @@ class _Task:
     ended: bool = field(default=False, init=False)
 
 
-def take_turns(search: Search, shortest: bool) -> None:
+def take_turns(search: ModelCheck, shortest: bool) -> None:
     """Returns with a proof or a failure, a shortest one if asked and time allows. Raises OutOfTime."""
     timer = search.timer
     induction = _Task(correspondence.METHOD, correspondence.match_signals, 2, restarts=False)

@@ -13,7 +13,7 @@ type Steps[Result] = Generator[None, None, Result]
 _CONFLICTS_A_STEP = 3000
 
 
-class Search:
+class ModelCheck:
     """A method may swap the system for a smaller one that first fails in the same cycle of every trace."""
 
     def __init__(self, system: TransitionSystem, timer: TurnTimer) -> None:

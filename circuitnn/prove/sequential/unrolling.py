@@ -17,7 +17,7 @@ class Claim(NamedTuple):
     leader: int
 
 
-class Frame(NamedTuple):
+class TimeFrame(NamedTuple):
     # The literal of each node of the system in this cycle.
     copies: list[int]
     claims: list[Claim]
@@ -45,7 +45,7 @@ class Unrolling:
         """The inputs of the cycles so far, given values for some input nodes of the graph."""
         return [[values.get(node_of(literal), 0) for literal in self.inputs(at)] for at in range(self.cycles)]
 
-    def add_frame(self, leaders: Mapping[int, int]) -> Frame:
+    def add_frame(self, leaders: Mapping[int, int]) -> TimeFrame:
         """Add a cycle. Each node that has a leader, an earlier literal, is replaced by it.
 
         That is speculative reduction: if all claims are true, every node keeps its function.
@@ -66,7 +66,7 @@ class Unrolling:
             self.logic.copy_wide_gates(source, dict(enumerate(copies)))
         self.cycles += 1
         self.state = copied(copies, self.system.next)
-        return Frame(copies, claims)
+        return TimeFrame(copies, claims)
 
 
 def merged(system: TransitionSystem, leaders: Mapping[int, int]) -> TransitionSystem:

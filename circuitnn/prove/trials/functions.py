@@ -1,7 +1,6 @@
 """A circuit against a Python function, which can only be tried on one input after another."""
 
 import inspect
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +14,7 @@ from circuitnn.model.deadline import OutOfTime, in_time
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.evaluator import output_bits
 from circuitnn.model.numbers import format_value
-from circuitnn.model.ports import Bits, Port, Ports, describe_values
+from circuitnn.model.ports import Bits, Port, Ports, as_integer, describe_values
 from circuitnn.model.progress import Progress
 from circuitnn.prove.replay import wrong_outputs
 from circuitnn.prove.verdict import Verdict
@@ -92,7 +91,7 @@ class _Trial:
             sizes = f"{counted(len(result), 'value')} for {counted(len(outputs.by_name), 'output')}"
             raise self._bad_result(arguments, sizes)
         try:
-            return tuple([None if value is None else _integer(value) for value in result])
+            return tuple([None if value is None else as_integer(value) for value in result])
         except TypeError:
             raise self._bad_result(arguments, f"{listing(map(repr, result), 4)}, not whole numbers") from None
 
@@ -161,10 +160,6 @@ def _values(ports: Ports, rows: Bits) -> list[tuple[int, ...]]:
         patterns = row_numbers(rows[:, port.positions])
         columns.append(list(map(port.value, patterns)) if port.signed else patterns)
     return list(zip(*columns, strict=True)) if columns else [()] * len(rows)
-
-
-def _integer(value: Any) -> int:
-    return int(value) if isinstance(value, np.bool_) else operator.index(value)
 
 
 def _out_of_range(

@@ -13,6 +13,7 @@ from llvmlite import ir
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.native.block_loops import LoopBuilder
+from circuitnn.simulate.native.compiled import CompiledCone
 from circuitnn.simulate.native.jit import (
     LINE,
     POINTER,
@@ -23,7 +24,6 @@ from circuitnn.simulate.native.jit import (
     best_simd,
     register_bytes,
 )
-from circuitnn.simulate.native.machine import Machine
 from circuitnn.simulate.native.transposing import fold, from_rows, has_stray_bits, to_rows, unfold
 from circuitnn.simulate.native.workspace import CACHED_BYTES, LINE_BYTES, Layout, state_rows
 from circuitnn.simulate.packing import Words, aligned_bytes
@@ -32,7 +32,7 @@ from circuitnn.simulate.packing import Words, aligned_bytes
 class Groups:
     def __init__(self, cone: Cone, unrolled: bool) -> None:
         width = register_bytes(best_simd())
-        self._machine, self._column_words = Machine(cone, unrolled, Layout(width, width)), width // 8
+        self._code, self._column_words = CompiledCone(cone, unrolled, Layout(width, width)), width // 8
         self._state = slice(state_rows(cone).start, state_rows(cone).stop)
 
     def run_words(self, words: Words, results: Words, state: Words) -> None:
@@ -48,7 +48,7 @@ class Groups:
 
     def run_bits(self, bits: Bits, results: Bits, state: Words) -> bool:
         given, found = _lines(*bits.shape[1:]), _lines(*results.shape[1:])
-        simd, streams = self._machine.simd, len(bits)
+        simd, streams = self._code.simd, len(bits)
         stray = _convert(_packing_loop(simd), _widened(bits.reshape(streams, -1)), given)
         self._run_columns(given, found, state)
         rows = results.reshape(streams, -1)
@@ -67,11 +67,11 @@ class Groups:
         padded[:, : state.shape[1]] = state
         # NumPy copies a row much faster as one item than as a few words.
         items = padded.view(np.dtype((np.void, 8 * self._column_words))).T
-        with self._machine.workspaces(columns) as workspaces:
+        with self._code.workspaces(columns) as workspaces:
             held = workspaces.view(items.dtype)[:, self._state, 0]
             held[:] = items
             counts = len(state), len(given), workspaces.strides[0], streaming
-            self._machine.run(partial(_cycle_loop, columns=columns), workspaces, *source, *target, *counts)
+            self._code.run(partial(_cycle_loop, columns=columns), workspaces, *source, *target, *counts)
             items[:] = held
         state[:] = padded[:, : state.shape[1]]
 

@@ -7,8 +7,8 @@ from llvmlite import ir
 from circuitnn.model.ports import Bits
 from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.native.block_loops import LoopBuilder
+from circuitnn.simulate.native.compiled import CompiledCone
 from circuitnn.simulate.native.jit import BYTE, POINTER, WORD, Function, Simd
-from circuitnn.simulate.native.machine import Machine
 from circuitnn.simulate.native.workspace import Layout, state_rows
 from circuitnn.simulate.packing import Words
 
@@ -17,13 +17,13 @@ _ROW_BYTES = 16
 
 class OneStream:
     def __init__(self, cone: Cone, unrolled: bool) -> None:
-        self._machine = Machine(cone, unrolled, Layout(_ROW_BYTES, _ROW_BYTES))
+        self._code = CompiledCone(cone, unrolled, Layout(_ROW_BYTES, _ROW_BYTES))
         self._state = slice(state_rows(cone).start, state_rows(cone).stop)
 
     def run_bits(self, bits: Bits, results: Bits, state: Words) -> bool:
-        with self._machine.workspaces(1) as [workspace]:
+        with self._code.workspaces(1) as [workspace]:
             workspace[self._state, :1] = state
-            self._machine.run(
+            self._code.run(
                 _cycle_loop, workspace, bits.ctypes.data, results.ctypes.data, len(state), bits.shape[1]
             )
             state[:] = workspace[self._state, :1]

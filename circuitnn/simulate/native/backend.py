@@ -9,8 +9,8 @@ from circuitnn.simulate.cone import Cone
 from circuitnn.simulate.counting import counting_inputs, lowest_hit
 from circuitnn.simulate.native import block_loops
 from circuitnn.simulate.native.block_loops import GROUP_VECTORS
+from circuitnn.simulate.native.compiled import CompiledCone
 from circuitnn.simulate.native.jit import Function, Simd
-from circuitnn.simulate.native.machine import Machine
 from circuitnn.simulate.native.word_loops import mixing_loop, overlapping_loop, word_loop
 from circuitnn.simulate.native.workspace import (
     BLOCK_VECTORS,
@@ -31,7 +31,7 @@ class NativeBackend:
     """The engine's `Backend` on machine code."""
 
     def __init__(self, cone: Cone, unrolled: bool) -> None:
-        self._cone, self._machine = cone, Machine(cone, unrolled, BLOCKS)
+        self._cone, self._code = cone, CompiledCone(cone, unrolled, BLOCKS)
 
     def run_words(self, words: Words, results: Words) -> None:
         n, stride = words.shape[1], results.strides[0]
@@ -44,8 +44,8 @@ class NativeBackend:
             self._run_words(word_loop, words, results, streaming)
             return
         blocks = words[:, start:stop], results[:, start:stop]
-        if self._machine.moves_rows:
-            with self._machine.workspaces(1) as second:
+        if self._code.moves_rows:
+            with self._code.workspaces(1) as second:
                 self._run_words(overlapping_loop, *blocks, second.ctypes.data)
         else:
             self._run_words(mixing_loop, *blocks)
@@ -66,11 +66,11 @@ class NativeBackend:
         inputs = slice(FIRST_INPUT_ROW, FIRST_INPUT_ROW + self._cone.input_count)
         outputs = slice(inputs.stop, first_scratch_row(self._cone))
         first, end = start // BLOCK_VECTORS, -(-stop // BLOCK_VECTORS)
-        with self._machine.workspaces(1) as [workspace]:
+        with self._code.workspaces(1) as [workspace]:
             while first < end:
                 values = counting_inputs(self._cone.input_count, first * BLOCK_VECTORS, BLOCK_VECTORS)
                 workspace[inputs, :BLOCK_WORDS] = as_words(values, BLOCK_WORDS)
-                first = self._machine.run(block_loops.counting_loop, workspace, first, end)
+                first = self._code.run(block_loops.counting_loop, workspace, first, end)
                 if first == end:
                     break
                 hits = as_integers(workspace[outputs, :BLOCK_WORDS])
@@ -83,11 +83,11 @@ class NativeBackend:
     def _run_words(self, loop: Callable[[Simd], Function], words: Words, results: Words, *last: int) -> None:
         if words.shape[1]:
             source, target = (words.ctypes.data, words.strides[0]), (results.ctypes.data, results.strides[0])
-            with self._machine.workspaces(1) as [workspace]:
-                self._machine.run(loop, workspace, *source, *target, 8 * words.shape[1], *last)
+            with self._code.workspaces(1) as [workspace]:
+                self._code.run(loop, workspace, *source, *target, 8 * words.shape[1], *last)
 
     def _run_groups(self, bits: Bits, results: Bits, groups: int) -> bool:
         buffer = aligned_bytes((max(bits.shape[1], results.shape[1]) + 1) * LINE_BYTES)
-        with self._machine.workspaces(1) as [workspace]:
+        with self._code.workspaces(1) as [workspace]:
             addresses = bits.ctypes.data, results.ctypes.data, groups, buffer.ctypes.data
-            return not self._machine.run(block_loops.byte_loop, workspace, *addresses)
+            return not self._code.run(block_loops.byte_loop, workspace, *addresses)

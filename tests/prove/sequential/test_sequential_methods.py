@@ -15,7 +15,7 @@ from circuitnn.prove.sequential.certificates import check_equalities, check_inva
 from circuitnn.prove.sequential.machine import Machine
 from circuitnn.prove.sequential.prover import prove_never
 from circuitnn.prove.sequential.schedule import is_out_of_reach
-from circuitnn.prove.sequential.search import Search
+from circuitnn.prove.sequential.search import ModelCheck
 from circuitnn.prove.sequential.system import TransitionSystem
 from circuitnn.prove.timer import TurnTimer
 
@@ -88,7 +88,7 @@ def check_together(seed):
 def check_alone(method, seed, most_steps):
     """Gives whether the method settled the machine. Whatever it says must be true."""
     machine, bad = random_machine(seed, plain=True)
-    search = Search(TransitionSystem(machine.logic, machine.next, bad), TurnTimer(inf))
+    search = ModelCheck(TransitionSystem(machine.logic, machine.next, bad), TurnTimer(inf))
     if not search.is_proved:
         for _ in islice(method(search), most_steps):
             if search.is_proved or search.has_shortest_failure:

@@ -14,7 +14,7 @@ from circuitnn.simulate.native.workspace import FIRST_INPUT_ROW, ONES_ROW, Layou
 from circuitnn.simulate.packing import Words, aligned_array
 
 
-class Machine:
+class CompiledCone:
     """Straight-line code if that is asked for and the processor has AVX2, or else the tape."""
 
     def __init__(self, cone: Cone, unrolled: bool, layout: Layout) -> None:
