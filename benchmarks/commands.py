@@ -7,10 +7,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.measure import CIRCUITNN, Usage, measure_process, print_table
 
 EXAMPLES = Path(__file__).parent.parent / "circuits"
-# Each unit is an 8-bit adder of 16 gates, 500 vectors, a quarter of a file, or a tenth of a trained gate.
+# Each unit is an 8-bit adder of 16 gates, 500 vectors, a quarter of a file, a tenth of a trained gate,
+# a student, 4 bits of state, 50 cycles or 10 rows of data.
 SCALES = (1, 200, 2000)
 COMMANDS = {
     "run": "run adders.yaml",
@@ -27,9 +30,25 @@ COMMANDS = {
     "draw": "draw adders.yaml -o adders.svg",
     "info": "info adders.yaml",
     "examples": "examples copies",
+    "synth --tolerance": "synth adders.yaml --max-fanin 8 --tolerance 5% -o tolerant.yaml",
+    "convert, to GraphML": "convert adders.yaml -o adders.graphml",
+    "info, of GraphML": "info adders.graphml",
+    "draw, the page": "draw adders.yaml -o adders.html",
+    "verify --set": f"verify {EXAMPLES}/ripple.yaml --set n={{scale}}",
+    "verify CLASS": "verify class --against adder.yaml --format csv",
+    "run, with state": "run machine.yaml --random {cycles} --format csv --vcd machine.vcd",
+    "verify, with state": "verify machine.yaml",
+    "compile, with state": "compile machine.yaml -o machine.npz",
+    "convert, with state": "convert machine.yaml -o machine.v",
+    "draw, waveforms": "draw machine.yaml --random {cycles} -o waves.svg",
+    "train DATA": "train data.csv --label label -o model.yaml",
+    "score": "score model.yaml data.csv",
+    "robust": "robust model.yaml data.csv --flips 1",
 }
 _LOAD = "circuit = circuitnn.load('adders.yaml')"
 _BITS = "adder = circuitnn.load('adder.yaml'); bits = numpy.ones(({vectors}, 16), 'uint8')"
+_MACHINE = "machine = circuitnn.load('machine.yaml')"
+_DATA = "import sklearn.base; rows = numpy.loadtxt('data.csv', delimiter=',', skiprows=1)"
 # What is prepared, and the call that is timed.
 CALLS = {
     "load": ("", _LOAD),
@@ -52,6 +71,16 @@ CALLS = {
     "synthesize": (_LOAD, "circuitnn.synthesize(circuit, max_fanin=8)"),
     "draw": (_LOAD, "circuitnn.draw(circuit, 'drawn.svg')"),
     "info": (_LOAD, "circuitnn.info(circuit)"),
+    "from_graph": (_LOAD + "; graph = circuit.graph.copy()", "circuitnn.from_graph(graph)"),
+    "gradebook": ("", "circuitnn.gradebook(circuitnn.verify_files('class', against='adder.yaml'))"),
+    "Simulator.run_cycles": (
+        _MACHINE + "; bits = numpy.ones(({cycles}, 1), 'uint8')",
+        "circuitnn.Simulator(machine).run_cycles(bits)",
+    ),
+    "verify, with state": (_MACHINE, "assert circuitnn.verify(machine)"),
+    "CircuitClassifier.fit": (_DATA, "circuitnn.CircuitClassifier().fit(rows[:, :-1], rows[:, -1])"),
+    "score": ("", "circuitnn.score('model.yaml', 'data.csv')"),
+    "robust": ("", "circuitnn.robust('model.yaml', 'data.csv')"),
 }
 _TIMED_CALL = """
 import os, time, numpy, yaml, circuitnn
@@ -94,6 +123,29 @@ def _learners(count: int) -> str:
     return f"inputs: [a, b, c]\noutputs: [{', '.join(names)}]\ngates:\n{gates}"
 
 
+def _machine(bits: int) -> str:
+    """Each bit of state takes the XOR of itself and its neighbour."""
+    return f"""
+inputs: [d]
+outputs: [y]
+state: {{q: {bits}}}
+gates:
+  y: q[{bits - 1}]
+next:
+  q: q ^ concat(q[{bits - 2}:0], d)
+assert:
+  - y == (past(y) ^ past(q[{bits - 2}]))
+"""
+
+
+def _write_data(count: int, path: Path) -> None:
+    """Eight numbers, and a noisy label that depends on three."""
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(count, 8))
+    labels = rows[:, 0] * rows[:, 1] + rows[:, 2] > rng.normal(0, 0.2, count)
+    np.savetxt(path, np.c_[rows, labels], "%.3g", ",", header="a,b,c,d,e,f,g,h,label", comments="")
+
+
 def _prepare(folder: Path, scale: int) -> Path:
     (folder / "folder").mkdir(parents=True)
     (folder / "adders.yaml").write_text(_adders(scale))
@@ -102,6 +154,11 @@ def _prepare(folder: Path, scale: int) -> Path:
     small = ["xor", "full_adder", "half_adder", "parity3", "and"]
     for index in range(max(1, scale // 4)):
         shutil.copy(EXAMPLES / f"{small[index % len(small)]}.yaml", folder / "folder" / f"{index}.yaml")
+    for student in range(scale):
+        (folder / "class" / f"student{student}").mkdir(parents=True)
+        shutil.copy(folder / "adder.yaml", folder / "class" / f"student{student}")
+    (folder / "machine.yaml").write_text(_machine(4 * scale))
+    _write_data(100 + 10 * scale, folder / "data.csv")
     _write_vectors(folder / "adder.yaml", 500 * scale, folder / "vectors.csv")
     return folder
 
@@ -114,7 +171,8 @@ def _write_vectors(circuit: Path, count: int, path: Path) -> None:
 
 def _measure(*command: object, repeats: int = 1) -> Usage:
     usage = min(measure_process(*command) for _ in range(repeats))
-    if usage.status:
+    # `robust` exits 1 for the rows that it can change.
+    if usage.status not in ((0, 1) if "robust" in command else (0,)):
         raise SystemExit(f"this exited with {usage.status}: {command}")
     return usage
 
@@ -147,19 +205,21 @@ def _ratios(folder: Path, corpus: Path) -> Iterator[list[object]]:
         yield [job, ours, beside, theirs, ours / theirs]
 
 
+def _counts(scale: int) -> dict[str, int]:
+    return {"scale": scale, "vectors": 500 * scale, "cycles": 50 * scale}
+
+
 def _growth(folders: list[Path]) -> Iterator[list[object]]:
     sizes = list(zip(folders, SCALES, strict=True))
     for name, line in COMMANDS.items():
         row: list[object] = [f"`circuitnn {name}`"]
         for folder, scale in sizes:
-            row += _measure("env", "-C", folder, CIRCUITNN, *line.format(vectors=500 * scale).split())[:2]
+            row += _measure("env", "-C", folder, CIRCUITNN, *line.format(**_counts(scale)).split())[:2]
         yield row
     for name, (setup, call) in CALLS.items():
         row = [f"`{name}`"]
         for folder, scale in sizes:
-            program = _TIMED_CALL.format(
-                folder=str(folder), setup=setup.format(vectors=500 * scale), call=call
-            )
+            program = _TIMED_CALL.format(folder=str(folder), setup=setup.format(**_counts(scale)), call=call)
             usage = _measure(sys.executable, "-c", program)
             row += [float((folder / "seconds").read_text()), usage.peak_megabytes]
         yield row

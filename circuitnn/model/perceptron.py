@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import gcd, lcm
-from operator import mul
+from math import gcd, lcm, sumprod
 from typing import NamedTuple
 
 
@@ -41,8 +40,7 @@ class Perceptron(NamedTuple):
 
     def scaled_sum(self, bits: Iterable[int]) -> int:
         """w·x + b, times `scale`."""
-        total: int = sum(map(mul, self.weights, bits), self.bias)
-        return total
+        return int(sumprod(self.weights, bits)) + self.bias
 
     def fires(self, bits: Iterable[int]) -> bool:
         return self.scaled_sum(bits) > 0
