@@ -73,9 +73,11 @@ def _features(data: Dataset, name: str, cuts: int, classes: Column | None) -> It
 def _categories(data: Dataset, name: str) -> list[str]:
     column = data.columns[name]
     values, counts = np.unique(column[column != ""], return_counts=True)
-    is_word = np.array([number_in(value) is None for value in values.tolist()])
+    numbers = [*map(number_in, values.tolist())]
+    words = counts[[number is None for number in numbers]].sum()
+    is_measured = len(numbers) > _MOST_CUTS // 2 or any(number % 1 > 0 for number in filter(None, numbers))
     # Read as categories, a column of measurements with a typo would lose its order without a word.
-    if (~is_word).sum() > _MOST_CUTS // 2 and 10 * counts[is_word].sum() < counts.sum():
+    if is_measured and words <= max(1, counts.sum() // 10) < counts.sum() / 2:
         data.numbers(name)
     frequent = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
     if len(column) > _FEW_ROWS:

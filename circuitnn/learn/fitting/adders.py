@@ -27,12 +27,15 @@ def _fit(problem: Problem) -> Fit | None:
     columns, wanted = transposed(problem.rows.bits), problem.rows.wanted
     netlist = Netlist(problem.input_count)
     places = [(at, width + at) for at in range(width)]
-    for order, subtracts, carry_in in product((places, places[::-1]), (0, 1), (0, 1)):
+    for order, is_signed, subtracts, carry_in in product((places, places[::-1]), (0, 1), (0, 1), (0, 1)):
         carry = np.full(len(wanted), carry_in, np.uint8)
         pairs = []
-        for first, second in order:
-            pairs.append((netlist.inputs[first], negate_if(netlist.inputs[second], bool(subtracts))))
-            total = columns[first] + (columns[second] ^ subtracts) + carry
+        for place, (first, second) in enumerate(order, 1):
+            # In two's complement, the top bits count against the others.
+            flip = is_signed if place == width else 0
+            a, b = netlist.inputs[first], netlist.inputs[second]
+            pairs.append((negate_if(a, bool(flip)), negate_if(b, flip != subtracts)))
+            total = (columns[first] ^ flip) + (columns[second] ^ (flip ^ subtracts)) + carry
             carry = total >> 1
             for is_sum, bit in ((True, total & 1), (False, carry)):
                 if np.ptp(differs := bit ^ wanted) == 0:

@@ -101,6 +101,11 @@ def test_names_drop_out_and_typos_do_not():
         choose_inputs(data, Ports(()))
 
 
+def test_a_word_may_be_one_of_a_few_counts():
+    data = parse_dataset("doors,kind\n2,a\n3,a\n4,b\n5more,b\n", "rows.csv")
+    assert "doors_is_5more" in choose_inputs(data, Ports(())).names
+
+
 def test_a_measurement_is_no_label():
     with pytest.raises(circuitnn.CircuitError, match="40 different values in 40 rows"):
         choose_outputs(dataset_of(np.zeros((40, 1)), np.arange(40) / 3))

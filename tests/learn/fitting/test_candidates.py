@@ -68,6 +68,7 @@ def test_pruning_leaves_out_noise():
     [
         (12, lambda x: number(x[:, :6]) > number(x[:, 6:]), 1),
         (12, lambda x: number(x[:, 5::-1]) <= number(x[:, :5:-1]), 1),
+        (12, lambda x: (number(x[:, :6]) ^ 32) < (number(x[:, 6:]) ^ 32), 1),
         (16, lambda x: (number(x[:, :8]) + number(x[:, 8:])) >> 7 & 1, 11),
         (7, lambda x: x @ [3, -2, 2, 1, 0, -1, 1] > 2, 1),
         (21, lambda x: 1 ^ x[:, 1::2].sum(axis=1) % 2, 11),
