@@ -37,8 +37,9 @@ class _Values(NamedTuple):
 
     @classmethod
     def of(cls, pairs: list[tuple[int, int]], low: float, high: float, noise: float = 0) -> _Values:
-        nodes, columns = np.unique(np.ravel(pairs), return_inverse=True)
-        counts = sparse.csr_array((np.ones(len(columns)), (np.arange(len(columns)) // 2, columns)))
+        nodes, columns = np.unique(np.array(pairs, np.intp).ravel(), return_inverse=True)
+        places = np.arange(len(columns)) // 2, columns
+        counts = sparse.csr_array((np.ones(len(columns)), places), shape=(len(pairs), len(nodes)))
         half = (Fraction(high) - Fraction(low)) / 2
         return cls(nodes, counts, Fraction(low), half, Levels.of(len(pairs), low, high, noise))
 

@@ -94,15 +94,25 @@ class BareWeights:
 
     def _is_in_out(self, plan: _Plan, storage: Storage) -> bool:
         """Whether the matrices that are not named as kernels are shaped like those."""
-        if storage.layout or any("kernel" in dense for _, dense, _ in plan):
-            return storage.layout == "in-out"
+        if any("kernel" in dense for _, dense, _ in plan):
+            return False
+        is_unnamed = parameters.is_positional(self.arrays)
+        is_square = all(len({*self.arrays[dense["weight"]].shape}) == 1 for _, dense, _ in plan)
         out_in, in_out = (self._shapes_fit(plan, axis) for axis in (0, 1))
-        if out_in and in_out and parameters.is_positional(self.arrays) and not self.guesses:
-            raise self._question(
-                "these matrices have no names, and their shapes fit either way round",
-                "Give --weights in-out for Keras's layout, or --weights out-in for PyTorch's.",
-            )
-        return in_out and (parameters.is_positional(self.arrays) or not out_in)
+        cause = "these matrices have no names, and their shapes fit either way round"
+        if is_square and is_unnamed and not (storage.layout or self.guesses):
+            hint = "Give --weights in-out for Keras's layout, or --weights out-in for PyTorch's."
+            raise self._question(cause, hint)
+        if is_square:
+            return storage.layout == "in-out"
+        # The ports are fixed on loading, so no later answer may change the shapes.
+        hint = "Name them W0, W1, ... if they are shaped (out, in), or 0/kernel, 1/kernel, ... if (in, out)."
+        if is_unnamed and in_out and out_in:
+            raise CircuitError(cause, Place(self.source), hint)
+        is_in_out = in_out and not out_in
+        if storage.layout and is_in_out != (storage.layout == "in-out"):
+            raise CircuitError(f"these matrices are not read as {storage.layout}", Place(self.source), hint)
+        return is_in_out
 
     def _shapes_fit(self, plan: _Plan, out_axis: int) -> bool:
         shapes = [self.arrays[dense["weight"]].shape[:: 1 - 2 * out_axis] for _, dense, _ in plan]
@@ -124,6 +134,8 @@ class BareWeights:
     ) -> Layer:
         key = dense.get("kernel") or dense["weight"]
         layer = make_layer(matrix, self.arrays[dense["bias"]] if "bias" in dense else None, key)
+        if not len(layer.bias) or (not layer.weights.shape[1] and (before or after)):
+            raise CircuitError(f"'{key}' is empty", hint=parameters.EXPECTED)
         if function != Activation.LINEAR:
             layer = replace(layer, weights=sparse.csr_array(function(layer.weights.toarray())))
         if before or after:

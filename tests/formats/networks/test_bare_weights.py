@@ -94,3 +94,12 @@ def test_bipolar_is_1_at_0_and_is_written_so(cli, tmp_path):
 def test_wrong_words_are_refused(tmp_path, weights, words):
     with pytest.raises(CircuitError, match=words):
         given(state(tmp_path, "0", "1", "3"), weights)
+
+
+def test_a_layout_cannot_change_the_ports(tmp_path):
+    np.savez(path := tmp_path / "m.npz", FIRST)
+    with pytest.raises(CircuitError, match="Name them W0"):
+        circuitnn.load(path)
+    np.savez(path, W0=FIRST)
+    with pytest.raises(CircuitError, match="not read as in-out"):
+        given(path, "in-out", "linear")
