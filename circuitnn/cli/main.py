@@ -104,7 +104,7 @@ def _options(
 def _guarded(name: str, command: Callable[..., int | None]) -> Callable[..., None]:
     """The command as Typer is to run it: it spares the files that it reads, and ends with an exit status."""
     # A parameter whose type is a NamedTuple stands for the options in that. Those of the reader come last.
-    parameters, groups = [], {}
+    parameters, groups = list[inspect.Parameter](), {}
     for each in sorted(
         inspect.signature(command).parameters.values(), key=lambda each: each.name == "reader"
     ):

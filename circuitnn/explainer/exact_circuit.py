@@ -10,7 +10,6 @@ from circuitnn.model.circuit import Circuit, Fragility
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
 from circuitnn.model.network import Network, Reading
-from circuitnn.model.ports import Ports
 from circuitnn.model.progress import Progress, silent
 from circuitnn.neural.enumeration import MOST_INPUTS, can_enumerate, tabulate
 from circuitnn.neural.exact_gates import ExactGates, has_exact_gates
@@ -75,9 +74,7 @@ def _outputs_are_certain(network: Network, reading: Reading, progress: Progress)
 def _loosened(network: Network, reading: Reading, most_free: int) -> Circuit:
     # A loosened sign may be 0, which makes more gates after it fragile. A first pass counts them.
     free = len(ExactGates(network, reading, most_free).fragile)
-    netlist = ExactGates(network, reading, free).netlist
-    netlist.names[1 : netlist.input_count + 1] = [f"x{node}" for node in range(netlist.input_count)]
-    return netlist.circuit(Ports([f"y{at}" for at in range(len(netlist.outputs))]), network.name)
+    return ExactGates(network, reading, free).netlist.numbered_circuit(network.name)
 
 
 def _clocked_circuit(network: Network) -> Circuit:

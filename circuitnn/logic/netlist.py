@@ -74,6 +74,11 @@ class Netlist:
         # The given ports may carry a classifier's labels.
         return replace(builder.build(name), outputs=outputs)
 
+    def numbered_circuit(self, name: str = "") -> Circuit:
+        """`circuit`, for a netlist whose ports have no names. Its inputs are given some."""
+        self.names[1 : self.input_count + 1] = [f"x{at}" for at in range(self.input_count)]
+        return self.circuit(Ports(f"y{at}" for at in range(len(self.outputs))), name)
+
     def unique_names(self, outputs: Ports) -> list[str]:
         """A name for each node. A gate that drives outputs takes the name of the first."""
         names = self.names[: self.input_count + 1]
@@ -81,8 +86,7 @@ class Netlist:
         taken.reserve([*names, *outputs.names])
         for node in in_time(self.gates):
             owned = self.drives.get(node)
-            names.append(outputs.names[owned[0]] if owned else taken.fresh_name(self.names[node] or "h"))
-            taken.reserve(names[-1:])
+            names.append(outputs.names[owned[0]] if owned else taken.claim(self.names[node] or "h"))
         return names
 
     @property

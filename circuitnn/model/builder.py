@@ -98,6 +98,11 @@ class CircuitBuilder:
             name = f"{stem}_{suffix}" if stem[-1:].isdigit() else f"{stem}{suffix}"
         return name
 
+    def claim(self, stem: str) -> str:
+        """A fresh name that stays taken, though it is not defined yet."""
+        self._reserved.add(name := self.fresh_name(stem))
+        return name
+
     def build(self, name: str = "") -> Circuit:
         if self._is_in_order():
             order = [*self.gates, *self._wires]

@@ -12,7 +12,7 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.subset_sums import LARGEST_LISTED_TOTAL, LISTED_FANIN, every_sum, nearest_sums
 from circuitnn.model.activations import Reals
 from circuitnn.model.network import Indices
-from circuitnn.neural.rounding import grains
+from circuitnn.neural.rounding import common_grain
 
 # Python's integers, which do not overflow.
 type Integers = NDArray[Any]
@@ -37,7 +37,7 @@ class Term(NamedTuple):
 
     @classmethod
     def of(cls, weights: Reals, gain: Fraction) -> Term:
-        grain = Fraction(float(grains(weights).min(initial=1)))
+        grain = Fraction(common_grain(weights))
         return cls.of_integers(np.frompyfunc(int, 1, 1)(weights / float(grain)), gain * grain)
 
     @classmethod

@@ -15,7 +15,15 @@ from scipy.sparse import csr_array
 from circuitnn.logic.subset_sums import LISTED_FANIN, every_sum
 from circuitnn.model.activations import Activation, Reals, sigmoid
 from circuitnn.model.network import Indices, Layer
-from circuitnn.neural.rounding import CURVE_ERROR, Mask, Rounding, grains, is_certain, reduce_rows
+from circuitnn.neural.rounding import (
+    CURVE_ERROR,
+    Mask,
+    Rounding,
+    common_grain,
+    grains,
+    is_certain,
+    reduce_rows,
+)
 
 
 class NotAGate(Exception):
@@ -108,7 +116,7 @@ def sum_errors(layer: Layer, before: Levels) -> Reals:
         np.bincount(owners, np.abs(weights) * each[matrix.indices], count).astype(np.float64)
         for each in (before.peak, before.error)
     )
-    grain = float(grains(np.unique(np.concatenate([before.low, before.span]))).min(initial=1))
+    grain = common_grain(np.unique(np.concatenate([before.low, before.span])))
     # Where no value is negative, the sums at the peaks tell the positive total from the negative.
     is_unsigned = (before.low >= 0).all() and (before.low + before.span >= 0).all()
     at_peaks = np.bincount(owners, weights * before.peak[matrix.indices], count) + layer.bias.astype(

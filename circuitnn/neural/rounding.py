@@ -43,6 +43,11 @@ def grains(values: Reals) -> Reals:
     return np.where(digits == 0, np.inf, np.ldexp(digits & -digits, exponents - 53))
 
 
+def common_grain(values: Reals) -> float:
+    """The largest power of two, up to 1, that divides all of them."""
+    return float(grains(values).min(initial=1))
+
+
 def reduce_rows(
     combine: np.ufunc, values: NDArray[np.generic], indptr: NDArray[np.integer], empty: float
 ) -> Reals:
@@ -111,7 +116,7 @@ class BoundedLayer:
         """The sums and the values."""
         with np.errstate(all="ignore"):
             sums = before.values @ self._weights + self._layer.bias
-            grain = float(grains(np.unique(before.values[before.error == 0])).min(initial=1))
+            grain = common_grain(np.unique(before.values[before.error == 0]))
             products, inherited = np.abs(before.values) @ self._sizes, before.error @ self._sizes
             bounded = Bounded(sums, self._rounding.error(products, inherited, grain, sums))
             values, error = _activated(bounded, self._layer.activation)

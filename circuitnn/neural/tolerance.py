@@ -26,8 +26,7 @@ def network_robustness(network: Network, reading: Reading) -> Margins | None:
 
 def _neuron_by_neuron(network: Network, reading: Reading) -> Margins | None:
     *hidden, last = network.layers
-    steps = (Activation.STEP, Activation.SIGN, Activation.BIPOLAR)
-    if _boundary(last, reading) != 0 or any(layer.activation not in steps for layer in hidden):
+    if _boundary(last, reading) != 0 or not network.is_hard:
         return None
     levels = [reading.levels, *filter(None, (layer.activation.levels for layer in hidden))]
     neurons = {

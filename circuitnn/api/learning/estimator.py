@@ -1,8 +1,7 @@
 """A scikit-learn classifier whose model is a circuit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,6 @@ from circuitnn.learn.data.dataset import Dataset
 from circuitnn.learn.data.encoding import input_bits, target_bits
 from circuitnn.learn.data.scoring import port_values
 from circuitnn.learn.fitting.classifier import choose_ports, learn_classifier
-from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import import_extra
 from circuitnn.model.progress import silent
 from circuitnn.model.training import Training
@@ -27,20 +25,6 @@ from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data  # noqa: E402
 
 _ANY_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}
-
-
-@dataclass
-class _Runner:
-    """Keeps a simulator between calls. Its machine code cannot be pickled, so a copy makes its own."""
-
-    circuit: Circuit
-
-    @cached_property
-    def simulator(self) -> Simulator:
-        return Simulator(self.circuit)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Runner, (self.circuit,)
 
 
 class CircuitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -92,13 +76,13 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.circuit_, [self.trials_] = learned.circuit, learned.trials.values()
         [port] = outputs = self.circuit_.outputs
         self._values = port_values(target_bits(data.rows(first), outputs), port)
-        self._runner = _Runner(self.circuit_)
+        self._simulator = Simulator(self.circuit_)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self, "circuit_")
         data = self._dataset(validate_data(self, X, reset=False, **_ANY_CELLS))
-        bits = self._runner.simulator.run(input_bits(data, self.circuit_.inputs))
+        bits = self._simulator.run(input_bits(data, self.circuit_.inputs))
         [port], order = self.circuit_.outputs, self._values.argsort()
         return np.asarray(self.classes_[order[self._values[order].searchsorted(port_values(bits, port))]])
 

@@ -40,18 +40,15 @@ def robust(
     """
     reading, thing = Reading.of(input_levels, read, activations, weights), resolve(model)
     check_reading(reading, [thing])
-    runnable = thing if isinstance(thing, Network) else circuit_of(thing)
-    return robust_encoded(runnable, encode(runnable, data, reading, label), flips, timeout, progress)
+    return robust_encoded(encode(thing, data, reading, label), flips, timeout, progress)
 
 
-def robust_encoded(
-    model: Circuit | Network, encoded: Encoded, flips: int, timeout: float, progress: Progress
-) -> Robustness:
+def robust_encoded(encoded: Encoded, flips: int, timeout: float, progress: Progress) -> Robustness:
     if not isinstance(flips, Integral) or flips < 0:
         raise CircuitError(f"cannot flip {flips!r} bits", hint="Give a whole number, such as 1.")
     check_timeout(timeout)
-    subject, notes = _subject(model, encoded.reading, progress)
-    checker = RowChecker(subject, model.inputs, encoded.outputs, int(flips), timeout)
+    subject, notes = _subject(encoded.model, encoded.reading, progress)
+    checker = RowChecker(subject, encoded.model.inputs, encoded.outputs, int(flips), timeout)
     rows = tuple(checker.check_all(encoded.bits, progress))
     return Robustness(rows, int(flips), checker.neighbourhood.size, notes)
 
@@ -68,6 +65,5 @@ def _subject(
         assert isinstance(model, Network)
         run = SimulatedFunction(partial(output_bits, model, reading), _WEIGHT_WORK * model.weight_count)
         return run, (f"the network is run in floats, so no row can be proved; {error.cause}",)
-    circuit.require_combinational("a data set", "Run its cycles with circuitnn run --vectors.")
     notes = (f"this is in exact arithmetic; {circuit.fragility}",) if circuit.fragility.neurons else ()
     return SimulatedCircuit(circuit), notes

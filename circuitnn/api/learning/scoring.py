@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from circuitnn.api.loading import PathLike, Source, as_path, resolve
-from circuitnn.api.reading import check_reading, circuit_of
+from circuitnn.api.reading import Thing, check_reading, circuit_of
 from circuitnn.formats.datasets.dataset_file import read_dataset
 from circuitnn.learn.data.arrays import dataset_of
 from circuitnn.learn.data.dataset import Dataset
@@ -27,6 +27,7 @@ _RUN_CYCLES = "Run its cycles with circuitnn run --vectors."
 class Encoded(NamedTuple):
     """A data set as a model reads it. `data.targets` is empty if it has no labels."""
 
+    model: Circuit | Network
     data: Dataset
     bits: Bits
     outputs: Ports
@@ -50,12 +51,11 @@ def score(
     """
     reading, thing = Reading.of(input_levels, read, activations, weights), resolve(model)
     check_reading(reading, [thing])
-    runnable = thing if isinstance(thing, Network) else circuit_of(thing)
-    return score_encoded(runnable, encode(runnable, data, reading, label))
+    return score_encoded(encode(thing, data, reading, label))
 
 
-def score_encoded(model: Circuit | Network, encoded: Encoded) -> Score:
-    data, bits, outputs, reading = encoded
+def score_encoded(encoded: Encoded) -> Score:
+    model, data, bits, outputs, reading = encoded
     target_ports(data, outputs)
     if isinstance(model, Network):
         from circuitnn.neural.enumeration import output_bits
@@ -74,10 +74,9 @@ def score_given(data: Dataset, outputs: Ports, given: Bits) -> Score:
     return replace(score_outputs(known, outputs, given), unlabelled=len(data) - len(known))
 
 
-def encode(
-    model: Circuit | Network, data: Data, reading: Reading | None = None, label: str | None = None
-) -> Encoded:
+def encode(thing: Thing, data: Data, reading: Reading | None = None, label: str | None = None) -> Encoded:
     """Every row as input bits, through the model's features. The data need not have labels."""
+    model = thing if isinstance(thing, Network) else circuit_of(thing)
     inputs, reading = model.inputs, reading or Reading()
     columns = [*inputs.by_name, *(feature.column for feature in inputs.features.values())]
     dataset = as_dataset(data, [*columns, *model.outputs.by_name, *filter(None, [label])])
@@ -91,7 +90,7 @@ def encode(
         reading = _reading_for(model, reading, dataset, label)
         outputs = reading.outputs(model)
     dataset = with_targets(dataset, label, inputs, outputs)
-    return Encoded(dataset, input_bits(dataset, inputs, reading.levels), outputs, reading)
+    return Encoded(model, dataset, input_bits(dataset, inputs, reading.levels), outputs, reading)
 
 
 def as_dataset(data: Data, expected: Iterable[str] = ()) -> Dataset:

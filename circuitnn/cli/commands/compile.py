@@ -48,7 +48,7 @@ def command(
         if output:
             progress(f"Writing {output}", None)
             save(network, output)
-    tolerance = SIGMOID_TOLERANCE if activation == Activation.SIGMOID else 0
+    tolerance = SIGMOID_TOLERANCE if Activation(activation) == Activation.SIGMOID else 0
     if format == "json":
         print_json(
             {

@@ -9,7 +9,6 @@ import typer
 
 from circuitnn.api.learning.robustness import ROW_TIMEOUT, robust_encoded
 from circuitnn.api.learning.scoring import encode
-from circuitnn.api.reading import circuit_of
 from circuitnn.cli import options
 from circuitnn.cli.output import EXIT_STATUS, note, print_json, print_table, say, styled
 from circuitnn.cli.progress import progress_bar
@@ -33,13 +32,11 @@ def command(
     format: options.Format = "text",
 ) -> int:
     """Check each row of a data set: can a few flipped bits change the output?"""
-    loaded = reader.load(model)
-    thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
-    encoded = encode(thing, data, reader.reading, label)
-    if isinstance(thing, Network):
-        note(encoded.reading.remark(thing))
+    encoded = encode(reader.load(model), data, reader.reading, label)
+    if isinstance(encoded.model, Network):
+        note(encoded.reading.remark(encoded.model))
     with progress_bar() as progress:
-        result = robust_encoded(thing, encoded, flips, timeout, progress)
+        result = robust_encoded(encoded, flips, timeout, progress)
     if format == "json":
         print_json({"status": result.status, **asdict(result)})
     else:

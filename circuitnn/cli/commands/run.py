@@ -85,7 +85,7 @@ def command(
         if isinstance(loaded, Network) and not loaded.is_recurrent
         else circuit_of(loaded, reader.reading)
     )
-    reading, smooth = reader.reading, activation == Activation.SIGMOID
+    reading, smooth = reader.reading, Activation(activation) == Activation.SIGMOID
     results = thing.outputs
     if isinstance(thing, Network):
         reading = reading.resolved(thing)

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from circuitnn.api.learning.scoring import encode, score_encoded
-from circuitnn.api.reading import circuit_of
 from circuitnn.cli import options
 from circuitnn.cli.fits import print_accuracy
 from circuitnn.cli.output import EXIT_STATUS, note, print_json, print_table, say, styled
@@ -30,12 +29,10 @@ def command(
     """Print a model's accuracy and confusion matrix on a data set."""
     if at_least is not None and not 0 <= at_least <= 1:
         raise CircuitError("--at-least is a share from 0 to 1", hint="For 90%, give 0.9.")
-    loaded = reader.load(model)
-    thing = loaded if isinstance(loaded, Network) else circuit_of(loaded)
-    encoded = encode(thing, data, reader.reading, label)
-    if isinstance(thing, Network):
-        note(encoded.reading.remark(thing))
-    score = score_encoded(thing, encoded)
+    encoded = encode(reader.load(model), data, reader.reading, label)
+    if isinstance(encoded.model, Network):
+        note(encoded.reading.remark(encoded.model))
+    score = score_encoded(encoded)
     if score.unlabelled:
         note(f"{counted(score.unlabelled, 'row')} with no label left out")
     is_short = at_least is not None and score.accuracy < at_least

@@ -114,8 +114,7 @@ def _add_latches(
         if name in builder.lines or output_literals.get(name, literal) != literal:
             name = builder.fresh_name(name)
         signals[node_of(literal)] = name
-        nexts.append(Terminal(builder.fresh_name(f"next_{name}"), next_literal, line))
-        builder.reserve([nexts[-1].name])
+        nexts.append(Terminal(builder.claim(f"next_{name}"), next_literal, line))
         builder.add_state(name, nexts[-1].name, initial, line)
     return nexts
 
@@ -128,8 +127,7 @@ def _named_apart(
     for port in outputs:
         is_that_input = not is_inverted(port.literal) and inputs.get(node_of(port.literal)) == port.name
         if port.name in named or (port.name in builder.lines and not is_that_input):
-            port = port._replace(name=builder.fresh_name(port.name))
-            builder.reserve([port.name])
+            port = port._replace(name=builder.claim(port.name))
         named[port.name] = port
     return list(named.values())
 

@@ -158,8 +158,7 @@ def _add_instance(builder: CircuitBuilder, instance: SubcktLine, part: Circuit, 
     nexts = []
     for bit, start in zip(part.state.names, part.initial, strict=True):
         signals[bit] = builder.fresh_name(f"{label}.{bit}")
-        nexts.append(builder.fresh_name(f"{label}.next_{bit}"))
-        builder.reserve(nexts[-1:])
+        nexts.append(builder.claim(f"{label}.next_{bit}"))
         builder.add_state(signals[bit], nexts[-1], start, line)
     for name, inputs, perceptron in part.gates:
         signals[name] = builder.add_helper(f"{label}.{name}", [signals[s] for s in inputs], perceptron, line)

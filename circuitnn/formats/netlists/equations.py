@@ -48,9 +48,7 @@ class FreshNames:
             self._namer.reserve(ports.by_name)
 
     def __call__(self, stem: str) -> str:
-        name = self._namer.fresh_name(stem.replace("[", "_").replace("]", ""))
-        self._namer.reserve([name])
-        return name
+        return self._namer.claim(stem.replace("[", "_").replace("]", ""))
 
 
 def equations(circuit: Circuit, fresh: FreshNames, widest: float = inf) -> Iterator[Equation]:

@@ -69,20 +69,11 @@ class Description:
             return cls()
         if metadata[_LAYOUT_KEY] not in (_PLAIN_LAYOUT, _EXTENDED_LAYOUT):
             raise CircuitError("this file comes from a later release", hint="Upgrade circuitnn.")
-        nesting = {
-            "name": 0,
-            "read": 0,
-            "inputs": 1,
-            "outputs": 1,
-            "activations": 1,
-            "classes": 1,
-            "signed_inputs": 1,
-            "signed_outputs": 1,
-            "state": 1,
-            "initial": 0,
-            "labels": 2,
-        }
-        return cls(**{key: _texts(metadata[key], key, nesting[key]) for key in nesting if key in metadata})
+        return cls(**{key: _texts(metadata[key], key, NESTING[key]) for key in NESTING if key in metadata})
+
+
+# How many levels of lists hold the text of each field.
+NESTING = dict.fromkeys(vars(Description()), 1) | {"name": 0, "read": 0, "initial": 0, "labels": 2}
 
 
 def _texts(encoded: str, key: str, nesting: int) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from circuitnn.formats.networks.arrays import Description, dense_bytes
+from circuitnn.formats.networks.arrays import NESTING, Description, dense_bytes
 from circuitnn.formats.networks.bare_weights import array_network
 from circuitnn.formats.registry import Context
 from circuitnn.model import limits
@@ -51,7 +51,7 @@ def read(data: bytes, context: Context) -> Network:
     arrays: dict[str, Any] = {}
     texts: dict[str, list[str]] = {}
     for key, array in members(data):
-        if re.fullmatch(r"name|read|(signed_)?(in|out)puts|activations|classes|state|initial|labels\d+", key):
+        if NESTING.get(key) in (0, 1) or re.fullmatch(r"labels\d+", key):
             if array.size and array.dtype.kind not in "SU":
                 raise CircuitError(f"'{key}' does not hold text", hint="Store names as strings.")
             # A deep network repeats each label hundreds of times.
@@ -59,20 +59,11 @@ def read(data: bytes, context: Context) -> Network:
         else:
             arrays[key] = array
     _join_sparse(arrays, len(texts.get("inputs", ())) + len(texts.get("state", ())))
-    description = Description(
-        "".join(texts.get("name", ())),
-        texts.get("inputs"),
-        texts.get("outputs"),
-        texts.get("activations"),
-        [texts.get(f"labels{index}", ()) for index in range(sum(key.startswith("labels") for key in texts))],
-        "".join(texts.get("read", ())),
-        texts.get("classes"),
-        texts.get("signed_inputs"),
-        texts.get("signed_outputs"),
-        texts.get("state"),
-        "".join(texts.get("initial", ())),
-    )
-    return array_network(arrays, description, context)
+    fields: dict[str, Any] = {
+        key: texts[key] if NESTING[key] else "".join(texts[key]) for key in texts.keys() & NESTING
+    }
+    labels = [texts.get(f"labels{index}", ()) for index in range(len(texts) - len(fields))]
+    return array_network(arrays, Description(labels=labels, **fields), context)
 
 
 def members(data: bytes) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -14,7 +14,7 @@ from scipy import sparse
 from circuitnn.formats.networks.arrays import make_layer
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import Blur, Folded, Indices, Layer, Rationals
-from circuitnn.neural.rounding import grains
+from circuitnn.neural.rounding import common_grain
 
 # Values scaled by more than this, or by less than its inverse, may overflow or underflow before a later
 # factor brings them back. They end their layer, so that the bound on rounding errors sees them.
@@ -145,7 +145,7 @@ class Stage:
             gains=np.full(matrix.shape[0], gain, object),
             bias=_exact_product(matrix, stage.bias),
             gross_bias=abs(matrix) @ stage.gross_bias,
-            grain=stage.grain and stage.grain * _grain(matrix.data),
+            grain=stage.grain and stage.grain * common_grain(matrix.data),
             last_matrix=matrix,
             has_matrix=True,
             has_operations=True,
@@ -160,7 +160,7 @@ class Stage:
             gains=exact * stage.gains,
             bias=exact * stage.bias,
             gross_bias=sizes * stage.gross_bias,
-            grain=stage.grain * _grain(sizes) if roundings == 1 else 0,
+            grain=stage.grain * common_grain(sizes) if roundings == 1 else 0,
             has_operations=True,
             roundings=stage.roundings + (0 if is_exact else roundings),
         )
@@ -172,7 +172,7 @@ class Stage:
             stage,
             bias=stage.bias + rationals(terms),
             gross_bias=stage.gross_bias + sizes,
-            grain=0 if roundings else min(stage.grain, _grain(sizes)),
+            grain=0 if roundings else min(stage.grain, common_grain(sizes)),
             has_operations=True,
             # The first term added is the layer's own bias.
             roundings=stage.roundings + roundings + int(stage.gross_bias.any() and sizes.any()),
@@ -188,7 +188,7 @@ class Stage:
         gains = factors[np.flatnonzero(np.diff(owners, prepend=-1))]
         shares = (factors / rationals(np.where(gains, gains, 1))[owners]).astype(np.float64)
         weights = sparse.csr_array((shares, (owners, np.arange(len(owners)))))
-        stage = replace(self.restarted(len(gains), self.grain * _grain(shares)), weights=weights)
+        stage = replace(self.restarted(len(gains), self.grain * common_grain(shares)), weights=weights)
         return stage.scaled(gains)
 
     def in_doubt(self, doubt: float) -> Stage:
@@ -238,10 +238,6 @@ def _exact_product(matrix: sparse.csr_array, vector: Rationals) -> Rationals:
             totals = np.bincount(kinds[matrix.indices[start:stop]], matrix.data[start:stop], len(values))
             product[row] = rationals(totals) @ values
     return product
-
-
-def _grain(values: Reals) -> float:
-    return float(grains(values).min(initial=1))
 
 
 def _is_extreme(sizes: Reals) -> bool:

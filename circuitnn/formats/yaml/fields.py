@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from circuitnn.formats.yaml.tree import Items, Pairs, Scalar, Tree, repeated_key
 from circuitnn.language.expansion.bindings import Bindings
+from circuitnn.language.translation import GATE_FUNCTIONS
 from circuitnn.model.errors import CircuitError, Place, did_you_mean
-from circuitnn.model.standard_gates import STANDARD_GATES
 
 _ONE_VALUE = "Write it on this line, with no [ ] or { } around it. A name that holds those goes in quotes."
 # What other tools call the keys of a gate.
@@ -107,7 +107,7 @@ def _key_hint(key: str, known: Collection[str]) -> str:
         return "Put a space after the colon."
     if "weights" in known and key in _GATE_KEY_SYNONYMS:
         return f"Did you mean '{_GATE_KEY_SYNONYMS[key]}'?"
-    if "weights" in known and key.upper() in (*STANDARD_GATES, "XOR", "XNOR"):
+    if "weights" in known and key.upper() in GATE_FUNCTIONS:
         return f"Write the gate as a call, as in y: {key.upper()}(a, b)."
     if "parameters" in known and key.startswith(("param", "const", "generic", "var")):
         return "Did you mean 'parameters'?"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate, product
 
+from circuitnn.language.translation import GATE_FUNCTIONS
 from circuitnn.model.errors import CircuitError
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Perceptron
@@ -14,8 +15,8 @@ _PARITIES = ("XNOR", "XOR")
 
 
 def check_type(name: str, kind: str, perceptron: Perceptron, inputs: Sequence[str], offset_key: str) -> None:
-    kind = kind.upper() if kind.upper() in (*STANDARD_GATES, *_PARITIES) else kind
-    if kind not in (*STANDARD_GATES, *_PARITIES):
+    kind = kind.upper() if kind.upper() in GATE_FUNCTIONS else kind
+    if kind not in GATE_FUNCTIONS:
         hint = f"Write type: perceptron, or one of {', '.join(STANDARD_GATES)}."
         raise CircuitError(
             f"gate '{name}' has weights, but its type '{kind[:40]}' is no perceptron", hint=hint

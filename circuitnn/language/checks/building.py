@@ -107,9 +107,8 @@ class _CheckElaborator(Elaborator):
         word = []
         for bit in bits_of(drafts, value, bits_needed(low, high)):
             register = self._builder.fresh_name(f"{drafts.stem}.past")
-            following = self._builder.fresh_name(f"{register}.next")
+            following = self._builder.claim(f"{register}.next")
             self._builder.add_state(register, following, 0, self.line)
-            self._builder.reserve([following])
             drafts.connect(following, bit)
             word.append(Bit(register))
         self.shapes[call] = Shape.of(value)

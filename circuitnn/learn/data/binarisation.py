@@ -50,8 +50,7 @@ def choose_inputs(data: Dataset, outputs: Ports) -> Ports:
     for column in columns:
         check_deadline()
         for feature in _features(data, column, cuts, classes):
-            features[name := names.fresh_name(_name(feature))] = feature
-            names.reserve([name])
+            features[names.claim(_name(feature))] = feature
     # A circuit needs an input, even where no column tells the rows apart.
     features = features or {names.fresh_name("missing"): Feature(next(iter(columns)), "is missing")}
     return Ports(features, features=features)

@@ -14,7 +14,6 @@ from circuitnn.learn.fitting.problem import Candidate, Checkpoint, Fit, Integers
 from circuitnn.learn.fitting.sums import CONSTANT, COUNT, PARITY, PERCEPTRON
 from circuitnn.learn.fitting.trees import COMBINING_TREE, ORDERED_TREE, TREE
 from circuitnn.logic.netlist import Netlist
-from circuitnn.model.ports import Ports
 from circuitnn.simulate.simulator import Simulator
 
 # One row in so many is held out, up to about the most.
@@ -158,7 +157,5 @@ def needs_refit(folds: Sequence[Mask]) -> bool:
 
 def _is_right(netlist: Netlist, problem: Problem) -> Mask:
     """For each row, whether the simulator gives its class."""
-    netlist.names[1 : netlist.input_count + 1] = [f"x{at}" for at in range(netlist.input_count)]
-    circuit = netlist.circuit(Ports(f"y{at}" for at in range(len(netlist.outputs))))
-    given = Simulator(circuit).run(problem.rows.bits)
+    given = Simulator(netlist.numbered_circuit()).run(problem.rows.bits)
     return np.asarray((given == problem.class_bits[problem.rows.wanted]).all(axis=1))
