@@ -1,8 +1,9 @@
-"""Compiled networks: their sizes beside reifier's published ones, SHA-256, and calls on a batch."""
+"""Compiled networks: their sizes beside reifier's published ones, SHA-256, calls, and conversion."""
 
 import hashlib
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,8 @@ def run(corpus: Path) -> None:
         print_table("`compile --optimize`, whole commands", header, _sizes(corpus, Path(name)))
         header = ["circuit", "network(bits) s", "onnxruntime s", "speed-up", "bits to float32 s"]
         print_table("A step network on a million vectors", header, _calls(corpus, Path(name)))
+        header = ["network", "convert s", "MB"]
+        print_table("A binarised PyTorch state to YAML, whole commands", header, _conversions(Path(name)))
 
 
 def _adder(width: int) -> dict:
@@ -55,6 +58,21 @@ def _sizes(corpus: Path, scratch: Path) -> Iterator[list[object]]:
         ours = len(network.layers), sum(network.sizes[1:]), network.weight_count
         shapes = [" / ".join(f"{figure:,}" for figure in figures) for figures in (ours, theirs)]
         yield [name, *shapes, ours[1] / theirs[1], *usage[:2]]
+
+
+def _conversions(scratch: Path) -> Iterator[list[object]]:
+    rng, source = np.random.default_rng(0), scratch / "state.npz"
+    for sizes in (64, 64, 32, 10), (784, 256, 256, 10):
+        state = {}
+        for at, (width, height) in enumerate(pairwise(sizes)):
+            state[f"{3 * at}.weight"] = rng.normal(size=(height, width)).astype(np.float32)
+            for name in "weight", "bias", "running_mean", "running_var":
+                state[f"{3 * at + 1}.{name}"] = rng.uniform(0.5, 2, height).astype(np.float32)
+        np.savez(source, **state)
+        options = "--input-levels=-1,1", "--read=argmax", "--activations=sign,linear", "--weights=sign"
+        usage = measure_process(CIRCUITNN, "convert", source, *options, "-o", scratch / "binarised.yaml")
+        assert usage.status == 0, f"convert exited with {usage.status}"
+        yield ["-".join(map(str, sizes)), *usage[:2]]
 
 
 def _calls(corpus: Path, scratch: Path) -> Iterator[list[object]]:
