@@ -1,13 +1,13 @@
 """A data set as text: a header, and a line for each row."""
 
-import csv
 import io
+import operator
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from circuitnn.formats.tables.cells import MARKDOWN, SPACE, is_comment, split_rows
+from circuitnn.formats.tables.cells import MARKDOWN, SPACE, csv_records, is_comment, split_rows
 from circuitnn.formats.tables.sheet import Sheet, open_sheet
 from circuitnn.learn.data.arrays import transposed
 from circuitnn.learn.data.dataset import Column, Dataset, column_of, number_in
@@ -69,23 +69,12 @@ def _rows(lines: list[str], sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
 
 def _cells(lines: list[str], sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
     """A value may begin with #, as colours do, so such a line is a comment only if it is no full row."""
+    start = Place(sheet.place.file, sheet.first_line)
     if sheet.delimiter in (SPACE, MARKDOWN):
-        yield from split_rows("\n".join(lines), sheet.delimiter, Place(sheet.place.file, sheet.first_line))
+        yield from split_rows("\n".join(lines), sheet.delimiter, start)
         return
-    reader = csv.reader(
-        (each + "\n" for each in lines), delimiter=sheet.delimiter, skipinitialspace=True, strict=True
-    )
-    line = sheet.first_line
-    try:
-        for cells in reader:
-            is_remark = (
-                cells and is_comment(cells[0]) and (len(cells) != len(sheet.names) or cells[0][:2] == "# ")
-            )
-            if any(map(str.strip, cells)) and not is_remark:
-                yield line, cells
-            line = sheet.first_line + reader.line_num
-    except csv.Error:
-        hint = 'Close it just before the next delimiter. Write a quote inside a quoted cell as "".'
-        raise CircuitError(
-            "a quoted cell is not closed properly", Place(sheet.place.file, line), hint
-        ) from None
+    # Were it not strict, a stray quote in a text would swallow the rows up to the next one.
+    for line, cells in csv_records(lines, sheet.delimiter, start, operator.not_, strict=True):
+        is_remark = is_comment(cells[0]) and (len(cells) != len(sheet.names) or cells[0][:2] == "# ")
+        if any(map(str.strip, cells)) and not is_remark:
+            yield line, cells

@@ -6,8 +6,7 @@ row, and declines any text that holds more than plain rows.
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -91,35 +90,61 @@ def is_comment(line: str) -> bool:
 
 def split_rows(text: str, delimiter: str, place: Place) -> Iterator[tuple[int, list[str]]]:
     """The line and cells of each row. Empty rows, comments and rulers are left out."""
-    lines = enumerate([*text.split("\n"), ""], place.line or 1)
-    for number, line in lines:
-        # Dashes that stand apart are a row of don't-cares.
-        if is_comment(line) or (is_ruler(line) and re.search(r"[^-|\s]|^\s*--+\s*$", line)):
-            continue
-        if delimiter == SPACE:
-            cells = re.findall(r"[^\s|│]+", re.sub("(?<=.)#.*", "", line))
-        elif delimiter == MARKDOWN:
-            parts = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line.strip()))
-            is_prose = "|" not in line and not re.fullmatch(r"[-\d\s]+", line)
-            cells = [] if is_prose else [_plain_markdown(part.strip()) for part in parts]
-        elif '"' in line:
-            cells = _quoted_row(line, lines, delimiter, Place(place.file, number))
-        else:
-            cells = [cell.strip() for cell in line.split(delimiter)]
-        if any(cell.strip("|") for cell in cells):
-            yield number, cells
+    lines = text.split("\n")
+    if delimiter in (SPACE, MARKDOWN):
+        split = _spaced_cells if delimiter == SPACE else _markdown_cells
+        rows = ((at, split(line)) for at, line in enumerate(lines, place.line or 1) if not _is_no_row(line))
+    else:
+        rows = (
+            (at, [*map(str.strip, cells)]) for at, cells in csv_records(lines, delimiter, place, _is_no_row)
+        )
+    return (row for row in rows if any(cell.strip("|") for cell in row[1]))
 
 
-def _quoted_row(line: str, below: Iterator[tuple[int, str]], delimiter: str, place: Place) -> list[str]:
-    """A quoted cell may go on over the lines below."""
-    lines = chain([line + "\n"], (more + "\n" for _, more in below), ["\0"])
+def csv_records(
+    lines: Iterable[str],
+    delimiter: str,
+    place: Place,
+    is_skipped: Callable[[str], bool],
+    strict: bool = False,
+) -> Iterator[tuple[int, list[str]]]:
+    """The first line and the cells of each record. No line is skipped within a quoted cell."""
+    start = 0
+
+    def kept() -> Iterator[str]:
+        nonlocal start
+        for number, line in enumerate(lines, place.line or 1):
+            if start or not is_skipped(line):
+                start = start or number
+                yield line + "\n"
+        if start:
+            raise csv.Error
+
     try:
-        cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        for cells in csv.reader(kept(), delimiter=delimiter, skipinitialspace=True, strict=strict):
+            yield start, cells
+            start = 0
     except csv.Error:
-        cells = ["\0"]
-    if cells[-1].endswith("\0"):
-        raise CircuitError("a quote is opened and not closed", place, "Close it, or remove it.")
-    return [cell.strip() for cell in cells]
+        hint = 'Close it just before the next delimiter. Write a quote inside a quoted cell as "".'
+        raise CircuitError(
+            "a quote is opened and not closed properly", Place(place.file, start), hint
+        ) from None
+
+
+def _is_no_row(line: str) -> bool:
+    # Dashes that stand apart are a row of don't-cares.
+    return is_comment(line) or (is_ruler(line) and bool(re.search(r"[^-|\s]|^\s*--+\s*$", line)))
+
+
+def _spaced_cells(line: str) -> list[str]:
+    return re.findall(r"[^\s|│]+", re.sub("(?<=.)#.*", "", line))
+
+
+def _markdown_cells(line: str) -> list[str]:
+    if "|" not in line and not re.fullmatch(r"[-\d\s]+", line):
+        return []
+    parts = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line.strip()))
+    return [_plain_markdown(part.strip()) for part in parts]
 
 
 def _plain_markdown(cell: str) -> str:
