@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from circuitnn.formats.netlists.and_graph import Terminal, and_graph_circuit
+from circuitnn.formats.netlists.and_graph import GraphPort, and_graph_circuit
 from circuitnn.logic.graph import Logic
 from circuitnn.logic.literals import FALSE, TRUE, literal_of, negate, negate_if
 from circuitnn.logic.rebuilding import as_and_graph
@@ -137,5 +137,5 @@ def multiplier(
         rows[1][bits // 2] = logic.xor(rows[1][bits // 2], is_there)
     graph, outputs = as_and_graph(logic, adder(logic, *tree(logic, rows)))
     ands = [(literal_of(node), x, y, 0) for node, (kind, x, y, _) in enumerate(graph.nodes) if kind]
-    ports = [*map(Terminal, names, inputs)], [*map(Terminal, bit_names("p", width), outputs)]
+    ports = [*map(GraphPort, names, inputs)], [*map(GraphPort, bit_names("p", width), outputs)]
     return replace(and_graph_circuit(*ports, ands, None), name="multiplier")

@@ -13,7 +13,7 @@ from circuitnn.model.circuit import Circuit
 from circuitnn.model.progress import Progress
 from circuitnn.prove.budgeted import prove_zero_within_budget
 from circuitnn.prove.verification import equivalent
-from circuitnn.synthesis.layered import Candidate, candidates
+from circuitnn.synthesis.layered import LayeredCandidate, candidates
 
 # Merged ReLU gates are kept small. A larger one needs a buffer after it, which undoes the layer saved.
 _MERGED_FITS: dict[Activation, Fits] = FITS | {Activation.RELU: lambda _, plus, minus: plus + minus < 1 << 11}
@@ -42,7 +42,7 @@ def smallest_plan(circuit: Circuit, netlist: Netlist, activation: Activation, pr
     return Plan.of(netlist, activation)
 
 
-def _is_sound(found: Candidate, circuit: Circuit, progress: Progress) -> bool:
+def _is_sound(found: LayeredCandidate, circuit: Circuit, progress: Progress) -> bool:
     """The answer never depends on the clock. A difference is a fault of a pass, and raises."""
     if found.needs_proof:
         miter, ours = found.netlist.lowered()

@@ -17,7 +17,7 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.deadline import in_time
 from circuitnn.model.network import Indices, Layer, Network, Reading
-from circuitnn.neural.exact_sums import Cut, ExactSum, Term
+from circuitnn.neural.exact_sums import ExactSum, GateWithGap, Term
 from circuitnn.neural.extraction import MOST_CLASSES, add_wins, curve_slack, decision_boundary, set_outputs
 from circuitnn.neural.recognition import Levels, NotAGate, sum_errors
 from circuitnn.neural.rounding import is_certain
@@ -166,7 +166,7 @@ class ExactGates:
         return add_wins(self.netlist, ahead, labels)
 
     def _add(
-        self, label: str, total: ExactSum, cut: Cut, error: float, slack: float = 0, name: str = ""
+        self, label: str, total: ExactSum, cut: GateWithGap, error: float, slack: float = 0, name: str = ""
     ) -> int:
         gate, nearest = cut.gate, np.array([cut.above, cut.below])
         is_fragile = not is_certain(nearest[np.isfinite(nearest)], np.array(error), slack).all()

@@ -18,7 +18,7 @@ from circuitnn.neural.rounding import common_grain
 type Integers = NDArray[Any]
 
 
-class Cut(NamedTuple):
+class GateWithGap(NamedTuple):
     """A gate, with the least sum on which it fires and the greatest on which it does not.
 
     Either is infinite if there is none. Where sums are too many to list, they are bounds.
@@ -89,11 +89,11 @@ class ExactSum(NamedTuple):
             terms = tuple(Term(unit * size, weights // size * (np.abs(weights) == size)) for size in sizes)
         return ExactSum(self.nodes, terms, self.offset - other.offset)
 
-    def cut(self, level: Fraction = Fraction(0), inclusive: bool = False) -> Cut:
+    def cut(self, level: Fraction = Fraction(0), inclusive: bool = False) -> GateWithGap:
         """The gate `sum > level`, or `sum >= level`."""
         if inclusive:
             gate, above, below = self.scaled(Fraction(-1)).cut(-level)
-            return Cut(gate.negated(), -below, -above)
+            return GateWithGap(gate.negated(), -below, -above)
         offset = self.offset - level
         narrow, *wide = sorted(self.terms, key=lambda term: sum(np.abs(term.weights)))
         if wide and sum(np.abs(narrow.weights)) <= LARGEST_LISTED_TOTAL:
@@ -102,7 +102,7 @@ class ExactSum(NamedTuple):
             weights, threshold, above, below = _cut_one(Term.of_integers(*_merged(self.terms)), offset)
         used = np.flatnonzero(weights)
         gate = Inequality.on_nodes(zip(self.nodes[used].tolist(), weights[used], strict=True), threshold)
-        return Cut(gate, above, below)
+        return GateWithGap(gate, above, below)
 
 
 def _merged(terms: Sequence[Term]) -> tuple[Integers, Fraction]:

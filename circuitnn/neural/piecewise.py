@@ -30,7 +30,7 @@ class Piece(NamedTuple):
     error: float = 0
 
 
-class Span(NamedTuple):
+class SumInterval(NamedTuple):
     """An open interval of sums, or one sum. None is an end at infinity."""
 
     low: Fraction | None
@@ -70,7 +70,7 @@ class Piecewise:
         return self.pieces[0].form.constant
 
     @property
-    def spans(self) -> Iterator[tuple[Span, Piece]]:
+    def spans(self) -> Iterator[tuple[SumInterval, Piece]]:
         return zip(_spans(self.cuts), self.pieces, strict=True)
 
     def at(self, z: Fraction) -> Piece:
@@ -228,12 +228,12 @@ def the_sum(reach: float, dtype: np.dtype[np.generic]) -> Piecewise:
     return Piecewise((), (Piece(Form(slope=Fraction(1))),), reach, dtype)
 
 
-def _spans(cuts: Sequence[Fraction]) -> Iterator[Span]:
+def _spans(cuts: Sequence[Fraction]) -> Iterator[SumInterval]:
     ends = [None, *(cut for cut in cuts for _ in range(2)), None]
-    return (Span(*pair) for pair in pairwise(ends))
+    return (SumInterval(*pair) for pair in pairwise(ends))
 
 
-def _on(span: Span, piece: Piece) -> Piece:
+def _on(span: SumInterval, piece: Piece) -> Piece:
     """At a single sum, a linear form is a number."""
     is_point = span.low is not None and span.low == span.high and not piece.form.symbols
     return Piece(Form(piece.form.at(span.inside)), piece.error) if is_point else piece

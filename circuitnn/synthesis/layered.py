@@ -28,20 +28,22 @@ _SEARCH_EFFORT = 600
 _GOALS: tuple[Goal, ...] = ("depth", "size")
 
 
-class Candidate(NamedTuple):
+class LayeredCandidate(NamedTuple):
     """A plain netlist. One from the search needs a proof. The other passes are exact identities."""
 
     netlist: Netlist
     needs_proof: bool
 
 
-def candidates(circuit: Circuit, netlist: Netlist, admit: Admit, progress: Progress) -> Iterator[Candidate]:
+def candidates(
+    circuit: Circuit, netlist: Netlist, admit: Admit, progress: Progress
+) -> Iterator[LayeredCandidate]:
     """Other forms of a circuit, whose own netlist is given. `admit` limits what merging may build."""
     plain = partial(without_inverters, inputs=circuit.inputs, outputs=circuit.outputs)
     merging = partial(add_merged, admit)
     size = sum(len(gate.inputs) for gate in netlist.gates.values())
     if size > _COMPARED_SIZE:
-        yield Candidate(plain(with_flat_parities(netlist, merging)), False)
+        yield LayeredCandidate(plain(with_flat_parities(netlist, merging)), False)
         return
     starts = [(netlist, False)]
     if symmetric := symmetric_outputs(*netlist.lowered(), range(2, WIDEST_COUNT + 1)):
@@ -56,4 +58,4 @@ def candidates(circuit: Circuit, netlist: Netlist, admit: Admit, progress: Progr
     for start, needs_proof in starts:
         tidy = plain(start.rewritten())
         for form in tidy, plain(tidy.rewritten(merging)), plain(with_flat_parities(tidy, merging)):
-            yield Candidate(form, needs_proof)
+            yield LayeredCandidate(form, needs_proof)

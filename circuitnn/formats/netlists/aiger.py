@@ -11,7 +11,7 @@ import numpy as np
 
 from circuitnn.formats.netlists.aiger_properties import under_constraints, with_assertions
 from circuitnn.formats.netlists.aiger_writer import NUMBER_BYTES, write_aiger
-from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
+from circuitnn.formats.netlists.and_graph import GraphPort, Latch, and_graph_circuit
 from circuitnn.formats.netlists.escaping import unescaped
 from circuitnn.formats.netlists.text import clean_text, excerpt, numbered_names
 from circuitnn.formats.registry import Context
@@ -105,11 +105,11 @@ def read(data: bytes, context: Context) -> Circuit:
         nodes = [(a, b, c, line) for a, b, c, line in lines.literals(header.ands, 3, "an AND", largest)]
     names = _symbols(lines, header)
     ports = {
-        kind: [Terminal(name, *row) for name, row in zip(names[kind], rows[kind], strict=True)]
+        kind: [GraphPort(name, *row) for name, row in zip(names[kind], rows[kind], strict=True)]
         for kind in rows
     }
     latches = [
-        Latch(Terminal(name, literal, line), next_literal, None if reset == literal else reset)
+        Latch(GraphPort(name, literal, line), next_literal, None if reset == literal else reset)
         for name, (literal, next_literal, reset, line) in zip(names["l"], latch_rows, strict=True)
     ]
     if ports["c"]:

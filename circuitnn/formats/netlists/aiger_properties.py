@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, count, islice
 from typing import NamedTuple
 
-from circuitnn.formats.netlists.and_graph import Latch, Terminal
+from circuitnn.formats.netlists.and_graph import GraphPort, Latch
 from circuitnn.language.parser import parse_expression
 from circuitnn.language.printing import quote_name
 from circuitnn.logic.graph import Logic
@@ -29,12 +29,12 @@ class CheckedGraph(NamedTuple):
 
 
 def under_constraints(
-    bad_states: Sequence[Terminal],
-    constraints: Sequence[Terminal],
+    bad_states: Sequence[GraphPort],
+    constraints: Sequence[GraphPort],
     nodes: list[tuple[int, int, int, int]],
     latches: list[Latch],
     last_variable: int,
-) -> list[Terminal]:
+) -> list[GraphPort]:
     """Bad states that count only while every constraint has held. This adds to the nodes and the latches.
 
     `assume` cannot stand for a constraint, since that may read state.
@@ -51,13 +51,13 @@ def under_constraints(
         have_held = both(have_held, literal, line)
     if latches:
         latches.append(
-            Latch(Terminal("constraint_broken", broken, constraints[0].line), negate(have_held), 0)
+            Latch(GraphPort("constraint_broken", broken, constraints[0].line), negate(have_held), 0)
         )
-    return [Terminal(name, both(literal, have_held, line), line) for name, literal, line in bad_states]
+    return [GraphPort(name, both(literal, have_held, line), line) for name, literal, line in bad_states]
 
 
 def with_assertions(
-    circuit: Circuit, bad_states: Sequence[Terminal], constraints: int, is_key: bool
+    circuit: Circuit, bad_states: Sequence[GraphPort], constraints: int, is_key: bool
 ) -> Circuit:
     """Assert that the last outputs, which are the bad states, are 0. A key stands for its gates alone.
 

@@ -18,7 +18,7 @@ _NODES = [conjunction((left, right)) for left in (False, True) for right in (Fal
 _NEGATED_NODES = [node.negated() for node in _NODES]
 
 
-class Terminal(NamedTuple):
+class GraphPort(NamedTuple):
     """An input or an output."""
 
     name: str
@@ -27,7 +27,7 @@ class Terminal(NamedTuple):
 
 
 class Latch(NamedTuple):
-    state: Terminal
+    state: GraphPort
     next: int
     initial: int | None
 
@@ -39,8 +39,8 @@ class WideGate(NamedTuple):
 
 
 def and_graph_circuit(
-    inputs: Sequence[Terminal],
-    outputs: Sequence[Terminal],
+    inputs: Sequence[GraphPort],
+    outputs: Sequence[GraphPort],
     nodes: Sequence[tuple[int, int, int, int]],
     source: str | None,
     labels: Sequence[tuple[str, int]] = (),
@@ -105,8 +105,8 @@ def and_graph_circuit(
 
 
 def _add_latches(
-    latches: Sequence[Latch], outputs: Sequence[Terminal], signals: dict[int, str], builder: CircuitBuilder
-) -> list[Terminal]:
+    latches: Sequence[Latch], outputs: Sequence[GraphPort], signals: dict[int, str], builder: CircuitBuilder
+) -> list[GraphPort]:
     """Adds their state to the signals, and gives their next values. A port's name wins over a latch's."""
     output_literals = {port.name: port.literal for port in outputs}
     nexts = []
@@ -114,16 +114,16 @@ def _add_latches(
         if name in builder.lines or output_literals.get(name, literal) != literal:
             name = builder.fresh_name(name)
         signals[node_of(literal)] = name
-        nexts.append(Terminal(builder.claim(f"next_{name}"), next_literal, line))
+        nexts.append(GraphPort(builder.claim(f"next_{name}"), next_literal, line))
         builder.add_state(name, nexts[-1].name, initial, line)
     return nexts
 
 
 def _named_apart(
-    outputs: Sequence[Terminal], inputs: dict[int, str], builder: CircuitBuilder
-) -> list[Terminal]:
+    outputs: Sequence[GraphPort], inputs: dict[int, str], builder: CircuitBuilder
+) -> list[GraphPort]:
     """An output keeps an input's name only if it is that input."""
-    named: dict[str, Terminal] = {}
+    named: dict[str, GraphPort] = {}
     for port in outputs:
         is_that_input = not is_inverted(port.literal) and inputs.get(node_of(port.literal)) == port.name
         if port.name in named or (port.name in builder.lines and not is_that_input):
@@ -133,8 +133,8 @@ def _named_apart(
 
 
 def _check_defined(
-    inputs: Sequence[Terminal],
-    outputs: Sequence[Terminal],
+    inputs: Sequence[GraphPort],
+    outputs: Sequence[GraphPort],
     nodes: Sequence[tuple[int, int, int, int]],
     source: str | None,
 ) -> None:

@@ -13,7 +13,7 @@ from circuitnn.formats.networks.stage import Stage
 from circuitnn.model.activations import Activation
 from circuitnn.model.network import Blur, Indices
 from circuitnn.neural.forms import NotAStep
-from circuitnn.neural.piecewise import Piecewise, Span
+from circuitnn.neural.piecewise import Piecewise, SumInterval
 
 # Each takes a neuron. This many serve a quantiser of four bits.
 _MOST_THRESHOLDS = 15
@@ -113,5 +113,5 @@ def _blur(functions: Sequence[Piecewise], steps: Sequence[Sequence[_Step]]) -> B
     return Blur(width, noise, functions[0].reach) if width or noise else None
 
 
-def _farthest(span: Span, threshold: Fraction) -> float:
+def _farthest(span: SumInterval, threshold: Fraction) -> float:
     return max(math.inf if end is None else 1.01 * abs(end - threshold) for end in span)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pyslang import ast
 
-from circuitnn.formats.netlists.and_graph import Latch, Terminal, and_graph_circuit
+from circuitnn.formats.netlists.and_graph import GraphPort, Latch, and_graph_circuit
 from circuitnn.formats.netlists.registers import ClockEdge, clock_as_data_error
 from circuitnn.formats.netlists.text import no_outputs_error
 from circuitnn.formats.verilog.flip_flops import FlipFlops
@@ -138,7 +138,7 @@ class TopModule:
             origin, (following, _), start, reset = flip_flops.by_address[address]
             literal = copy_of(copies, self.nets.stored[address])
             name = outputs.get(literal) or ("" if reset is None else "held_") + self.nets.name(address)
-            yield Latch(Terminal(name, literal, self._line(origin)), copy_of(copies, following), start)
+            yield Latch(GraphPort(name, literal, self._line(origin)), copy_of(copies, following), start)
 
     def _check_clock(self, clock: ClockEdge | None, logic: Logic, literals: list[int]) -> None:
         if clock:
@@ -174,12 +174,12 @@ class TopModule:
         used = [node for node in cone if node > logic.input_count]
         kept = set(used)
         inputs = [
-            Terminal(bit.name, input_literal(index), self._line(bit.port))
+            GraphPort(bit.name, input_literal(index), self._line(bit.port))
             for index, bit in enumerate(self.inputs)
             if bit.name != clock
         ]
         outputs = [
-            Terminal(bit.name, literal, self._line(bit.port))
+            GraphPort(bit.name, literal, self._line(bit.port))
             for bit, literal in zip(self.outputs, literals, strict=True)
         ]
         nodes = [

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from circuitnn.learn.data.arrays import transposed
-from circuitnn.learn.fitting.problem import Candidate, Fit, Problem, end_with_wins
+from circuitnn.learn.fitting.problem import Candidate, Fit, LabelProblem, end_with_wins
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, TRUE, literal_of, negate, negate_if
 from circuitnn.logic.netlist import Netlist
@@ -20,7 +20,7 @@ _WIDEST_PERCEPTRON = 12
 _FEWEST_ROWS = 64
 
 
-def _fit(problem: Problem) -> Fit | None:
+def _fit(problem: LabelProblem) -> Fit | None:
     width, is_odd = divmod(problem.input_count, 2)
     if problem.class_count != 2 or is_odd or len(problem.rows.bits) < _FEWEST_ROWS:
         return None

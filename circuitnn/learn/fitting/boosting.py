@@ -11,7 +11,7 @@ from circuitnn.learn.fitting.problem import (
     Checkpoint,
     Fit,
     Integers,
-    Problem,
+    LabelProblem,
     Rows,
     add_named,
     end_with_scores,
@@ -65,7 +65,7 @@ class _Scores:
 class _Booster:
     """Votes are rounded as they are made, so later trees make up for the rounding."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: LabelProblem) -> None:
         self._problem, self._rng = problem, problem.rng()
         self._largest = min(problem.max_weight or _VOTE, _VOTE)
         self.unit = _VOTE_WORTH / max(self._largest, 4)
@@ -106,7 +106,7 @@ class _Booster:
             self.votes.append((path, votes))
 
 
-def _fit(problem: Problem) -> Fit:
+def _fit(problem: LabelProblem) -> Fit:
     booster, history = _Booster(problem), []
     unseen = booster.unseen
     most = _MOST_TREES if unseen else problem.rounds or _TREES_WITHOUT_HELD_OUT
@@ -125,7 +125,7 @@ def _fit(problem: Problem) -> Fit:
     return Fit(_netlist(votes, booster.biases / booster.unit, problem), history[: rounds or None], rounds)
 
 
-def _netlist(votes: Sequence[tuple[Path, Integers]], biases: Reals, problem: Problem) -> Netlist:
+def _netlist(votes: Sequence[tuple[Path, Integers]], biases: Reals, problem: LabelProblem) -> Netlist:
     netlist = Netlist(problem.input_count)
     leaves = [add_named(netlist, all_of(path_literals(path, netlist.inputs)), "leaf") for path, _ in votes]
     weights = np.array([each for _, each in votes], np.int64).reshape(len(votes), problem.class_count).T

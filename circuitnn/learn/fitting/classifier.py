@@ -10,7 +10,7 @@ from circuitnn.learn.data.binarisation import choose_inputs, choose_outputs, ide
 from circuitnn.learn.data.dataset import Dataset
 from circuitnn.learn.data.encoding import input_bits, target_bits, target_ports
 from circuitnn.learn.data.scoring import port_values
-from circuitnn.learn.fitting.problem import Problem, Rows
+from circuitnn.learn.fitting.problem import LabelProblem, Rows
 from circuitnn.learn.fitting.selection import Trial, select
 from circuitnn.logic.literals import FALSE, copied, literal_of
 from circuitnn.logic.netlist import Netlist
@@ -51,7 +51,7 @@ def learn_classifier(
         labels = outputs.labels.get(port.name)
         names = [identifier(labels[value] if labels else f"{port.name}_{value}") for value in values.tolist()]
         class_bits = wanted[first][:, list(port.positions)]
-        problem = Problem(Rows(bits, classes), None, class_bits, names, max_weight, training, progress)
+        problem = LabelProblem(Rows(bits, classes), None, class_bits, names, max_weight, training, progress)
         netlist, trials[port.name], held_out_rows = select(problem, hidden)
         drivers.update(zip(port.positions, _copy_into(joined, netlist), strict=True))
     joined.set_outputs(drivers[position] for position in range(outputs.width))

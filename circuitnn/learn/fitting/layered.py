@@ -10,13 +10,13 @@ import numpy as np
 from circuitnn.learn.fitting.problem import (
     Candidate,
     Fit,
-    Problem,
+    LabelProblem,
     Rows,
     add_named,
     end_with_scores,
     weighted_gate,
 )
-from circuitnn.learn.fitting.quantised import Layer, QuantisedDescent
+from circuitnn.learn.fitting.quantised import LearnedLayer, QuantisedDescent
 from circuitnn.learn.tasks import Trainable
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model import limits
@@ -32,7 +32,7 @@ def layered(*hidden: int, is_thorough: bool = False) -> Candidate:
     return Candidate(name, partial(_fit, hidden, is_thorough))
 
 
-def _fit(hidden: Sequence[int], is_thorough: bool, problem: Problem) -> Fit:
+def _fit(hidden: Sequence[int], is_thorough: bool, problem: LabelProblem) -> Fit:
     by_argmax = problem.class_count > 2
 
     def with_targets(rows: Rows) -> Rows:
@@ -62,7 +62,7 @@ def _trainable(widths: Sequence[int]) -> Trainable:
     return Trainable(circuit, {gate.name: Activation.SIGMOID for gate in gates}, circuit.gates, NOWHERE)
 
 
-def _netlist(layers: list[Layer], problem: Problem) -> Netlist:
+def _netlist(layers: list[LearnedLayer], problem: LabelProblem) -> Netlist:
     netlist = Netlist(problem.input_count)
     literals = list(netlist.inputs)
     *hidden, (_, weights, biases) = layers

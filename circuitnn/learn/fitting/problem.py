@@ -39,7 +39,7 @@ class Checkpoint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class LabelProblem:
     """One label to learn. `held_out` rows are for measuring only."""
 
     rows: Rows
@@ -81,11 +81,11 @@ class Candidate(NamedTuple):
     """`fit` gives None if no circuit of this kind suits the rows. With `is_exact`, it must fit them all."""
 
     name: str
-    fit: Callable[[Problem], Fit | None]
+    fit: Callable[[LabelProblem], Fit | None]
     is_exact: bool = False
 
 
-def end_with_wins(netlist: Netlist, wins: Sequence[int], problem: Problem) -> Netlist:
+def end_with_wins(netlist: Netlist, wins: Sequence[int], problem: LabelProblem) -> Netlist:
     """Give the netlist its outputs, from a node for each class but the first. At most one may fire."""
     bits = problem.class_bits
     if bits.tolist() != [[0], [1]]:
@@ -99,7 +99,7 @@ def end_with_scores(
     literals: Sequence[int],
     weights: Integers,
     biases: NDArray[np.floating],
-    problem: Problem,
+    problem: LabelProblem,
 ) -> Netlist:
     """The class with the highest `weights @ literals + biases` wins. A tie goes to the earlier one."""
     names, ahead = problem.class_names, {}

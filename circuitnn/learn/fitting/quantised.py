@@ -46,7 +46,7 @@ _VERY_WIDE = 1000
 _VERY_WIDE_WEIGHT, _WEIGHT, _SCORE_WEIGHT = 3, 7, 14
 
 
-class Layer(NamedTuple):
+class LearnedLayer(NamedTuple):
     """Learned gates. Each fires when `weights @ bits + biases > 0`, on its stage's sources."""
 
     stage: GateGroup
@@ -189,7 +189,7 @@ class QuantisedDescent:
         whole = np.floor(whole) + 0.5 if largest % 1 else np.rint(whole, out=whole)
         return whole.clip(-largest, largest, out=whole), units
 
-    def layers(self) -> Iterator[Layer]:
+    def layers(self) -> Iterator[LearnedLayer]:
         """The best attempt's learned gates, on inputs of 0 and 1."""
         centres = np.full(self._smooth.signal_count, 0.5)
         centres[1 : 1 + len(self._means)] = self._means
@@ -198,7 +198,7 @@ class QuantisedDescent:
             [whole], [units] = self._quantised(stage, matrix[..., :-1])
             biases = matrix[0, :, -1] / (2 * units[:, 0].astype(float)) - whole @ centres[stage.sources[:-1]]
             # Scores in halves all move by the same amount, which leaves their differences as they were.
-            yield Layer(stage, np.floor(whole).astype(np.int64), biases)
+            yield LearnedLayer(stage, np.floor(whole).astype(np.int64), biases)
 
 
 def softmax_slopes(scores: Reals, classes: Integers) -> Reals:

@@ -10,7 +10,7 @@ import numpy as np
 from circuitnn.learn.fitting.adders import ADDER
 from circuitnn.learn.fitting.boosting import BOOSTED_TREES
 from circuitnn.learn.fitting.layered import layered
-from circuitnn.learn.fitting.problem import Candidate, Checkpoint, Fit, Integers, Mask, Problem, Rows
+from circuitnn.learn.fitting.problem import Candidate, Checkpoint, Fit, Integers, LabelProblem, Mask, Rows
 from circuitnn.learn.fitting.sums import CONSTANT, COUNT, PARITY, PERCEPTRON
 from circuitnn.learn.fitting.trees import COMBINING_TREE, ORDERED_TREE, TREE
 from circuitnn.logic.netlist import Netlist
@@ -69,7 +69,7 @@ class _Entry(NamedTuple):
         return lead > _STANDARD_ERRORS * math.sqrt((self.right != other.right).sum())
 
 
-def select(problem: Problem, hidden: Sequence[int] | None) -> Selection:
+def select(problem: LabelProblem, hidden: Sequence[int] | None) -> Selection:
     """`hidden` names the only shape to try."""
     folds = held_out_folds(problem.rows, problem.rng())[: None if hidden is None else 1]
     entries: list[_Entry] = []
@@ -96,7 +96,7 @@ def _selection(fit: Fit, entries: list[_Entry], best: _Entry, folds: Sequence[Ma
     return Selection(fit.netlist, trials, int(np.sum(folds)))
 
 
-def _candidates(problem: Problem, hidden: Sequence[int] | None) -> Iterator[Candidate]:
+def _candidates(problem: LabelProblem, hidden: Sequence[int] | None) -> Iterator[Candidate]:
     if problem.class_count == 1:
         yield CONSTANT
     elif hidden is not None:
@@ -109,7 +109,7 @@ def _candidates(problem: Problem, hidden: Sequence[int] | None) -> Iterator[Cand
         yield BOOSTED_TREES
 
 
-def _tried(candidate: Candidate, problem: Problem, folds: Sequence[Mask]) -> _Entry | None:
+def _tried(candidate: Candidate, problem: LabelProblem, folds: Sequence[Mask]) -> _Entry | None:
     """The entry has the fit of the first fold. With no folds, it is judged on the rows that it has seen."""
     fits, seen, unseen = [], [], []
     for held in folds or [np.zeros(len(problem.rows.bits), bool)]:
@@ -125,7 +125,7 @@ def _tried(candidate: Candidate, problem: Problem, folds: Sequence[Mask]) -> _En
     return _Entry(candidate, fits[0], trial, judged)
 
 
-def _fit(candidate: Candidate, problem: Problem, remark: str = "") -> Fit | None:
+def _fit(candidate: Candidate, problem: LabelProblem, remark: str = "") -> Fit | None:
     def progress(detail: str, finished: float | None) -> None:
         problem.progress(f"fitting {candidate.name}{remark}{detail}", finished)
 
@@ -155,7 +155,7 @@ def needs_refit(folds: Sequence[Mask]) -> bool:
     return bool(folds) and bool(folds[0].mean() > 1 - _NEARLY_ALL)
 
 
-def _is_right(netlist: Netlist, problem: Problem) -> Mask:
+def _is_right(netlist: Netlist, problem: LabelProblem) -> Mask:
     """For each row, whether the simulator gives its class."""
     given = Simulator(netlist.numbered_circuit()).run(problem.rows.bits)
     return np.asarray((given == problem.class_bits[problem.rows.wanted]).all(axis=1))

@@ -18,17 +18,17 @@ _BITS_AT_ONCE = 1 << 17
 
 
 @dataclass(eq=False)
-class Node:
+class Subtree:
     path: Path
     rows: NDArray[np.intp]
     # The targets, and last the weights, summed over the rows.
     totals: Reals
-    children: tuple[Node, ...] = ()
+    children: tuple[Subtree, ...] = ()
 
 
 def grow(
     bits: Bits, targets: Reals, most_tests: int, *, smoothing: float = 0.0, order: Sequence[int] | None = None
-) -> Node:
+) -> Subtree:
     """`targets` has a column for each class, and a last one with each row's weight.
 
     Each node takes the test that most lowers the squared error, which on one-hot classes is the Gini
@@ -37,7 +37,7 @@ def grow(
     rows = np.arange(len(bits))
     # A last column of 1s counts the rows exactly, so that rounding never makes an empty side look filled.
     values = np.column_stack([targets, np.ones(len(rows))]).astype(np.float32)
-    root = Node((), rows, values.sum(axis=0)[:-1])
+    root = Subtree((), rows, values.sum(axis=0)[:-1])
     pending = [(root, _sums(bits, values, rows))]
     while pending:
         check_deadline()
@@ -56,8 +56,8 @@ def grow(
             column = next(each for each in order if splits[each])
         is_one = bits[node.rows, column].view(bool)
         node.children = (
-            Node((*node.path, (column, 0)), node.rows[~is_one], node.totals - ones[:-1, column]),
-            Node((*node.path, (column, 1)), node.rows[is_one], ones[:-1, column].copy()),
+            Subtree((*node.path, (column, 0)), node.rows[~is_one], node.totals - ones[:-1, column]),
+            Subtree((*node.path, (column, 1)), node.rows[is_one], ones[:-1, column].copy()),
         )
         if len(node.path) + 1 < most_tests:
             # The larger child's sums are what the smaller one leaves of its parent's.
@@ -77,7 +77,7 @@ def _sums(bits: Bits, values: Reals, rows: NDArray[np.intp]) -> Reals:
     return sums
 
 
-def nodes_of(root: Node) -> list[Node]:
+def nodes_of(root: Subtree) -> list[Subtree]:
     """Parents come before their children."""
     nodes = [root]
     for node in nodes:
@@ -85,16 +85,16 @@ def nodes_of(root: Node) -> list[Node]:
     return nodes
 
 
-def leaves_of(root: Node) -> list[Node]:
+def leaves_of(root: Subtree) -> list[Subtree]:
     return [node for node in nodes_of(root) if not node.children]
 
 
-def prune(root: Node, leaf_cost: float) -> float:
+def prune(root: Subtree, leaf_cost: float) -> float:
     """On one-hot classes, keep only the splits that save more mistakes than their leaves cost.
 
     Gives what is left of both: the mistakes, plus the cost of the leaves.
     """
-    costs: dict[Node, float] = {}
+    costs: dict[Subtree, float] = {}
     for node in reversed(nodes_of(root)):
         costs[node] = float(node.totals[-1] - node.totals[:-1].max()) + leaf_cost
         if node.children and (split := sum(costs[child] for child in node.children)) < costs[node]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from circuitnn.learn.fitting.problem import Candidate, Fit, Problem, end_with_wins
+from circuitnn.learn.fitting.problem import Candidate, Fit, LabelProblem, end_with_wins
 from circuitnn.logic.inequality import ALWAYS, NEVER, on_inputs
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.deadline import in_time
@@ -16,14 +16,14 @@ _MOST_SEPARATED_INPUTS = 256
 _ROWS_AN_INPUT = 4
 
 
-def _constant(problem: Problem) -> Fit:
+def _constant(problem: LabelProblem) -> Fit:
     netlist = Netlist(problem.input_count)
     bits = problem.class_bits[np.bincount(problem.rows.wanted).argmax()]
     netlist.set_drivers([netlist.append(ALWAYS if bit else NEVER) for bit in bits])
     return Fit(netlist)
 
 
-def _perceptron(problem: Problem) -> Fit | None:
+def _perceptron(problem: LabelProblem) -> Fit | None:
     bits, classes = problem.rows
     if problem.class_count != 2 or problem.input_count > _MOST_SEPARATED_INPUTS or np.ptp(classes) == 0:
         return None
@@ -36,7 +36,7 @@ def _perceptron(problem: Problem) -> Fit | None:
     return Fit(end_with_wins(netlist, [netlist.append(gate)], problem))
 
 
-def _count(problem: Problem) -> Fit | None:
+def _count(problem: LabelProblem) -> Fit | None:
     """A symmetric function: the commonest class at each number of 1s."""
     bits, classes = problem.rows
     if problem.class_count != 2:
@@ -47,7 +47,7 @@ def _count(problem: Problem) -> Fit | None:
     return _function_of_sum([1] * problem.input_count, answers, problem)
 
 
-def _parity(problem: Problem) -> Fit | None:
+def _parity(problem: LabelProblem) -> Fit | None:
     """The XOR of some inputs, or its negation, if one fits every row: Gaussian elimination modulo 2."""
     bits, classes = problem.rows
     if problem.class_count != 2 or len(bits) < _ROWS_AN_INPUT * problem.input_count:
@@ -70,7 +70,7 @@ def _parity(problem: Problem) -> Fit | None:
     return _function_of_sum(weights, answers, problem)
 
 
-def _function_of_sum(weights: list[int], answers: dict[int, bool], problem: Problem) -> Fit:
+def _function_of_sum(weights: list[int], answers: dict[int, bool], problem: LabelProblem) -> Fit:
     netlist = Netlist(problem.input_count)
     nodes = [netlist.append(gate, "count") for gate in counting_network(weights, answers)]
     return Fit(end_with_wins(netlist, nodes[-1:], problem))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circuitnn.learn.fitting.problem import Candidate, Fit, Problem, Rows, end_with_wins
-from circuitnn.learn.fitting.splitting import Node, Path, grow, leaves_of, prune
+from circuitnn.learn.fitting.problem import Candidate, Fit, LabelProblem, Rows, end_with_wins
+from circuitnn.learn.fitting.splitting import Path, Subtree, grow, leaves_of, prune
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import negate, negate_if
 from circuitnn.logic.netlist import Netlist
@@ -54,23 +54,23 @@ def all_of(literals: Sequence[int]) -> Inequality:
     return Inequality.at_least([1] * len(distinct), distinct, len(distinct))
 
 
-def _sample(problem: Problem) -> Rows:
+def _sample(problem: LabelProblem) -> Rows:
     count, most = len(problem.rows.bits), min(_MOST_ROWS, _MOST_BITS // problem.input_count + 1)
     return problem.rows.only(slice(None, None, -(-count // most)))
 
 
-def _grow(rows: Rows, problem: Problem, order: Sequence[int] | None = None) -> Node:
+def _grow(rows: Rows, problem: LabelProblem, order: Sequence[int] | None = None) -> Subtree:
     targets = np.eye(problem.class_count + 1, dtype=np.float32)[rows.wanted]
     targets[:, -1] = 1
     return grow(rows.bits, targets, _MOST_TESTS, order=order)
 
 
-def _plain(problem: Problem) -> Fit:
+def _plain(problem: LabelProblem) -> Fit:
     prune(tree := _grow(_sample(problem), problem), _NOISY)
     return _circuit(tree, [], problem)
 
 
-def _ordered(problem: Problem) -> Fit | None:
+def _ordered(problem: LabelProblem) -> Fit | None:
     """Reads the inputs as one number, from whichever end gives the smaller tree. Each leaf is a range."""
     if problem.input_count > _WIDEST_NUMBER:
         return None
@@ -79,7 +79,7 @@ def _ordered(problem: Problem) -> Fit | None:
     return _circuit(min(trees, key=partial(prune, leaf_cost=_EXACT)), [], problem)
 
 
-def _combining(problem: Problem) -> Fit:
+def _combining(problem: LabelProblem) -> Fit:
     """Pairs of tests that end many rows' paths become columns of the next tree, and the smallest is kept.
 
     This is Pagallo and Haussler's FRINGE. It finds carries and XORs, which a plain tree must repeat.
@@ -106,7 +106,7 @@ def _combining(problem: Problem) -> Fit:
     return _circuit(best, pairs, problem)
 
 
-def _commonest_pairs(tree: Node) -> list[_Pair]:
+def _commonest_pairs(tree: Subtree) -> list[_Pair]:
     weights = Counter[_Pair]()
     for leaf in leaves_of(tree):
         if len(tests := tuple(sorted(leaf.path[-2:]))) == 2:
@@ -115,7 +115,7 @@ def _commonest_pairs(tree: Node) -> list[_Pair]:
     return [pair for pair, _ in weights.most_common(_PAIRS_A_ROUND)]
 
 
-def _circuit(tree: Node, pairs: Sequence[_Pair], problem: Problem) -> Fit:
+def _circuit(tree: Subtree, pairs: Sequence[_Pair], problem: LabelProblem) -> Fit:
     netlist = Netlist(problem.input_count)
     literals = list(netlist.inputs)
     for pair in pairs:

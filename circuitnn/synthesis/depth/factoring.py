@@ -21,7 +21,7 @@ type Cube = frozenset[int]
 type Term = list[tuple[int, Cube]]
 
 
-class Cone(NamedTuple):
+class CutCone(NamedTuple):
     """`leaves` have the latest last, and `inside` is in topological order."""
 
     leaves: list[int]
@@ -36,14 +36,14 @@ class Reach(NamedTuple):
     or_levels: int
 
 
-def cones(netlist: Netlist, gate: Inequality, level: int, reach: Reach) -> list[Cone]:
+def cones(netlist: Netlist, gate: Inequality, level: int, reach: Reach) -> list[CutCone]:
     """The largest and the smallest cone of a gate whose leaves are all at or below a level."""
-    levels, leaves, inside, found = netlist.levels, set(gate.inputs), set[int](), list[Cone]()
+    levels, leaves, inside, found = netlist.levels, set(gate.inputs), set[int](), list[CutCone]()
     # Where paths meet again the leaves become fewer, so the search goes on past too many.
     while len(inside) <= reach.gates and len(leaves) <= reach.gates // 2:
         latest = max(map(levels.__getitem__, leaves))
         if latest <= level and len(leaves) <= reach.leaves:
-            found.append(Cone(sorted(leaves, key=lambda leaf: (levels[leaf], leaf)), sorted(inside)))
+            found.append(CutCone(sorted(leaves, key=lambda leaf: (levels[leaf], leaf)), sorted(inside)))
         if not latest:
             break
         opened = [leaf for leaf in leaves if levels[leaf] == latest]
@@ -53,7 +53,7 @@ def cones(netlist: Netlist, gate: Inequality, level: int, reach: Reach) -> list[
 
 
 def factored(
-    netlist: Netlist, gate: Inequality, cone: Cone, fanin: int, most: int
+    netlist: Netlist, gate: Inequality, cone: CutCone, fanin: int, most: int
 ) -> tuple[list[Term], bool] | None:
     """At most `most` terms whose OR is the gate or, if marked, its complement."""
     latest = [leaf for leaf in cone.leaves if netlist.levels[leaf] == netlist.levels[cone.leaves[-1]]]
@@ -71,7 +71,9 @@ def factored(
     return min(options, key=cost, default=None)
 
 
-def _covers(netlist: Netlist, gate: Inequality, cone: Cone, most: int) -> Iterator[tuple[list[Cube], bool]]:
+def _covers(
+    netlist: Netlist, gate: Inequality, cone: CutCone, most: int
+) -> Iterator[tuple[list[Cube], bool]]:
     """The cubes of the gate, and of its complement, unless they are too many."""
     width = len(cone.leaves)
     ones, tables = all_ones(width), dict(zip(cone.leaves, input_tables(width), strict=True))

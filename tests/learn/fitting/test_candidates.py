@@ -6,7 +6,7 @@ import pytest
 import circuitnn
 from circuitnn.learn.fitting.boosting import BOOSTED_TREES
 from circuitnn.learn.fitting.layered import layered
-from circuitnn.learn.fitting.problem import Problem, Rows
+from circuitnn.learn.fitting.problem import LabelProblem, Rows
 from circuitnn.learn.fitting.selection import held_out_folds
 from circuitnn.learn.fitting.trees import COMBINING_TREE, ORDERED_TREE, TREE
 from circuitnn.model.ports import Ports
@@ -27,7 +27,9 @@ def fitted(candidate, bits, classes, max_weight=None):
     count = int(classes.max()) + 1
     class_bits = (np.arange(count)[:, None] >> np.arange((count - 1).bit_length()) & 1).astype(np.uint8)
     names = [f"c{at}" for at in range(count)]
-    fit = candidate.fit(Problem(Rows(bits, classes), None, class_bits, names, max_weight, Training(), silent))
+    fit = candidate.fit(
+        LabelProblem(Rows(bits, classes), None, class_bits, names, max_weight, Training(), silent)
+    )
     fit.netlist.names[1 : bits.shape[1] + 1] = [f"x{at}" for at in range(bits.shape[1])]
     circuit = fit.netlist.circuit(Ports(f"y[{at}]" for at in range(class_bits.shape[1])))
     given = [circuit(circuit.inputs.gather(row))["y"] for row in bits]
