@@ -17,7 +17,7 @@ from onnx import helper, numpy_helper
 import circuitnn
 from circuitnn.api.reading import circuit_of
 from circuitnn.model.errors import CircuitError, Undecided
-from circuitnn.model.network import Reading
+from circuitnn.model.reading import Reading
 
 ML = {"Scaler", "LinearClassifier", "Normalizer", "Binarizer", "ArrayFeatureExtractor", "ZipMap"}
 LABELS = [[0, 1, 2, 3], [3, 2, 1, 0], [1, 2, 5, 12], [-1, 1, 0, 7], [4, 4, 0, 4], ["no", "yes", "a b", "0"]]

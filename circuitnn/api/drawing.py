@@ -13,7 +13,8 @@ from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.trainer import train_circuit
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import NOWHERE, CircuitError, Place, import_extra, listing
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
+from circuitnn.model.reading import Reading
 from circuitnn.render.clocked.waveforms import draw_waveforms
 from circuitnn.render.page.document import draw_network_page, draw_page
 from circuitnn.render.picture import FORMATS, Picture

@@ -13,8 +13,9 @@ from circuitnn.language.checks.lets import on_ports
 from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.robustness import gate_robustness
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.model.table import Table
 from circuitnn.prove.coverage import missing_rows
 from circuitnn.prove.tabulation import truth_table

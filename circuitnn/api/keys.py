@@ -13,7 +13,7 @@ from circuitnn.language.checks.lets import on_ports
 from circuitnn.model.circuit import Circuit, Part, Reference, Spec
 from circuitnn.model.errors import counted
 from circuitnn.model.expression import Node
-from circuitnn.model.network import Reading
+from circuitnn.model.reading import Reading
 from circuitnn.model.table import Table
 
 

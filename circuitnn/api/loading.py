@@ -14,8 +14,8 @@ from circuitnn.formats.yaml.python_data import tree_of
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Untrained
 from circuitnn.model.errors import CircuitError, Place
-from circuitnn.model.network import Reading
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.model.training import Training
 
 if TYPE_CHECKING:

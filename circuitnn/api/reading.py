@@ -13,8 +13,9 @@ from circuitnn.formats.registry import FORMATS, Context, format_of
 from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.errors import CircuitError, Place, listing
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.model.table import Table
 
 # Not a `type` statement, which isinstance could not take.

@@ -12,7 +12,8 @@ from circuitnn.api.reading import circuit_of
 from circuitnn.logic.robustness import gate_robustness
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
+from circuitnn.model.reading import Reading
 from circuitnn.neural.tolerance import network_robustness
 
 

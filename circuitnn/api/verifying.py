@@ -19,9 +19,10 @@ from circuitnn.language.design import Design
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.deadline import Deadline, OutOfTime, seconds_left, stage, time_limit
 from circuitnn.model.errors import CircuitError, Place, TrainingFailed, Undecided, errors_at, listing
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.model.table import Table
 from circuitnn.prove import verification
 from circuitnn.prove.coverage import missing_rows

@@ -16,9 +16,9 @@ from circuitnn.api.parameters import Sweep, check_declared, combinations, declar
 from circuitnn.api.verifying import Checker
 from circuitnn.language.advice.lint import recording_warnings
 from circuitnn.model.errors import CircuitError, CircuitWarning, InternalError, Place, as_circuit_error
-from circuitnn.model.network import Reading
 from circuitnn.model.ports import Match
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT
 

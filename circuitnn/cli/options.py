@@ -13,9 +13,10 @@ from circuitnn.cli.progress import progress_bar
 from circuitnn.cli.settings import single_values
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, listing
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.numbers import parse_bus_value, parse_number
 from circuitnn.model.ports import Ports
+from circuitnn.model.reading import Reading
 from circuitnn.model.table import Table
 
 File = Annotated[

@@ -9,8 +9,9 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.model.circuit import Circuit, Fragility
 from circuitnn.model.deadline import stage
 from circuitnn.model.errors import Place, Undecided, counted
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.neural.enumeration import MOST_INPUTS, can_enumerate, tabulate
 from circuitnn.neural.exact_gates import ExactGates, has_exact_gates
 from circuitnn.neural.extraction import cycle_netlist, gate_netlist

@@ -14,7 +14,8 @@ from circuitnn.logic.netlist import Netlist
 from circuitnn.logic.table_arrays import to_bits
 from circuitnn.logic.truth_tables import all_ones, input_tables
 from circuitnn.model.activations import Activation, Reals
-from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.network import Layer, Network
+from circuitnn.model.reading import Reading
 from circuitnn.neural.enumeration import LayerActivity, NetworkTables
 
 # Weights are rounded to these sizes in turn, until they give the right table.

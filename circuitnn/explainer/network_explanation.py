@@ -10,8 +10,9 @@ from circuitnn.explainer.explanation import Explanation, Subject, explain_netlis
 from circuitnn.explainer.fitting import fit_gates
 from circuitnn.explainer.summary import needs_summary, summarised
 from circuitnn.model.activations import Activation
-from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.network import Layer, Network
 from circuitnn.model.progress import Progress
+from circuitnn.model.reading import Reading
 from circuitnn.neural.enumeration import LayerActivity, can_enumerate, tabulate
 from circuitnn.neural.exact_gates import ExactGates
 from circuitnn.neural.recognition import NotAGate

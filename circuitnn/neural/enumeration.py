@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.deadline import in_time
 from circuitnn.model.errors import Place, Undecided
-from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.network import Layer, Network
 from circuitnn.model.ports import Bits, describe_values
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.neural.rounding import CURVE_ERROR, Bounded, BoundedLayer, Mask, is_certain
 from circuitnn.simulate.packing import Words, as_integers, pack
 

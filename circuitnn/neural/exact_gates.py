@@ -16,7 +16,8 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.deadline import in_time
-from circuitnn.model.network import Indices, Layer, Network, Reading
+from circuitnn.model.network import Indices, Layer, Network
+from circuitnn.model.reading import Reading
 from circuitnn.neural.exact_sums import ExactSum, GateWithGap, Term
 from circuitnn.neural.extraction import MOST_CLASSES, add_wins, curve_slack, decision_boundary, set_outputs
 from circuitnn.neural.recognition import Levels, NotAGate, sum_errors

@@ -9,8 +9,9 @@ import numpy as np
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.netlist import Netlist
 from circuitnn.model.activations import Activation
-from circuitnn.model.network import Indices, Layer, Network, Reading
+from circuitnn.model.network import Indices, Layer, Network
 from circuitnn.model.ports import Bits
+from circuitnn.model.reading import Reading
 from circuitnn.neural.recognition import Gates, Levels, NotAGate, Sums, decide, recognise, require
 from circuitnn.neural.rounding import CURVE_ERROR, Mask
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from circuitnn.logic.robustness import Margins, gate_robustness
 from circuitnn.model.activations import Activation, Reals
-from circuitnn.model.network import Layer, Network, Reading
+from circuitnn.model.network import Layer, Network
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.reading import Reading
 from circuitnn.neural.extraction import decision_boundary
 
 # Bisection runs the network on every input at each step, so it is skipped past this many rows times neurons.

@@ -9,8 +9,9 @@ from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import check_reading, circuit_of
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Undecided
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent
+from circuitnn.model.reading import Reading
 from circuitnn.prove.robustness.checking import RowChecker
 from circuitnn.prove.robustness.report import Robustness
 from circuitnn.prove.robustness.simulation import SimulatedCircuit, SimulatedFunction, SimulatedModel

@@ -14,8 +14,9 @@ from circuitnn.learn.data.encoding import has_label, input_bits, labelled_rows, 
 from circuitnn.learn.data.scoring import Score, score_outputs
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, Place
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.ports import Bits, Ports
+from circuitnn.model.reading import Reading
 from circuitnn.simulate.simulator import Simulator
 
 # A file, a pair (X, y), or X alone: an array, or a data frame that may hold the labels too.

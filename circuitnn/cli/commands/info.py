@@ -10,8 +10,9 @@ from circuitnn.compiler.layering import describe_shape
 from circuitnn.model.builder import describe_path
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import counted
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.ports import Ports
+from circuitnn.model.reading import Reading
 from circuitnn.prove.sequential.starts import describe_start
 
 

@@ -27,8 +27,9 @@ from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.deadline import time_limit
 from circuitnn.model.errors import CircuitError
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.ports import Ports
+from circuitnn.model.reading import Reading
 from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import DEFAULT_TIMEOUT, check_timeout
 from circuitnn.simulate.clocked.batches import run_batches

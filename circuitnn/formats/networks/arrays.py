@@ -15,8 +15,9 @@ from circuitnn.formats.registry import Context
 from circuitnn.model import limits
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.errors import CircuitError, counted, listing
-from circuitnn.model.network import READINGS, Layer, Network
+from circuitnn.model.network import Layer, Network
 from circuitnn.model.ports import Ports
+from circuitnn.model.reading import READINGS
 from circuitnn.neural.running import AcceleratedNetwork
 
 # Marks text metadata as ours, and numbers its layout. Only a file with class labels or state has the

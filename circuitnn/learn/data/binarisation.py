@@ -73,10 +73,10 @@ def _categories(data: Dataset, name: str) -> list[str]:
     column = data.columns[name]
     values, counts = np.unique(column[column != ""], return_counts=True)
     numbers = [*map(number_in, values.tolist())]
-    words = counts[[number is None for number in numbers]].sum()
+    words, total = counts[[number is None for number in numbers]].sum(), int(counts.sum())
     is_measured = len(numbers) > _MOST_CUTS // 2 or any(number % 1 > 0 for number in filter(None, numbers))
     # Read as categories, a column of measurements with a typo would lose its order without a word.
-    if is_measured and words <= max(1, counts.sum() // 10) < counts.sum() / 2:
+    if is_measured and words <= max(1, total // 10) < total / 2:
         data.numbers(name)
     frequent = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
     if len(column) > _FEW_ROWS:

@@ -11,8 +11,9 @@ from circuitnn.learn.results import TrainingResult
 from circuitnn.learn.tasks import with_perceptrons
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError, import_extra
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.perceptron import Perceptron
+from circuitnn.model.reading import Reading
 from circuitnn.render.excerpt import Excerpt, excerpt, input_bits, whole_circuit
 from circuitnn.render.page.check import page_check, with_rows_of
 from circuitnn.render.page.clock import clock_check, spans_cycles, state_diagram

@@ -11,10 +11,11 @@ from circuitnn.compiler.layering import describe_shape
 from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.learn.tasks import learners_of, with_perceptrons
 from circuitnn.model.circuit import Circuit
-from circuitnn.model.network import Network, Reading
+from circuitnn.model.network import Network
 from circuitnn.model.numbers import format_number
 from circuitnn.model.perceptron import Perceptron
 from circuitnn.model.ports import Ports
+from circuitnn.model.reading import Reading
 from circuitnn.render.circuit_diagram import untrained_gates
 from circuitnn.render.diagram import Vertex, Wire
 from circuitnn.render.network_diagram import network_vertices
