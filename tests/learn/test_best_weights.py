@@ -69,6 +69,8 @@ def test_the_best_weights_are_kept_and_not_the_last(one_gate, seed):
         "inputs: {a: 8, b: 8}\noutputs: [y]\ngates:\n  y: {inputs: [a, b], train: a == b}\n",
     ],
 )
+# The one gate that comes nearest to a == b always says no.
+@pytest.mark.filterwarnings("ignore:'y' can never fire")
 def test_kept_weights_fail_verify(cli, tmp_path, text):
     source, output = tmp_path / "in.yaml", tmp_path / "best.yaml"
     source.write_text(text)
