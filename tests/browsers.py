@@ -24,10 +24,9 @@ def launch(name, find, downloads):
     return webdriver.Firefox(options, webdriver.FirefoxService(driver))
 
 
-def resize(browser, width, height, pixel_ratio=1):
+def resize(browser, width, height):
     """Sets the size of the page itself, which may be narrower than any window."""
     browser.browsing_context.set_viewport(
         context=browser.current_window_handle,
         viewport={"width": width, "height": height},
-        device_pixel_ratio=pixel_ratio,
     )

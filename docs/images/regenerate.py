@@ -38,7 +38,7 @@ def main() -> None:
     circuitnn.draw(XOR, IMAGES / "xor.png", VALUES)
     circuitnn.train(TUTORIAL_XOR, plot=IMAGES / "training.png")
     with tempfile.TemporaryDirectory() as folder, launch("chromium", installed, folder) as browser:
-        resize(browser, 1366, 680, pixel_ratio=1.25)
+        resize(browser, 1366, 680)
         for image, (circuit, values, address) in PAGES.items():
             page = Path(folder, f"{image}.html")
             circuitnn.draw(CIRCUITS / circuit, page, values)

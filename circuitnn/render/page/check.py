@@ -54,24 +54,16 @@ def page_check(circuit: Circuit) -> PageCheck:
     needs = np.full((len(rows), circuit.outputs.width), DONT_CARE, np.uint8)
     for each in specs:
         needs = np.where(needs == DONT_CARE, _needs(each, rows), needs)
-    spec, best = circuit.spec, None
-    if (needs != DONT_CARE).any():
-        spec = specs[0]
-        if circuit.spec and not own:
-            spec = replace(spec, assertions=circuit.spec.assertions)
-        is_sampled_cover = sampled and spec.table is not None and spec.table.unlisted == "zero"
-        if spec.uses:
-            spec = Spec(spec.inputs, spec.outputs, _table(circuit, specs, rows, needs))
-        elif taught or spec.reference or is_sampled_cover:
-            spec = replace(spec, reference=None, table=_table(circuit, specs, rows, needs))
-        best = _best_sampled_status(spec, len(rows)) if sampled else best_status(circuit, spec)
-    elif spec and (spec.reference or spec.uses):
-        spec = None
-    monitor = asserted and monitor_data(
-        circuit, replace(asserted, table=None, expressions={}, reference=None)
+    gives_rows = (needs != DONT_CARE).any()
+    spec = (
+        _self_contained(circuit, own, taught, rows, needs) if gives_rows else if_self_contained(circuit.spec)
     )
+    monitor, best = None, None
     if asserted:
+        monitor = monitor_data(circuit, replace(asserted, table=None, expressions={}, reference=None))
         best = best_status(circuit, asserted) if monitor and not sampled else "undecided"
+    elif spec and gives_rows:
+        best = _best_sampled_status(spec, len(rows)) if sampled else best_status(circuit, spec)
     sources = (own, "the spec"), (asserted, "the assertions"), (taught, "what was taught")
     data = {
         "rows": bit_texts(rows),
@@ -104,10 +96,11 @@ def with_rows_of(whole: Circuit, part: Circuit) -> Circuit:
 
 def best_status(circuit: Circuit, spec: Spec) -> Status:
     """What `verify` says of a circuit in which it finds nothing wrong."""
-    ports = (circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs)
-    return (
-        Conclusions(circuit, spec, pair(*ports, "name", circuit.place())).success("", "", _gaps(spec)).status
-    )
+    applied = spec_that_applies(circuit)
+    if circuit.spec and applied and len(applied.assertions) < len(circuit.spec.assertions):
+        return "passed"
+    pairing = pair((circuit.inputs, circuit.outputs), (spec.inputs, spec.outputs), "name", circuit.place())
+    return Conclusions(circuit, spec, pairing).success("", "", _gaps(spec)).status
 
 
 def proof_data(verdict: Verdict) -> dict[str, Any]:
@@ -117,6 +110,24 @@ def proof_data(verdict: Verdict) -> dict[str, Any]:
 
 def bit_texts(rows: Bits) -> list[str]:
     return ["".join("01-"[cell] for cell in row) for row in rows.tolist()]
+
+
+def if_self_contained(spec: Spec | None) -> Spec | None:
+    return None if spec and (spec.reference or spec.uses) else spec
+
+
+def _self_contained(circuit: Circuit, own: Spec | None, taught: Spec | None, rows: Bits, needs: Bits) -> Spec:
+    """One spec that names no other file. What cannot be written out becomes a table of the page's rows."""
+    specs = [spec for spec in (own, taught) if spec]
+    spec = specs[0]
+    if circuit.spec and not own:
+        spec = replace(spec, assertions=circuit.spec.assertions)
+    if spec.uses:
+        return Spec(spec.inputs, spec.outputs, _table(circuit, specs, rows, needs))
+    is_cover = spec.table is not None and spec.table.unlisted == "zero"
+    if taught or spec.reference or (is_cover and circuit.inputs.width > _MOST_EXHAUSTIVE_BITS):
+        return replace(spec, reference=None, table=_table(circuit, specs, rows, needs))
+    return spec
 
 
 def _sample(circuit: Circuit, specs: Sequence[Spec], verdicts: Sequence[Verdict]) -> Bits:

@@ -14,7 +14,14 @@ from circuitnn.prove.verification import verify
 from circuitnn.render.clocked.state_diagram import state_dot
 from circuitnn.render.clocked.state_graph import state_graph
 from circuitnn.render.graphviz import run_dot
-from circuitnn.render.page.check import SEARCH_SECONDS, PageCheck, best_status, bit_texts, proof_data
+from circuitnn.render.page.check import (
+    SEARCH_SECONDS,
+    PageCheck,
+    best_status,
+    bit_texts,
+    if_self_contained,
+    proof_data,
+)
 from circuitnn.render.page.monitor import monitor_data, start_text
 
 
@@ -37,7 +44,7 @@ def clock_check(circuit: Circuit) -> PageCheck:
         data["monitor"] = monitor_data(circuit, rest)
         # Without its assumption a table can only have more gaps, so this never claims too much.
         data["best"] = best_status(circuit, replace(rest, assume=None)) if data["monitor"] else "undecided"
-    return PageCheck(None if spec.reference or spec.uses else circuit.spec, data)
+    return PageCheck(if_self_contained(circuit.spec), data)
 
 
 def _proof(circuit: Circuit, spec: Spec) -> dict[str, Any]:

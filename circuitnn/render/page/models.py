@@ -4,6 +4,7 @@ A signal is the index of a node. The inputs come first, then any state, and each
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -100,7 +101,8 @@ def stored_model(network: Network, reading: Reading) -> dict[str, Any] | None:
     model = _network_model(network, network, vertices)
     for node, vertex in zip(model["nodes"], vertices, strict=False):
         if vertex.layer:
-            node["numbers"] = [*(repr(wire.weight) for wire in vertex.wires), repr(vertex.bias)]
+            numbers = (*(wire.weight for wire in vertex.wires), vertex.bias)
+            node["numbers"] = [format_number(Fraction(number or 0)) for number in numbers]
             node["layer"] = vertex.layer
             node["activation"] = network.layers[vertex.layer - 1].activation.value
     return {**model, "levels": reading.levels, "read": reading.read, "isStored": True}

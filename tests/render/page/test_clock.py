@@ -85,6 +85,20 @@ def test_every_start_is_searched(visit, rest, status):
     assert visitor.text("#status") == circuitnn.verify(visitor.download()).status == status
 
 
+def test_a_run_that_goes_wrong_fails_a_circuit_too_wide_to_search(visit):
+    ports = {"inputs": {"x": 20}, "outputs": ["y"], "state": ["seen"], "next": {"seen": "x == 777"}}
+    visitor = visit(
+        circuitnn.from_dict({**ports, "gates": {"y": "seen & x[0] & x[1]"}, "assert": ["y <= x[0]"]})
+    )
+    visitor.choose_gate("y")
+    visitor.type_numbers(1, 0, 0, -0.5)
+    visitor.type("#inputs input", 777)
+    visitor.click("#tick")
+    assert visitor.text("#status") == "undecided"
+    visitor.type("#inputs input", 2)
+    assert (visitor.text("#status"), visitor.texts("#waves .wrong")) == ("failed", ["✗1"])
+
+
 def test_a_circuit_that_is_wrong_as_drawn_shows_the_provers_run(visit):
     visitor = visit(circuitnn.loads(LATE_FAULT.format(bits=3).replace("bias: -2", "bias: 0")))
     assert "in cycle 7" in visitor.text("#message")

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 import circuitnn
 from circuitnn.explainer.naming import function_name
+from circuitnn.model.activations import Activation
 from circuitnn.model.evaluator import trace_sigmoid
 from circuitnn.model.network import Layer
 from circuitnn.model.numbers import format_number, parse_bus_value
@@ -229,12 +230,18 @@ def test_a_bus_reads_what_the_command_line_does(script, signed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("activations", "levels"), [("tanh,linear", (-1, 1)), ("relu,softmax", (0, 1)), ("sign,sigmoid", (0, 2))]
+    ("hidden", "last", "levels"),
+    [
+        *((each, "linear", (-1, 1)) for each in Activation if each not in ("softmax", "unstated")),
+        ("relu", "softmax", (0, 1)),
+        ("sign", "sigmoid", (0, 2)),
+    ],
 )
-def test_a_stored_network_keeps_its_activations_and_levels(visit, activations, levels):
-    rng, (hidden, last) = np.random.default_rng(0), activations.split(",")
+def test_a_stored_network_keeps_its_activations_and_levels(visit, hidden, last, levels):
+    rng = np.random.default_rng(0)
     layers = (
-        Layer(csr_array(rng.normal(size=(2, 2))), rng.normal(size=2), hidden, ("g", "h")),
+        # The first neuron ties on two rows.
+        Layer(csr_array([[1, -1], [0.3, 0.9]]), np.array([0, -0.4]), hidden, ("g", "h")),
         Layer(csr_array(rng.normal(size=(2, 2))), rng.normal(size=2), last, ("y[0]", "y[1]")),
     )
     network = circuitnn.Network(Ports("ab"), Ports(["y[0]", "y[1]"]), layers)

@@ -59,7 +59,7 @@ def test_the_measurement_finds_small_and_covered_text(visit):
 def test_zooming_out_hides_text_rather_than_shrinking_it(visit):
     visitor = visit("lookahead", PHONE)
     for _ in range(3):
-        visitor.click("#zoom-out")
+        visitor.click("[aria-label='Zoom out']")
     assert faults(visitor) == []
     assert not visitor.run(
         "return document.querySelector('#diagram text').checkVisibility({visibilityProperty: 1})"

@@ -147,13 +147,13 @@ def test_the_diagram_zooms_and_pans(visit):
     place = "return document.getElementById('diagram').getBoundingClientRect().toJSON()"
     fitted = visitor.run(place)
     for _ in range(3):
-        visitor.click("#zoom-in")
+        visitor.click("[aria-label='Zoom in']")
     zoomed = visitor.run(place)
     assert zoomed["width"] == pytest.approx(1.25**3 * fitted["width"], abs=1)
     visitor.drag("#diagram-scroller", (30, 0), (30, 10))
     assert visitor.run(place)["x"] == pytest.approx(zoomed["x"] + 60, abs=1)
     assert visitor.read()["chosen"] == "s1"
-    visitor.click("#zoom-fit")
+    visitor.click("[aria-label=Fit]")
     assert visitor.run(place) == fitted
 
 
@@ -229,6 +229,7 @@ def test_names_stay_text(visit, awkward):
     [
         ("inputs: [a, b]\noutputs: [b]\ngates: {}", [0]),
         ("inputs: [a, b]\noutputs: [y, z]\ngates: {y: 1, z: 'NAND(a, a)', unread: NOT(b)}", [1, 1]),
+        ("inputs: [a]\noutputs: [y]\ngates: {k: {inputs: [], weights: [], bias: 1}, y: 'OR(a, k)'}", [1]),
         ("inputs: []\noutputs: [y]\ngates: {y: 1}", [1]),
     ],
 )

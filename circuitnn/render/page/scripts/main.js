@@ -12,7 +12,7 @@ const panels = [
   data.table && TablePanel,
   data.clock && WaveformsPanel,
   data.replay && TrainingPanel,
-  data.states && StatesPanel,
+  data.states?.bits && StatesPanel,
   DiagramPanel,
 ];
 for (const Panel of panels.filter(Boolean)) {

@@ -1,6 +1,5 @@
 // The live diagram: one sheet at a time, with a trail back out of the blocks that were opened.
 
-const ZOOM_STEP = 1.25;
 // Signals run downward only if that shows this much more of the sheet.
 const DOWNWARD_ADVANTAGE = 1.25;
 
@@ -20,15 +19,12 @@ class DiagramPanel {
   constructor(store) {
     this.store = store;
     this.root = byId("diagram");
-    this.viewport = new Viewport(byId("diagram-scroller"), this.root);
+    this.viewport = new Viewport(this.root, byId("stage").querySelector(".zoom"));
     this.build = memoized(() => this.shapes(store.scene));
     this.reveal = memoized(() => {
       const chosen = this.root.querySelector('.gate[aria-pressed="true"]');
       if (chosen && store.state.gate !== null) this.viewport.reveal(chosen);
     });
-    byId("zoom-in").addEventListener("click", () => this.viewport.zoom(ZOOM_STEP));
-    byId("zoom-out").addEventListener("click", () => this.viewport.zoom(1 / ZOOM_STEP));
-    byId("zoom-fit").addEventListener("click", () => this.viewport.toggleOverview());
     byId("trained-key").hidden = !store.data.circuit.nodes.some((node) => node.trained);
     addEventListener("resize", () => this.draw(store.scene));
   }
@@ -93,7 +89,11 @@ class DiagramPanel {
     if (part.kind !== "input" || signal >= inputWidth(model)) return shape;
     if (part.signals.length === 1) return pressable(shape, () => store.flip(signal));
     const field = byId(`input${signal}`);
-    return field ? pressable(shape, () => [field.focus(), field.select()]) : shape;
+    if (!field) return shape;
+    return pressable(shape, () => {
+      field.focus();
+      field.select();
+    });
   }
 
   drawTrail({ sheets, note }, open) {

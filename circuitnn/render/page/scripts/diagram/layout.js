@@ -4,6 +4,7 @@
 const RIGHTWARD = { rankdir: "LR", along: "x", across: "y", length: "width", breadth: "height" };
 const DOWNWARD = { rankdir: "TB", along: "y", across: "x", length: "height", breadth: "width" };
 const SHEET_MARGIN = 8;
+const INLET_PITCH = 18;
 
 /** Gives the size of the whole, a `card` and `pins` for each part, and a `trunk`, `branches` and `label` for each wire. */
 function layOut(sheet, nodes, flow) {
@@ -17,7 +18,7 @@ function layOut(sheet, nodes, flow) {
     rankdir: flow.rankdir,
     nodesep: 12,
     edgesep: 10,
-    ranksep: flow === RIGHTWARD ? 40 : 30,
+    ranksep: flow === RIGHTWARD ? 44 : 30,
     marginx: SHEET_MARGIN,
     marginy: SHEET_MARGIN,
   });
@@ -34,6 +35,13 @@ function layOut(sheet, nodes, flow) {
     route(parts[wire.from], edges[index], parts[wire.to], bands, flow),
   );
   for (const part of parts) place(part, routes, flow);
+  const arriving = Map.groupBy(sheet.wires.keys(), (index) => sheet.wires[index].to);
+  for (const [to, indices] of arriving)
+    spreadInlets(
+      parts[to],
+      indices.map((index) => routes[index]),
+      flow,
+    );
   const wires = sheet.wires.map((wire, index) => ({
     label: labels[index],
     ...ending(routes[index], parts[wire.to], index, flow),
@@ -98,9 +106,16 @@ function place(part, routes, { along, across, length, breadth }) {
   }
 }
 
+/** Gives each wire into a card its own place on the side, in the order in which they arrive. */
+function spreadInlets(part, routes, { across, breadth }) {
+  const pitch = Math.min(INLET_PITCH, Math.max(0, part.card[breadth] - PORT_HEIGHT / 2) / routes.length);
+  routes.sort((a, b) => a.points.at(-1)[1] - b.points.at(-1)[1]);
+  routes.forEach((route, at) => (route.inlet = part[across] + pitch * (at - (routes.length - 1) / 2)));
+}
+
 /** A branch to each pin that the wire reaches, or else one to the card itself. */
-function ending({ points, direction, entry }, target, index, flow) {
-  const { along, across, length, breadth } = flow;
+function ending({ points, direction, entry, inlet }, target, index, flow) {
+  const { along, across, length } = flow;
   const xy = ([a, b]) => (flow === RIGHTWARD ? `${a} ${b}` : `${b} ${a}`);
   const curve = (from, to) => {
     const middle = (from[0] + to[0]) / 2;
@@ -124,9 +139,6 @@ function ending({ points, direction, entry }, target, index, flow) {
     return { pin, path: through(stops), arrow: isJunction ? "" : arrow };
   };
   const pins = target.pins.filter((pin) => pin.wire === index);
-  // Wires into one card keep their order, and spread over its side.
-  const slack = Math.max(0, target.card[breadth] / 2 - 17);
-  const offset = target[across] + slack * Math.tanh((points.at(-1)[1] - target[across]) / (3 * slack + 1));
-  const branches = pins.length ? pins.map((pin) => branch(pin[across], 1, pin)) : [branch(offset, direction)];
+  const branches = pins.length ? pins.map((pin) => branch(pin[across], 1, pin)) : [branch(inlet, direction)];
   return { trunk: through(points), branches };
 }

@@ -4,6 +4,7 @@
 const LEGIBLE_SCALE = 1;
 const LARGEST_FIT = 1.45;
 const SCALES = { least: 0.1, most: 4 };
+const ZOOM_STEP = 1.25;
 const DRAG_PIXELS = 5;
 const SCROLLBAR_PIXELS = 12;
 
@@ -11,7 +12,17 @@ const SCROLLBAR_PIXELS = 12;
 const pageScale = () => parseFloat(getComputedStyle(document.documentElement).fontSize) / 14;
 
 class Viewport {
-  constructor(scroller, drawing) {
+  /** The drawing's parent scrolls. `toolbar` gets the buttons. */
+  constructor(drawing, toolbar) {
+    const scroller = drawing.parentElement;
+    const button = (text, name, action) => {
+      toolbar
+        .appendChild(html("button", { type: "button", "aria-label": name }, text))
+        .addEventListener("click", action);
+    };
+    button("−", "Zoom out", () => this.zoom(1 / ZOOM_STEP));
+    button("+", "Zoom in", () => this.zoom(ZOOM_STEP));
+    button("Fit", "Fit", () => this.toggleOverview());
     Object.assign(this, { scroller, drawing });
     new ResizeObserver(() => this.size && !this.isZoomed && this.show(this.size)).observe(scroller, {
       box: "border-box",
@@ -84,7 +95,8 @@ class Viewport {
 
   drag(event) {
     const { grip, scroller } = this;
-    if (!grip || event.buttons !== 1) return (this.grip = null);
+    if (event.buttons !== 1) this.grip = null;
+    if (!this.grip) return;
     const [dx, dy] = [grip.clientX - event.clientX, grip.clientY - event.clientY];
     if (!scroller.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < DRAG_PIXELS) return;
     // With the pointer captured, letting go is no click on the shape beneath it.

@@ -2,9 +2,10 @@
 // `perceptron` and `activation`. A column holds one signal on every row, as a Uint8Array if that is a bit.
 
 const ACTIVATIONS = {
-  sigmoid: (sum) => 0.5 + 0.5 * Math.tanh(0.5 * sum),
+  sigmoid: (sum) => 1 / (1 + Math.exp(-sum)),
   tanh: Math.tanh,
   sign: Math.sign,
+  bipolar: (sum) => (sum >= 0 ? 1 : -1),
   relu: (sum) => Math.max(sum, 0),
   linear: (sum) => sum,
   // The logits, until `softmax` has seen the whole layer.
@@ -39,7 +40,9 @@ function weightedSums(numbers, columns, sums) {
 function fire({ perceptron, activation }, columns, gain, sums) {
   if (activation !== "step") {
     const curve = ACTIVATIONS[activation];
-    return weightedSums(perceptron.reals, columns, sums).map((sum) => curve(gain * sum));
+    const values = weightedSums(perceptron.reals, columns, new Float64Array(sums.length));
+    for (let row = 0; row < values.length; row++) values[row] = curve(gain * values[row]);
+    return values;
   }
   const bits = new Uint8Array(sums.length);
   if (!perceptron.isExactInFloats && columns.every(holdsBits)) {
@@ -98,7 +101,7 @@ function midpoint(model, signal) {
 function bitsOf(model, columns, signal) {
   if (holdsBits(columns[signal])) return columns[signal];
   const middle = midpoint(model, signal);
-  return Uint8Array.from(columns[signal], (value) => value > middle);
+  return new Uint8Array(columns[signal].length).map((_, row) => columns[signal][row] > middle);
 }
 
 /** A signal, and all that it depends on. */

@@ -52,9 +52,11 @@ class Row {
   busText(bus) {
     const { signals, signed, classes } = bus;
     if (signals.length === 1 && !signed && !classes?.length) return this.text(signals[0]);
-    return busText(
-      bus,
-      signals.map((signal) => this.bit(signal)),
+    return elided(
+      busText(
+        bus,
+        signals.map((signal) => this.bit(signal)),
+      ),
     );
   }
 

@@ -4,9 +4,6 @@
 const NO_VERDICT = { status: "", message: "" };
 const MOST_NAMED_PORTS = 4;
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
-
 /** What a port should be. A bus with some don't-care bits is shown in binary. */
 function wantedText(port, needs) {
   const bits = port.positions.map((position) => needs[position]);
@@ -48,6 +45,13 @@ function checkRows(check, model, circuit) {
   return { ...table, verdict: isChecked ? rowVerdict(check, model, table) : NO_VERDICT };
 }
 
+/** Says which outputs are wrong, unless there is only one that could be. */
+function wrongNames(model, faults) {
+  const names = distinct([...faults.values()].flat()).map((port) => port.label);
+  if (!names.length || model.ports.filter(isOutput).length === 1) return "";
+  return `, in ${names.slice(0, MOST_NAMED_PORTS).join(", ")}${names.length > MOST_NAMED_PORTS ? ", …" : ""}`;
+}
+
 function rowVerdict(check, model, { faults, wrong, admitted }) {
   const rows = counted(check.rows.length, check.sampled ? "sampled row" : "row");
   const verdict = (status, message) => ({
@@ -55,10 +59,7 @@ function rowVerdict(check, model, { faults, wrong, admitted }) {
     message: model.isSmooth ? `${message} A sigmoid counts as 1 above 0.5.` : message,
   });
   if (wrong.length) {
-    const ports = [...new Set([...faults.values()].flat())].map((port) => port.label);
-    const named =
-      ports.slice(0, MOST_NAMED_PORTS).join(", ") + (ports.length > MOST_NAMED_PORTS ? ", …" : "");
-    const where = `${wrong.length.toLocaleString("en")} of ${rows}${named && `, in ${named}`}`;
+    const where = `${wrong.length.toLocaleString("en")} of ${rows}${wrongNames(model, faults)}`;
     return verdict("failed", `Differs from ${check.against} on ${where}.`);
   }
   if (check.proof && model.isAsDrawn) return verdict(check.proof.status, sentence(check.proof.message));

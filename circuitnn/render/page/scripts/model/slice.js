@@ -1,10 +1,17 @@
 // A gate cut down to the plane of two signals, for a plot.
 
+/** Whether all that a model does fits in one plane. */
+const hasPlanes = (model) => inputWidth(model) === 2 && model.ports.every((port) => port.role !== "state");
+
 /** A signal's values when it is off and on, or null if it has no such levels. */
 function levelsOf(model, signal) {
   const { kind, activation } = model.nodes[signal];
   if (kind === "input") return model.levels ?? [0, 1];
-  return { step: [0, 1], sigmoid: [0, 1], softmax: [0, 1], tanh: [-1, 1], sign: [-1, 1] }[activation] ?? null;
+  return (
+    { step: [0, 1], sigmoid: [0, 1], softmax: [0, 1], tanh: [-1, 1], sign: [-1, 1], bipolar: [-1, 1] }[
+      activation
+    ] ?? null
+  );
 }
 
 /** One gate as a function of one or two signals, with any others held as they are in a row. */

@@ -119,3 +119,19 @@ function timeVerdict(clock, circuit) {
     : "This is too large to search here";
   return { status: "undecided", message: `${bound}. Download it, and run verify.` };
 }
+
+/** The user's own run may go wrong where the search gave up. */
+function withRun(verdict, cycles, { start, past, bits }) {
+  const wrong = cycles.findIndex((cycle) => cycle.isWrong);
+  if (verdict.status === "failed" || wrong < 0) return verdict;
+  return failedOn({ start, inputs: [...past, bits].slice(0, wrong + 1) });
+}
+
+/** Whether two circuits give the same outputs and next state in these states. False if it takes too long. */
+function agreeIn(states, one, other) {
+  const inputs = completions("-".repeat(inputWidth(one)));
+  if (states.length * inputs.length * one.nodes.length > SEARCH_WORK) return false;
+  const rows = states.flatMap((state) => inputs.map((bits) => bits + state));
+  const [ours, theirs] = [evaluateRows(one, rows), evaluateRows(other, rows)];
+  return one.drivers.every((signal) => ours[signal].every((bit, row) => bit === theirs[signal][row]));
+}

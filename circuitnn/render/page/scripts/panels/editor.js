@@ -1,7 +1,7 @@
 // The chosen gate: a slider and an exact field for each weight and the bias, and its sum.
 
 const MOST_TERMS = 10;
-const CURVES = { sigmoid: "σ", tanh: "tanh", relu: "ReLU", sign: "sign", softmax: "softmax", linear: "" };
+const CURVES = { sigmoid: "σ", relu: "ReLU", linear: "" };
 
 /** A round reach with room beyond the gate's numbers, and a step that is a power of ten. */
 function sliderRange(largest) {
@@ -21,9 +21,10 @@ function sumSentence({ model, row, selected }) {
   const terms = sources.length > MOST_TERMS ? "Σ" : perceptron.numbers.map(term).join("");
   const [sum, value] = [row.sumText(selected), row.text(selected)];
   if (activation !== "step") {
-    return `${terms} = ${sum}, and ${CURVES[activation]}(${model.gain > 1 ? `${model.gain}·` : ""}Σ) =\u00a0${value}`;
+    const argument = model.gain > 1 ? `${model.gain}·Σ` : "Σ";
+    return `${terms} = ${sum}, and ${CURVES[activation] ?? activation}(${argument}) =\u00a0${value}`;
   }
-  const reason = sum === "0" ? ", a tie, which" : value === "1" ? " > 0, so it" : " ≤ 0, so it";
+  const reason = sum === "0" ? ", a tie, which" : value === "1" ? " >\u00a00, so it" : " ≤\u00a00, so it";
   return `${terms} = ${sum}${reason} gives\u00a0${value}`;
 }
 

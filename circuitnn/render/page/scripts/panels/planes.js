@@ -9,9 +9,6 @@ const CORNERS = [
 // More lines than this in one plot could not be told apart.
 const MOST_LINES = 12;
 
-const hasPlanes = ({ nodes, ports }) =>
-  ports.every((port) => port.role !== "state") && nodes.filter((node) => node.kind === "input").length === 2;
-
 class PlanesPanel {
   constructor(store) {
     this.store = store;

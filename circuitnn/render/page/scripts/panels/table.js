@@ -1,6 +1,20 @@
 // The truth table, a page of rows at a time. A wrong output is marked in its own cell.
 
-const PAGE_ROWS = 128;
+// A page of a table with many columns has fewer rows.
+const PAGE = { rows: 128, cells: 1000 };
+
+// More inputs than this share one column.
+const MOST_INPUT_COLUMNS = 12;
+
+/** Each has a `label`, and gives its `text` for a row. */
+function inputColumns(model) {
+  const ports = model.ports.filter(isInput);
+  const columns = ports.map((port) => ({ label: port.label, text: (row) => row.busText(port) }));
+  if (ports.length <= MOST_INPUT_COLUMNS) return columns;
+  const gap = ports.some((port) => port.signals.length > 1) ? " " : "";
+  const text = (row) => elided(columns.map((column) => column.text(row)).join(gap));
+  return [{ label: `${ports[0].label} … ${ports.at(-1).label}`, text }];
+}
 
 class TablePanel {
   constructor(store) {
@@ -8,13 +22,19 @@ class TablePanel {
     this.check = store.data.table;
     this.body = byId("rows");
     this.start = 0;
+    this.pageRows = Math.min(
+      PAGE.rows,
+      Math.ceil(
+        PAGE.cells / (inputColumns(store.data.circuit).length + shownOutputs(store.data.circuit).length),
+      ),
+    );
     this.drawHeadings = memoized(() => this.headings(store.scene));
     this.drawRows = memoized(() => this.rows(store.scene));
     this.drawCurrent = memoized((line) => this.highlight(line));
     byId("truth").hidden = false;
-    byId("pager").hidden = this.check.rows.length <= PAGE_ROWS;
-    byId("earlier").addEventListener("click", () => this.visit(-PAGE_ROWS));
-    byId("later").addEventListener("click", () => this.visit(PAGE_ROWS));
+    byId("pager").hidden = this.check.rows.length <= this.pageRows;
+    byId("earlier").addEventListener("click", () => this.visit(-this.pageRows));
+    byId("later").addEventListener("click", () => this.visit(this.pageRows));
     this.body.addEventListener("click", ({ target }) => {
       // A drag across rows ends in a click on the body, and is a selection.
       const line = target.closest("tr");
@@ -27,7 +47,10 @@ class TablePanel {
       this.visit(event.target.sectionRowIndex + move);
       this.body.querySelector("[aria-current]").focus({ preventScroll: true });
     });
-    addEventListener("resize", () => this.fitHeadings());
+    addEventListener("resize", () => {
+      byId("table-scroller").classList.remove("tight");
+      this.fitHeadings();
+    });
   }
 
   /** Goes to a row, counted from the top of the page in view. */
@@ -37,7 +60,7 @@ class TablePanel {
   }
 
   draw({ model, table, rowIndex }) {
-    if (rowIndex >= 0) this.start = rowIndex - (rowIndex % PAGE_ROWS);
+    if (rowIndex >= 0) this.start = rowIndex - (rowIndex % this.pageRows);
     this.drawHeadings(model.ports);
     this.drawRows(table, this.start);
     this.drawCurrent(this.body.rows[rowIndex - this.start], table);
@@ -45,8 +68,9 @@ class TablePanel {
 
   headings({ model, table }) {
     const heading = (label, role) => html("th", { scope: "col", class: role }, html("span", {}, label));
+    byId("table-scroller").classList.remove("tight");
     byId("columns").replaceChildren(
-      ...model.ports.filter(isInput).map((port) => heading(port.label, "input")),
+      ...inputColumns(model).map((column) => heading(column.label, "input")),
       ...shownOutputs(model).map((port) => heading(port.label, "output")),
       ...(table.isChecked ? [heading("check", "mark")] : []),
     );
@@ -55,19 +79,18 @@ class TablePanel {
   /** Names are set on end if the table would not fit otherwise. */
   fitHeadings() {
     const scroller = byId("table-scroller");
-    scroller.classList.remove("tight");
-    scroller.classList.toggle("tight", scroller.scrollWidth > scroller.clientWidth);
+    if (scroller.scrollWidth > scroller.clientWidth) scroller.classList.add("tight");
   }
 
   rows({ model, table }) {
-    const [inputs, outputs] = [model.ports.filter(isInput), shownOutputs(model)];
-    const indices = [...this.check.rows.keys()].slice(this.start, this.start + PAGE_ROWS);
+    const [inputs, outputs] = [inputColumns(model), shownOutputs(model)];
+    const indices = [...this.check.rows.keys()].slice(this.start, this.start + this.pageRows);
     const line = (index) => {
       const row = new Row(model, table.columns, index);
       const [needs, faults] = [this.check.needs[index], table.faults.get(index) ?? []];
       const output = (port) => {
         if (!faults.includes(port)) return html("td", { class: "output" }, row.busText(port));
-        const wanted = wantedText(port, needs);
+        const wanted = elided(wantedText(port, needs));
         const mark = html("small", { title: `should be ${wanted}` }, `≠${wanted}`);
         return html("td", { class: "output wrong" }, row.busText(port), mark);
       };
@@ -77,7 +100,7 @@ class TablePanel {
       return html(
         "tr",
         { tabindex: -1, class: isWrong ? "wrong" : "" },
-        ...inputs.map((port) => html("td", { class: "input" }, row.busText(port))),
+        ...inputs.map((column) => html("td", { class: "input" }, column.text(row))),
         ...outputs.map(output),
         ...(table.isChecked ? [html("td", { class: "mark" }, mark)] : []),
       );

@@ -32,7 +32,8 @@ class Toolbar {
     byId("download").addEventListener("click", () => download(store));
     addEventListener("keydown", (event) => {
       const action = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
-      if (!action || !(event.ctrlKey || event.metaKey)) return;
+      // In the field of an input, these keys undo the typing.
+      if (!action || !(event.ctrlKey || event.metaKey) || event.target.matches("#inputs input")) return;
       event.preventDefault();
       store[action]();
     });

@@ -112,9 +112,13 @@ class TrainingPanel {
     setText(byId("loss"), Object.keys(edits).length ? "–" : loss.toPrecision(3));
     const rows = table?.isChecked && store.data.table.rows.length;
     setText(byId("accuracy"), rows ? `${Math.floor((100 * (rows - table.wrong.length)) / rows)}%` : "–");
-    if (!playing) this.timer = clearInterval(this.timer);
-    else
-      this.timer ??= setInterval(() => this.advance(), Math.min(400, PLAY_MILLISECONDS / this.frames.length));
+    this.setPlaying(playing);
+  }
+
+  setPlaying(playing) {
+    const pause = Math.min(400, PLAY_MILLISECONDS / this.frames.length);
+    if (!playing) clearInterval(this.timer);
+    this.timer = playing ? (this.timer ?? setInterval(() => this.advance(), pause)) : null;
   }
 
   advance() {

@@ -12,6 +12,7 @@ class WaveformsPanel {
     this.ports = [...ports.filter(isInput), ...outputs, ...ports.filter(isHidden)].slice(0, MOST_WAVES);
     this.drawRun = memoized((cycles) => this.run(cycles));
     byId("waveforms").hidden = false;
+    if (store.data.states?.reason) setText(byId("states-reason"), sentence(store.data.states.reason));
   }
 
   draw({ cycles }) {

@@ -78,7 +78,9 @@ function keepInAddress(store) {
     timer = url.href === location.href ? null : setTimeout(write, ADDRESS_MILLISECONDS);
     if (timer) history.replaceState(null, "", url);
   };
-  store.subscribe(() => timer || write());
+  store.subscribe(() => {
+    if (!timer) write();
+  });
   addEventListener("hashchange", ({ newURL }) =>
     store.load(stateOf(store.data, new URL(newURL).hash.slice(1))),
   );

@@ -74,7 +74,7 @@ function sceneMaker(data) {
       table,
       row: evaluated(model, bits + (cycles?.at(-1).state ?? "")),
       rowIndex: rowIndices.get(bits) ?? -1,
-      verdict: data.clock ? judged(circuit) : table.verdict,
+      verdict: data.clock ? withRun(judged(circuit), cycles, state) : table.verdict,
       selected: named < 0 ? model.nodes.findIndex(isGate) : named,
     };
   };
