@@ -33,7 +33,7 @@ _HARD, _ROUNDING = 0.3, 0.5
 # With at least so many inputs, each is left out of this share of the rows.
 _WIDE, _DROPOUT = 100, 0.2
 # The default run takes about this many steps, within the range of epochs.
-_STEPS = 2000
+_STEPS, _VERY_WIDE_STEPS = 2000, 1700
 _FEWEST_EPOCHS, _MOST_EPOCHS = 12, 60
 _FEWEST_STEPS, _FEWEST_THOROUGH_STEPS = 120, 500
 # A few gates often stall in a local minimum, so attempts run side by side up to this many weights in all.
@@ -213,13 +213,14 @@ def _settings(training: Training, rows: Rows, weights: int, is_thorough: bool) -
     count, width = rows.bits.shape
     batch_size = training.batch_size or min(max(count // 50, 64), 512)
     batches = math.ceil(count / batch_size)
-    epochs = min(max(_STEPS // batches, _FEWEST_EPOCHS), _MOST_EPOCHS)
+    rate, steps = (_VERY_WIDE_RATE, _VERY_WIDE_STEPS) if width > _VERY_WIDE else (_RATE, _STEPS)
+    epochs = min(max(steps // batches, _FEWEST_EPOCHS), _MOST_EPOCHS)
     epochs = max(epochs, (_FEWEST_THOROUGH_STEPS if is_thorough else _FEWEST_STEPS) // batches)
     restarts = min(_WEIGHTS_SIDE_BY_SIDE // weights, _MOST_RESTARTS) if is_thorough else 0
     return Settings(
         "adam",
         "cross-entropy",
-        training.learning_rate or (_VERY_WIDE_RATE if width > _VERY_WIDE else _RATE),
+        training.learning_rate or rate,
         batch_size,
         training.epochs or epochs,
         None,
