@@ -4,8 +4,10 @@ The sum bit of a full adder is [s >= 1] - [s >= 2] + [s >= 3], where s counts th
 the sum of its ANDs, since no two of them fire together.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from circuitnn.logic.inequality import Inequality
@@ -14,7 +16,8 @@ from circuitnn.logic.table_arrays import fired
 from circuitnn.logic.truth_tables import all_ones, input_tables
 from circuitnn.synthesis.identification import identify
 
-_MOST_LEAVES = 12
+# A form is found from truth tables on this many leaves. With more inner gates, few readers have room for it.
+_MOST_LEAVES, _MOST_INNER = 12, 8
 
 
 class LinearForm(NamedTuple):
@@ -48,20 +51,19 @@ def as_sum(gate: Inequality, gates: Mapping[int, Inequality]) -> tuple[LinearFor
     """
     read = {node: set(gates[node].inputs) for node in gate.inputs if node in gates}
     below = set[int]().union(*read.values())
+    # An input that another input reads must be a leaf.
     last = [node for node in read if node not in below]
     direct = [node for node in last if not read[node].isdisjoint(gate.inputs)]
-    sharing = [
-        a for a in last if a in direct or any(a != b and not read[a].isdisjoint(read[b]) for b in last)
-    ]
+    readings = Counter(chain(gate.inputs, *map(read.__getitem__, last)))
+    sharing = [node for node in last if any(readings[source] > 1 for source in read[node])]
     for inner in filter(None, dict.fromkeys([tuple(direct), tuple(sharing)])):
         leaves = sorted(set(gate.inputs).union(*map(read.__getitem__, inner)).difference(inner))
-        if len(leaves) > _MOST_LEAVES:
+        if len(leaves) > _MOST_LEAVES or len(inner) > _MOST_INNER:
             continue
         nodes = [*leaves, *inner]
         local = dict(zip(nodes, input_literals(len(nodes)), strict=True))
-        if found := _remainder(
-            gate.through(local), tuple([gates[x].through(local) for x in inner]), len(leaves)
-        ):
+        local_inner = tuple([gates[node].through(local) for node in inner])
+        if found := _remainder(gate.through(local), local_inner, len(leaves)):
             offset, remainder = found
             literals = tuple([literal for literal in gate.literals if node_of(literal) in inner])
             copies = [FALSE, *map(literal_of, leaves)]
@@ -83,9 +85,6 @@ def _remainder(
     for literal in gate.literals:
         if node_of(literal) > width:
             addend = table_of(tables, negate(literal), ones)
-            reached = [
-                ones,
-                *(at | under & addend for under, at in zip(reached, [*reached[1:], 0], strict=True)),
-            ]
+            reached = [ones, *(at | under & addend for under, at in pairwise([*reached, 0]))]
     found = [identify(table, width) for table in reached if table not in (0, ones)]
     return (len(inner) + 1 - reached.count(ones), [*filter(None, found)]) if all(found) else None

@@ -62,7 +62,7 @@ class Paths:
 
     def _flattened(self, gate: Inequality, level: int, distribute: bool) -> list[Step] | None:
         """The gate's chain, with late ORs spread among its ORs, and late ANDs among its ANDs."""
-        choices, pending, steps = self.choices, chain_of(gate)[::-1], []
+        choices, pending, steps = self.choices, chain_of(gate)[::-1], list[Step]()
         for _ in range(4 * self.longest):
             if not pending:
                 return steps
@@ -83,7 +83,7 @@ class Paths:
         """Earlier signals whose OR is the literal. In `a & (x | y)`, each of x and y takes in a."""
         if literal not in self._terms:
             level = self.choices.level(literal)
-            terms, rest = [], []
+            terms, rest = [], list[Step]()
             for step in chain_of(self.choices.gate(literal)):
                 if step.role == ENOUGH and self.choices.level(step.literals[0]) >= level - 1:
                     terms.append(gate_of([*(each for each in rest if each.role != ENOUGH), step]))

@@ -38,7 +38,7 @@ def with_shorter_paths(netlist: Netlist, rules: Rules, *, thorough: bool) -> Net
 class _Shortener:
     def __init__(self, choices: Choices) -> None:
         self.choices, self.netlist = choices, choices.netlist
-        self.paths = Paths(choices, self.add)
+        self.paths = Paths(choices, self._add_wide)
 
     def add(self, gate: Inequality, wanted: int = NEVER_READY, reach: Reach | None = None) -> int:
         """The literal of a gate, which is worth the slower methods while it is above the wanted level.
