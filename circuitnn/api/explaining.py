@@ -11,7 +11,7 @@ from circuitnn.explainer.summary import needs_summary, summarised
 from circuitnn.explainer.table_explanation import explain_rows, explain_table
 from circuitnn.language.checks.lets import on_ports
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.robustness import gate_robustness
+from circuitnn.logic.tolerance import gate_robustness
 from circuitnn.model.circuit import Circuit, Spec
 from circuitnn.model.network import Network
 from circuitnn.model.progress import Progress, silent

@@ -9,7 +9,7 @@ import numpy as np
 
 from circuitnn.api.loading import Source, resolve
 from circuitnn.api.reading import circuit_of
-from circuitnn.logic.robustness import gate_robustness
+from circuitnn.logic.tolerance import gate_robustness
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.network import Network

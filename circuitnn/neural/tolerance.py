@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from circuitnn.logic.robustness import Margins, gate_robustness
+from circuitnn.logic.tolerance import Margins, gate_robustness
 from circuitnn.model.activations import Activation, Reals
 from circuitnn.model.network import Layer, Network
 from circuitnn.model.perceptron import Perceptron

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import is_constant, is_inverted, negate, node_of
 from circuitnn.logic.netlist import Netlist
-from circuitnn.logic.robustness import gate_robustness
+from circuitnn.logic.tolerance import gate_robustness
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.perceptron import Perceptron
 
