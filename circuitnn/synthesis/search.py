@@ -31,7 +31,7 @@ type Graph = tuple[Logic, list[int]]
 type Reshape = Callable[[Logic, Sequence[int]], Graph]
 
 # The nodes that may be mapped or resubstituted before no further try is begun.
-_EFFORT = 6000
+_EFFORT = 4500
 # The search ends after this many tries in a row that gain nothing.
 _PATIENCE = 2
 _PERTURBATIONS = 6
@@ -64,7 +64,7 @@ class Search:
         self.problem, self.rules, self.progress, self.effort = problem, rules, progress, effort
         if rules.goal == "depth":
             # Each try costs more, and the first few nearly always find the least depth.
-            self.effort //= 2
+            self.effort = effort * 2 // 3
         self.rng = Random(0)
         self.spent, self.cut_budget = 0, CutBudget()
         self.evaluations_left = _WHOLE_WINDOW_EVALUATIONS
