@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from circuitnn.logic.inequality import ALWAYS, Inequality, wire
 from circuitnn.logic.threshold import ENOUGH, INDISPENSABLE, PAIR
-from circuitnn.synthesis.depth.chains import TAIL, Step, gate_of, tail
+from circuitnn.synthesis.depth.chains import TAIL, ChainStep, gate_of, tail
 
 # The most levels of groups below a gate.
 _MOST_LEVELS = 3
@@ -24,7 +24,7 @@ class Group(NamedTuple):
     parts: Sequence[Part]
 
 
-type Part = Step | Group
+type Part = ChainStep | Group
 # The inputs that some literals take up in a gate at some level. Past any fan-in if one of them is too late.
 type Width = Callable[[Sequence[int], int], int]
 
@@ -33,7 +33,7 @@ class LookAhead(NamedTuple):
     fanin: int
     width: Width
 
-    def tree(self, steps: Sequence[Step], level: int) -> Sequence[Part] | None:
+    def tree(self, steps: Sequence[ChainStep], level: int) -> Sequence[Part] | None:
         """The parts of a gate at this level, with as few levels of groups as will do."""
         too_many = sum([self._taken(step, level) for step in steps]) - self.fanin
         if too_many <= 0:
@@ -47,7 +47,7 @@ class LookAhead(NamedTuple):
         return None
 
     def _taken(self, part: Part, level: int) -> int:
-        if isinstance(part, Step):
+        if isinstance(part, ChainStep):
             return self.width(part.literals, level)
         return 1 + (part.role == PAIR) if part.level < level else self.fanin + 1
 
@@ -85,20 +85,20 @@ def _role(stretch: Sequence[Part]) -> int:
     return PAIR
 
 
-def built(parts: Sequence[Part], add: Callable[[Inequality, int], int]) -> list[Step]:
+def built(parts: Sequence[Part], add: Callable[[Inequality, int], int]) -> list[ChainStep]:
     """The parts as steps. `add(gate, level)` gives the literal of each gate that a group needs."""
     steps = []
     for part in parts:
-        if isinstance(part, Step):
+        if isinstance(part, ChainStep):
             steps.append(part)
             continue
         inner = built(part.parts, add)
         if part.role == TAIL:
             steps.append(tail(wire(add(gate_of(inner), part.level))))
         if part.role in (ENOUGH, PAIR):
-            steps.append(Step(ENOUGH, (add(gate_of(inner), part.level),)))
+            steps.append(ChainStep(ENOUGH, (add(gate_of(inner), part.level),)))
         if part.role in (INDISPENSABLE, PAIR):
             # Where a step that is enough decides, generate has fired already.
             propagate = gate_of([step for step in inner if step.role != ENOUGH], ALWAYS)
-            steps.append(Step(INDISPENSABLE, (add(propagate, part.level),)))
+            steps.append(ChainStep(INDISPENSABLE, (add(propagate, part.level),)))
     return steps

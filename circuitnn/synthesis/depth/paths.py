@@ -6,7 +6,7 @@ from itertools import cycle
 from circuitnn.logic.inequality import ALWAYS, NEVER, Inequality
 from circuitnn.logic.literals import FALSE, input_literals, negate_if
 from circuitnn.logic.threshold import ENOUGH, INDISPENSABLE, PAIR
-from circuitnn.synthesis.depth.chains import Step, chain_of, gate_of, run_of
+from circuitnn.synthesis.depth.chains import ChainStep, chain_of, gate_of, run_of
 from circuitnn.synthesis.depth.choices import NEVER_READY, Choices
 from circuitnn.synthesis.depth.look_ahead import LookAhead, built
 from circuitnn.synthesis.passes.merging import WIDEST_GATE
@@ -28,7 +28,7 @@ class Paths:
 
     def _widest_chain(self) -> int:
         """The fan-in at which even alternating ANDs and ORs stay within the limits on weights."""
-        steps = [*map(Step, cycle([ENOUGH, INDISPENSABLE]), zip(input_literals(self.fanin)))]
+        steps = [*map(ChainStep, cycle([ENOUGH, INDISPENSABLE]), zip(input_literals(self.fanin)))]
         for width in range(3, self.fanin + 1):
             if not self.choices.rules.admit(gate_of(steps[:width], ALWAYS if width % 2 == 0 else NEVER)):
                 return width - 1
@@ -36,7 +36,7 @@ class Paths:
 
     def at_level(self, gate: Inequality, level: int, *, distribute: bool = False) -> Inequality | None:
         """An equal gate at this level or below. The given one may be of any width."""
-        choices, head = self.choices, list[Step]()
+        choices, head = self.choices, list[ChainStep]()
         while len(head) < self.longest and (steps := self._flattened(gate, level, distribute)):
             late = [x for step in steps for x in step.literals if choices.level(x) >= level]
             # Those that have no linear form in time must be taken in, and only one gate can be.
@@ -50,7 +50,7 @@ class Paths:
             gate = choices.gate(critical)
         return None
 
-    def _fitted(self, steps: list[Step], level: int) -> Inequality | None:
+    def _fitted(self, steps: list[ChainStep], level: int) -> Inequality | None:
         choices = self.choices
         for look_ahead in self.look_aheads:
             if (parts := look_ahead.tree(steps, level)) is None:
@@ -60,9 +60,9 @@ class Paths:
                 return gate
         return None
 
-    def _flattened(self, gate: Inequality, level: int, distribute: bool) -> list[Step] | None:
+    def _flattened(self, gate: Inequality, level: int, distribute: bool) -> list[ChainStep] | None:
         """The gate's chain, with late ORs spread among its ORs, and late ANDs among its ANDs."""
-        choices, pending, steps = self.choices, chain_of(gate)[::-1], list[Step]()
+        choices, pending, steps = self.choices, chain_of(gate)[::-1], list[ChainStep]()
         for _ in range(4 * self.longest):
             if not pending:
                 return steps
@@ -74,7 +74,7 @@ class Paths:
                 flip = int(role == INDISPENSABLE)
                 is_just_late = distribute and choices.level(literals[0]) == level
                 if is_just_late and (terms := self._as_or(negate_if(literals[0], flip))):
-                    steps += [Step(role, (negate_if(term, flip),)) for term in terms]
+                    steps += [ChainStep(role, (negate_if(term, flip),)) for term in terms]
                     continue
             steps.append(step)
         return None
@@ -83,7 +83,7 @@ class Paths:
         """Earlier signals whose OR is the literal. In `a & (x | y)`, each of x and y takes in a."""
         if literal not in self._terms:
             level = self.choices.level(literal)
-            terms, rest = [], list[Step]()
+            terms, rest = [], list[ChainStep]()
             for step in chain_of(self.choices.gate(literal)):
                 if step.role == ENOUGH and self.choices.level(step.literals[0]) >= level - 1:
                     terms.append(gate_of([*(each for each in rest if each.role != ENOUGH), step]))
@@ -93,7 +93,7 @@ class Paths:
             self._terms[literal] = found if all(self.choices.level(x) < level for x in found) else None
         return self._terms[literal]
 
-    def _ending_in(self, critical: int, steps: list[Step], level: int) -> list[Step] | None:
+    def _ending_in(self, critical: int, steps: list[ChainStep], level: int) -> list[ChainStep] | None:
         """Steps that give the same chain with this literal as their tail."""
         at = next(index for index, step in enumerate(steps) if critical in step.literals)
         role, head, rest = steps[at].role, steps[:at], steps[at + 1 :]
@@ -105,7 +105,7 @@ class Paths:
         weights, literals, position = [*gate.weights], [*gate.literals], gate.literals.index(critical)
         weight, _ = weights.pop(position), literals.pop(position)
         if gate.weights == (1, 1, 1) and gate.threshold == 2:
-            return [*head, Step(PAIR, tuple(literals))]
+            return [*head, ChainStep(PAIR, tuple(literals))]
         # The gate with the literal at 0 is enough, and the gate with it at 1 is indispensable.
         for role, threshold in (ENOUGH, gate.threshold), (INDISPENSABLE, gate.threshold - weight):
             cofactor = Inequality.at_least(weights, literals, threshold)
@@ -117,5 +117,5 @@ class Paths:
                 side = self.choices.add_at(cofactor, level - 1)
                 if self.choices.level(side) >= level:
                     return None
-                head.append(Step(role, (side,)))
+                head.append(ChainStep(role, (side,)))
         return head

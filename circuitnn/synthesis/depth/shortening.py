@@ -6,7 +6,7 @@ from circuitnn.logic.inequality import Inequality
 from circuitnn.logic.literals import FALSE, copied, is_inverted, literal_of, negate, node_of
 from circuitnn.logic.netlist import Netlist
 from circuitnn.synthesis.costs import Rules
-from circuitnn.synthesis.depth.chains import Step, gate_of
+from circuitnn.synthesis.depth.chains import ChainStep, gate_of
 from circuitnn.synthesis.depth.choices import NEVER_READY, Choices
 from circuitnn.synthesis.depth.factoring import Reach, cones, factored
 from circuitnn.synthesis.depth.linear_forms import LinearForm, as_sum
@@ -89,7 +89,7 @@ class _Shortener:
             most = fanin ** min(level - latest - 1, reach.or_levels)
             if option := factored(self.netlist, gate, cone, fanin, most):
                 terms, inverted = option
-                chains = ([Step(role, (self._all_of(cube),)) for role, cube in term] for term in terms)
+                chains = ([ChainStep(role, (self._all_of(cube),)) for role, cube in term] for term in terms)
                 literals = [self._add_wide(gate_of(steps)) for steps in chains]
                 top = Inequality.at_least([1] * len(literals), literals, 1)
                 for at in range(latest + 1, min(level, latest + _MOST_RISE + 1) + 1):
