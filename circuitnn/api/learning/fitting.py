@@ -54,7 +54,7 @@ def overridden(training: Training, options: Mapping[str, Any]) -> Training:
 
 def classifier_job(source: Data, request: Request) -> Callable[[], FitResult]:
     hidden, training = checked_widths(request.hidden), checked_training(Training(), request)
-    data = _with_label(as_dataset(source, filter(None, [request.label])), request.label)
+    data = _with_label(as_dataset(source, request.label), request.label)
     known = labelled_rows(data)
     ports = choose_ports(known)
     name = Path(data.source).stem if data.source else ""

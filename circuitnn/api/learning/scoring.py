@@ -80,7 +80,7 @@ def encode(thing: Thing, data: Data, reading: Reading | None = None, label: str 
     model = thing if isinstance(thing, Network) else circuit_of(thing)
     inputs, reading = model.inputs, reading or Reading()
     columns = [*inputs.by_name, *(feature.column for feature in inputs.features.values())]
-    dataset = as_dataset(data, [*columns, *model.outputs.by_name, *filter(None, [label])])
+    dataset = as_dataset(data, label, [*columns, *model.outputs.by_name])
     if isinstance(model, Circuit):
         model.require_combinational("a data set", _RUN_CYCLES)
         outputs = model.outputs
@@ -94,11 +94,15 @@ def encode(thing: Thing, data: Data, reading: Reading | None = None, label: str 
     return Encoded(model, dataset, input_bits(dataset, inputs, reading.levels), outputs, reading)
 
 
-def as_dataset(data: Data, expected: Iterable[str] = ()) -> Dataset:
+def as_dataset(data: Data, label: str | None, expected: Iterable[str] = ()) -> Dataset:
+    """The label and the `expected` columns help to find a file's header."""
+    if not isinstance(label, str | None):
+        hint = "Give a name as text, or several with commas. Labels with no name go in a pair (X, y)."
+        raise CircuitError(f"the label {label!r:.40} is not the name of a column", hint=hint)
     if isinstance(data, Dataset):
         return data
     if isinstance(data, str | os.PathLike):
-        return read_dataset(as_path(data), list(expected))
+        return read_dataset(as_path(data), [*expected, *filter(None, [label])])
     return dataset_of(*data) if isinstance(data, tuple) and len(data) == 2 else dataset_of(data)
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from circuitnn.formats.tables.cells import MARKDOWN, SPACE, csv_records, is_comment, split_rows
 from circuitnn.formats.tables.sheet import Sheet, open_sheet
 from circuitnn.learn.data.arrays import transposed
-from circuitnn.learn.data.dataset import Column, Dataset, column_of, number_in
+from circuitnn.learn.data.dataset import Column, Dataset, column_of
+from circuitnn.learn.data.numerals import number_in, unclear_thousands
 from circuitnn.model.errors import CircuitError, Place, counted
 
 
@@ -23,9 +24,8 @@ def parse_dataset(text: str, source: str | None, expected: Collection[str] = ())
     if (numbers := _only_numbers(lines, sheet)) is not None:
         columns, starts = list(transposed(numbers)), sheet.first_line + np.arange(len(lines))
     elif rows := dict(_rows(lines, sheet)):
-        decimal_comma = sheet.delimiter != ","
-        columns = [column_of(cells, decimal_comma) for cells in zip(*rows.values(), strict=True)]
         starts = np.array(list(rows))
+        columns = [_column(cells, starts, sheet) for cells in zip(*rows.values(), strict=True)]
     else:
         raise CircuitError("the data set has no rows", sheet.place, "Write a row of values under the header.")
     named = {name: column for name, column in zip(sheet.names, columns, strict=True) if name}
@@ -45,9 +45,21 @@ def _check_header(sheet: Sheet) -> None:
         raise CircuitError(f"two columns are named '{repeated[0]}'", sheet.place, hint)
 
 
+def _column(cells: Sequence[str], lines: Column, sheet: Sheet) -> Column:
+    decimal_comma = sheet.delimiter != ","
+    if decimal_comma and (cell := unclear_thousands(cells, ",." if sheet.delimiter == ";" else ",")):
+        place = Place(sheet.place.file, int(lines[cells.index(cell)]))
+        hint = (
+            "Save the column with no separator between thousands, or give this cell a fourth decimal place."
+        )
+        raise CircuitError(f"'{cell.strip()}' may be in thousands, or have three decimal places", place, hint)
+    return column_of(cells, decimal_comma)
+
+
 def _only_numbers(lines: list[str], sheet: Sheet) -> Column | None:
     """NumPy's own parser is ten times as fast, but takes only full rows of plain numbers."""
-    if not all(lines):
+    # Between semicolons, a point may separate thousands.
+    if not all(lines) or sheet.delimiter == ";":
         return None
     try:
         numbers = np.loadtxt(lines, delimiter=sheet.delimiter, comments=None, ndmin=2)

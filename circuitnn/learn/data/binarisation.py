@@ -8,7 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from circuitnn.learn.data.dataset import Column, Dataset, is_missing, is_text, number_in, texts
+from circuitnn.learn.data.dataset import Column, Dataset, is_missing, is_text, texts
+from circuitnn.learn.data.numerals import number_in
 from circuitnn.model.builder import CircuitBuilder
 from circuitnn.model.deadline import check_deadline
 from circuitnn.model.errors import CircuitError, counted

@@ -1,6 +1,5 @@
 """The Dataset: named columns of numbers or text. Unlike a Table's, its rows may repeat and disagree."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,16 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from circuitnn.learn.data.numerals import MISSING, number_in, numbers_in
 from circuitnn.model.errors import CircuitError, Place, did_you_mean, listing
 from circuitnn.model.features import number_text
 
 # Numbers, with NaN where one is missing, or else text, with the empty string where it is.
 type Column = NDArray[Any]
-
-_MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
-# These may be categories, so they stand for a missing value only among numbers.
-_MISSING_NUMBER = _MISSING | {"none", "-", "."}
-_TRUTH = {"false": 0.0, "true": 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +82,6 @@ def is_missing(column: Column) -> NDArray[np.bool_]:
     return np.asarray(column == "" if is_text(column) else column != column)
 
 
-def number_in(text: str) -> float | None:
-    """NaN for a missing value, and None for anything else that is no number."""
-    if text.lower() in _MISSING_NUMBER:
-        return math.nan
-    try:
-        # Python would read 1_2 as 12.
-        return None if "_" in text else float(text)
-    except ValueError:
-        return _TRUTH.get(text.lower())
-
-
 def texts(column: Column) -> Column:
     if is_text(column):
         return column
@@ -108,10 +92,8 @@ def texts(column: Column) -> Column:
 
 def column_of(cells: Sequence[str], decimal_comma: bool = False) -> Column:
     """Numbers if every filled cell is one. True and False are 1 and 0."""
-    numbers = {}
-    for cell in (distinct := set(cells)):
-        numbers[cell] = number_in(cell.strip().replace(",", ".") if decimal_comma else cell.strip())
-        if numbers[cell] is None:
-            clean = {each: "" if each.strip().lower() in _MISSING else each.strip() for each in distinct}
-            return np.array([*map(clean.__getitem__, cells)], str)
-    return np.fromiter(map(numbers.__getitem__, cells), float, len(cells))
+    distinct = set(cells)
+    if (numbers := numbers_in(distinct, decimal_comma)) is not None:
+        return np.fromiter(map(numbers.__getitem__, cells), float, len(cells))
+    clean = {each: "" if each.strip().lower() in MISSING else each.strip() for each in distinct}
+    return np.array([*map(clean.__getitem__, cells)], str)

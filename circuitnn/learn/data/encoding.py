@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from circuitnn.learn.data.arrays import transposed
-from circuitnn.learn.data.dataset import Column, Dataset, column_of, is_missing, is_text, number_in, texts
+from circuitnn.learn.data.dataset import Column, Dataset, column_of, is_missing, is_text, texts
+from circuitnn.learn.data.numerals import number_in
 from circuitnn.model.errors import CircuitError, counted, listing
 from circuitnn.model.features import Feature
 from circuitnn.model.ports import Bits, Port, Ports

@@ -109,3 +109,36 @@ def test_a_word_may_be_one_of_a_few_counts():
 def test_a_measurement_is_no_label():
     with pytest.raises(circuitnn.CircuitError, match="40 different values in 40 rows"):
         choose_outputs(dataset_of(np.zeros((40, 1)), np.arange(40) / 3))
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "numbers"),
+    [
+        (",", ['"1,100.5"', "950", '"-12,000"'], [1100.5, 950, -12000]),
+        (",", ["$3.50", '"-$1,200"', "$7"], [3.5, -1200, 7]),
+        (",", ["12%", "7.5 %", "?"], [0.12, 0.075, np.nan]),
+        (",", ['"3,9"', '"1,100"', "4"], [3.9, 1.1, 4]),
+        (";", ["1.234,5 €", "950 €", "2 000,25 €"], [1234.5, 950, 2000.25]),
+        (";", ["1.260", "0.998", "950"], [1.26, 0.998, 950]),
+    ],
+)
+def test_formatted_numbers_are_numbers(delimiter, cells, numbers):
+    text = "".join(f"{cell}{delimiter}kind\n" for cell in ["size", *cells])
+    np.testing.assert_array_equal(parse_dataset(text, "rows.csv").columns["size"], numbers)
+
+
+@pytest.mark.parametrize("text", ["size;kind\n950;1\n1.260;2\n", "size\tkind\n950\ta\n1,260\tb\n"])
+def test_thousands_are_not_taken_for_decimals(text):
+    with pytest.raises(circuitnn.CircuitError, match=r"rows\.csv:3: '1.260' may be in thousands"):
+        parse_dataset(text, "rows.csv")
+
+
+def test_dates_are_text():
+    dates = np.array([["2024-05-01"], ["NaT"]], "datetime64[D]")
+    assert dataset_of(dates).columns["x0"].tolist() == ["2024-05-01", ""]
+
+
+@pytest.mark.parametrize("label", [3, ["kind"], np.arange(2)])
+def test_a_label_is_a_name(model, label):
+    with pytest.raises(circuitnn.CircuitError, match="not the name of a column"):
+        circuitnn.score(model, [[1, 2]], label=label)
