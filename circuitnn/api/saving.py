@@ -37,6 +37,11 @@ def save(thing: Thing, path: PathLike, *, gate_level: bool = False) -> None:
             format.module.write(content, stream, Context(target, gate_level=gate_level))
 
 
+def features_lost(path: PathLike) -> str:
+    """The note for a classifier that is written in another format than YAML."""
+    return f"{path} takes the features' bits as its inputs. Only .yaml keeps their definitions."
+
+
 @contextmanager
 def writing(source: object, *outputs: PathLike | None, may_rewrite: bool = False) -> Iterator[None]:
     """A job that makes `outputs` from a path or a loaded thing, and spares all that this depends on.

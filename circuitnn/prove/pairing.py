@@ -21,6 +21,8 @@ def pair(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports], match: Match, p
         lists = [listing(chain(*side[1].labels.values())) for side in (ours, theirs)]
         cause = f"the two sides number different labels: {lists[0]} against {lists[1]}"
         raise CircuitError(cause, place, "Check against the table that 'circuitnn run --format csv' prints.")
+    if match == "name":
+        _check_features(ours[0], theirs[0], place)
     if ours == theirs:
         return Pairing(list(range(ours[0].width)), list(range(ours[1].width)))
     with errors_at(place):
@@ -47,6 +49,14 @@ def describe_pairing(ours: tuple[Ports, Ports], theirs: tuple[Ports, Ports]) -> 
         for our_ports, their_ports in zip(ours, theirs, strict=True)
     )
     return f"ports are paired by position: {inputs}; {outputs}"
+
+
+def _check_features(ours: Ports, theirs: Ports, place: Place) -> None:
+    """Equal gates on other features are another classifier."""
+    if unlike := [name for name, each in ours.features.items() if theirs.features.get(name, each) != each]:
+        cause = f"the two sides have different 'features' for {listing(unlike)}"
+        hint = "Make them agree, or compare the gates alone with --against and --match position."
+        raise CircuitError(cause, place, hint)
 
 
 def _positions(ours: Ports, theirs: Ports, match: Match, role: str) -> list[int]:

@@ -94,7 +94,7 @@ def encode(thing: Thing, data: Data, reading: Reading | None = None, label: str 
     return Encoded(model, dataset, input_bits(dataset, inputs, reading.levels), outputs, reading)
 
 
-def as_dataset(data: Data, label: str | None, expected: Iterable[str] = ()) -> Dataset:
+def as_dataset(data: Data, label: str | None = None, expected: Iterable[str] = ()) -> Dataset:
     """The label and the `expected` columns help to find a file's header."""
     if not isinstance(label, str | None):
         hint = "Give a name as text, or several with commas. Labels with no name go in a pair (X, y)."

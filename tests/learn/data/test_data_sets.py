@@ -142,3 +142,14 @@ def test_dates_are_text():
 def test_a_label_is_a_name(model, label):
     with pytest.raises(circuitnn.CircuitError, match="not the name of a column"):
         circuitnn.score(model, [[1, 2]], label=label)
+
+
+def test_equal_gates_on_other_features_are_not_proved_equal(model, tmp_path):
+    (other := tmp_path / "other.yaml").write_text(MODEL.replace("2.45", "100"))
+    with pytest.raises(circuitnn.CircuitError, match="different 'features' for long"):
+        circuitnn.verify(other, against=model)
+    assert circuitnn.verify(other, against=model, match="position").status == "proved"
+
+
+def test_convert_says_that_features_are_lost(cli, model, tmp_path):
+    assert "Only .yaml keeps" in cli("convert", model, "-o", tmp_path / "model.blif")[2]
