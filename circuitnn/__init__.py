@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from circuitnn.synthesis.separability import Inseparable as Inseparable
     from circuitnn.synthesis.separability import Witness as Witness
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _MODULES = {
