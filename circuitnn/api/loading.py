@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     import networkx
 
 type PathLike = str | os.PathLike[str]
+# An alias is evaluated lazily, so `inspect.signature` works before networkx is imported.
+type Graph = networkx.DiGraph[Any]
 type Source = Thing | PathLike | Mapping[str, Any]
 
 
@@ -75,7 +77,7 @@ def from_dict[Loaded: Thing = Circuit](
 
 
 def from_graph(
-    graph: networkx.DiGraph[Any],
+    graph: Graph,
     inputs: Iterable[Hashable] | None = None,
     outputs: Iterable[Hashable] | Mapping[str, Hashable] | None = None,
 ) -> Circuit:

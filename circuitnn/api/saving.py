@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from circuitnn.api.loading import PathLike, as_path
 from circuitnn.api.reading import Thing, circuit_of, collector_paused, files_of
@@ -12,7 +13,7 @@ from circuitnn.formats.files import atomic_file
 from circuitnn.formats.registry import PLA, YAML, Context, Format, format_of, is_yaml
 from circuitnn.model.activations import Activation
 from circuitnn.model.circuit import Circuit, Spec
-from circuitnn.model.errors import CircuitError, Place, errors_at
+from circuitnn.model.errors import CircuitError, Place, errors_at, listing
 from circuitnn.model.network import Network
 from circuitnn.model.storage import Storage
 from circuitnn.model.table import Table
@@ -37,9 +38,17 @@ def save(thing: Thing, path: PathLike, *, gate_level: bool = False) -> None:
             format.module.write(content, stream, Context(target, gate_level=gate_level))
 
 
-def features_lost(path: PathLike) -> str:
-    """The note for a classifier that is written in another format than YAML."""
-    return f"{path} takes the features' bits as its inputs. Only .yaml keeps their definitions."
+def classifier_notes(circuit: Circuit, path: Path) -> Iterator[str]:
+    """What a user must know who has written a circuit with features or labels to this file."""
+    format = format_of(path)
+    if format is YAML:
+        return
+    if circuit.inputs.features:
+        yield f"{path} takes the features' bits as its inputs. Only .yaml keeps their definitions."
+    if format.holds != "table":
+        for port, labels in circuit.outputs.labels.items():
+            numbering = listing(f"{number} = {label}" for number, label in enumerate(labels))
+            yield f"{path} gives {port} as a number: {numbering}"
 
 
 @contextmanager

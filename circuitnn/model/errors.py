@@ -1,6 +1,7 @@
 """The errors that users see, and the place in a file that they point to."""
 
 import importlib
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -101,6 +102,10 @@ class CircuitWarning(UserWarning):
 
     def __str__(self) -> str:
         return f"{self.cause}\n  {self.hint}"
+
+    def issue(self) -> None:
+        file, line = self.place.file or "<circuit>", self.place.line or 0
+        warnings.warn_explicit(self, CircuitWarning, file, line, "circuitnn")
 
 
 @contextmanager

@@ -19,4 +19,6 @@ class Feature(NamedTuple):
 
 def number_text(value: float) -> str:
     """The shortest text that reads back as this number. 3.0 is `3`, and a missing value is empty."""
+    if isinstance(value, int):
+        return str(int(value))
     return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")

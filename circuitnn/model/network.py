@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Positions of neurons, weights or nodes.
+type Sparse = csr_array
 type Indices = NDArray[np.intp]
 # An array of Fractions or of Python's integers.
 type Rationals = NDArray[Any]
@@ -34,7 +35,7 @@ _DENSE_SHARE = 0.06
 class Folded(NamedTuple):
     """Several operations of a file as one layer. Their exact result is `gains * (weights @ x + shifts)`."""
 
-    weights: csr_array
+    weights: Sparse
     gains: Rationals
     shifts: Rationals
     # The sizes of the terms that make up each bias. Rounding errors grow with them, even where they cancel.
@@ -59,7 +60,7 @@ class Blur(NamedTuple):
 class Layer:
     """`weights` is shaped (out, in), with sorted indices."""
 
-    weights: csr_array
+    weights: Sparse
     bias: Reals
     activation: Activation
     labels: tuple[str, ...]

@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 from fractions import Fraction
@@ -126,3 +127,8 @@ def test_a_circuit_gives_its_truth_table(circuits):
 def test_importing_the_package_loads_no_library():
     script = "import sys, circuitnn; sys.exit(any(name in sys.modules for name in ('numpy', 'networkx')))"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_every_public_name_shows_its_signature():
+    for name in circuitnn.__all__:
+        assert inspect.signature(getattr(circuitnn, name)) is not None

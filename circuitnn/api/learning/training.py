@@ -9,7 +9,7 @@ from circuitnn.api.learning import fitting
 from circuitnn.api.learning.scoring import Data
 from circuitnn.api.linking import Linker
 from circuitnn.api.loading import PathLike, Source, as_path, load_untrained
-from circuitnn.api.saving import features_lost, save, writing
+from circuitnn.api.saving import classifier_notes, save, writing
 from circuitnn.api.verifying import verify
 from circuitnn.compiler.pipeline import compile_circuit
 from circuitnn.formats.access import same_file
@@ -116,8 +116,7 @@ def _fit(
     circuit, notes, path = result.circuit, [*result.notes], None if output is None else as_path(output)
     if path is not None:
         notes += _write_circuit(circuit, path)
-        if circuit.inputs.features and format_of(path) is not YAML:
-            notes.append(features_lost(path))
+        notes += classifier_notes(circuit, path)
     # Without the data, nothing could train these gates again.
     return replace(result, circuit=replace(circuit, untrained=None), output=path, notes=tuple(notes))
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from circuitnn.api.saving import features_lost, save
+from circuitnn.api.saving import classifier_notes, save
 from circuitnn.cli import options
 from circuitnn.cli.output import note, print_json, say
 from circuitnn.formats.registry import format_of, is_yaml
@@ -37,8 +37,9 @@ def command(
 
         if gap := missing_rows(thing.spec.table):
             note(f"this writes the gates, which say more than their truth_table: {gap}")
-    if isinstance(thing, Circuit) and thing.inputs.features and not is_yaml(output):
-        note(features_lost(output))
+    if isinstance(thing, Circuit) and is_yaml(file):
+        for each in classifier_notes(thing, output):
+            note(each)
     if format == "json":
         print_json({"file": str(file), "output": str(output)})
     else:

@@ -1,6 +1,5 @@
 """Warnings for what is valid but is unlikely to mean what was intended. They change no meaning."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -135,9 +134,7 @@ class Lint:
         issued = _issued.get()
         if issued is not None and all(each.args != warning.args for each in issued):
             issued.append(warning)
-        warnings.warn_explicit(
-            warning, CircuitWarning, place.file or "<circuit>", place.line or 0, "circuitnn"
-        )
+        warning.issue()
 
 
 def _is_constant(perceptron: Perceptron) -> bool:

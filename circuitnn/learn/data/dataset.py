@@ -1,5 +1,6 @@
 """The Dataset: named columns of numbers or text. Unlike a Table's, its rows may repeat and disagree."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -95,5 +96,7 @@ def column_of(cells: Sequence[str], decimal_comma: bool = False) -> Column:
     distinct = set(cells)
     if (numbers := numbers_in(distinct, decimal_comma)) is not None:
         return np.fromiter(map(numbers.__getitem__, cells), float, len(cells))
-    clean = {each: "" if each.strip().lower() in MISSING else each.strip() for each in distinct}
+    # An accent may be stored with its letter or apart from it.
+    clean = {each: unicodedata.normalize("NFC", each.strip()) for each in distinct}
+    clean |= {each: "" for each, text in clean.items() if text.lower() in MISSING}
     return np.array([*map(clean.__getitem__, cells)], str)

@@ -1,6 +1,7 @@
 """A data set's rows as a model's input bits, and as the values that its outputs should have."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from circuitnn.learn.data.arrays import transposed
 from circuitnn.learn.data.dataset import Column, Dataset, column_of, is_missing, is_text, texts
 from circuitnn.learn.data.numerals import number_in
-from circuitnn.model.errors import CircuitError, counted, listing
+from circuitnn.model.errors import CircuitError, CircuitWarning, counted, listing
 from circuitnn.model.features import Feature
 from circuitnn.model.ports import Bits, Port, Ports
 
@@ -61,6 +62,7 @@ def input_bits(data: Dataset, inputs: Ports, levels: tuple[float, float] = (0, 1
         for position, name in enumerate(free):
             bits[position] = _bit(data, name, levels)
         return transposed(bits)
+    _warn_of_respelt_categories(data, inputs)
     for port in inputs:
         if (
             port.width > 1
@@ -83,6 +85,21 @@ def input_bits(data: Dataset, inputs: Ports, levels: tuple[float, float] = (0, 1
                 )
                 raise CircuitError(cause, data.place(), hint)
     return transposed(bits)
+
+
+def _warn_of_respelt_categories(data: Dataset, inputs: Ports) -> None:
+    """`Red` is not `red`, since the letter case of a code may count. More often it is a slip."""
+    categories = defaultdict[str, set[str]](set)
+    for column, comparison, value in inputs.features.values():
+        if comparison in ("==", "!=") and isinstance(value, str):
+            categories[data.require(column)].add(value)
+    for name, known in categories.items():
+        by_folded = {value.casefold(): value for value in sorted(known)}
+        cells = data.columns[name].tolist() if is_text(data.columns[name]) else []
+        if cell := min((each for each in set(cells) - known if each.casefold() in by_folded), default=None):
+            cause = f"column '{name}': '{cell}' counts as another value than '{by_folded[cell.casefold()]}'"
+            hint = "If they are one, spell them alike."
+            CircuitWarning(cause, data.place(cells.index(cell)), hint).issue()
 
 
 def feature_bit(data: Dataset, feature: Feature) -> NDArray[np.bool_]:

@@ -33,8 +33,9 @@ def number_in(text: str) -> float | None:
 
 def numbers_in(cells: Collection[str], decimal_comma: bool) -> dict[str, float] | None:
     """The number of each cell, in the first notation that fits them all."""
-    plain: Callable[[str], float | None] = _with_either_mark if decimal_comma else number_in
-    for read in (plain, *(partial(_formatted, mark) for mark in (",." if decimal_comma else ".,"))):
+    notations: list[Callable[[str], float | None]] = [_with_either_mark if decimal_comma else number_in]
+    notations += [partial(_formatted, mark) for mark in (",." if decimal_comma else ".,")]
+    for read in notations:
         numbers = {}
         for cell in cells:
             if (number := read(cell.strip())) is None:

@@ -151,5 +151,20 @@ def test_equal_gates_on_other_features_are_not_proved_equal(model, tmp_path):
     assert circuitnn.verify(other, against=model, match="position").status == "proved"
 
 
-def test_convert_says_that_features_are_lost(cli, model, tmp_path):
-    assert "Only .yaml keeps" in cli("convert", model, "-o", tmp_path / "model.blif")[2]
+def test_convert_says_what_a_classifier_loses(cli, model, tmp_path):
+    notes = cli("convert", model, "-o", tmp_path / "model.blif")[2]
+    assert "Only .yaml keeps" in notes and "0 = daisy, 1 = rose, 2 = tulip" in notes
+
+
+def test_a_category_in_another_letter_case_is_pointed_out(cli, model, tmp_path):
+    (data := tmp_path / "rows.csv").write_text(ROWS.replace("1.5,red", "1.5,Red"))
+    assert "rows.csv:2: column 'colour': 'Red' counts as another value" in cli("score", model, data)[2]
+
+
+def test_accents_are_composed():
+    assert parse_dataset("a,b\nros\u00e9,1\nrose\u0301,2\n", None).columns["a"].tolist() == ["ros\u00e9"] * 2
+
+
+def test_huge_whole_labels_stay_apart():
+    labels = [2**60, 2**60 + 1]
+    assert choose_outputs(dataset_of([[0], [1]], labels)).labels == {"y": tuple(map(str, labels))}
