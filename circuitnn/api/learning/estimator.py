@@ -64,7 +64,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         request = Request(None, None, self.hidden, self.max_weight, given | {"seed": seed}, silent)
         hidden, training = checked_widths(self.hidden), checked_training(Training(), request)
         label = y.name if isinstance(getattr(y, "name", None), str) else "class"
-        X, y = validate_data(self, X, y, **_ANY_CELLS)
+        X, y = validate_data(self, _as_cells(X), y, **_ANY_CELLS)
         check_classification_targets(y)
         self.classes_, first = np.unique(y, return_index=True)
         data = self._dataset(X)
@@ -81,7 +81,7 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self, "circuit_")
-        data = self._dataset(validate_data(self, X, reset=False, **_ANY_CELLS))
+        data = self._dataset(validate_data(self, _as_cells(X), reset=False, **_ANY_CELLS))
         bits = self._simulator.run(input_bits(data, self.circuit_.inputs))
         [port], order = self.circuit_.outputs, self._values.argsort()
         return np.asarray(self.classes_[order[self._values[order].searchsorted(port_values(bits, port))]])
@@ -91,3 +91,9 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "feature_names_in_"):
             return data
         return Dataset(dict(zip(self.feature_names_in_, data.columns.values(), strict=True)))
+
+
+def _as_cells(X: Any) -> Any:
+    """Given a nullable or Boolean column, scikit-learn would cast a data frame's categories to floats."""
+    has_categories = hasattr(X, "columns") and "category" in map(str, getattr(X, "dtypes", ()))
+    return X.astype(object) if has_categories else X

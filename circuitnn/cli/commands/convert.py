@@ -11,6 +11,7 @@ from circuitnn.cli.output import note, print_json, say
 from circuitnn.formats.registry import format_of, is_yaml
 from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
+from circuitnn.model.network import Network
 
 
 def command(
@@ -40,6 +41,8 @@ def command(
     if isinstance(thing, Circuit) and is_yaml(file):
         for each in classifier_notes(thing, output):
             note(each)
+    if isinstance(thing, Network) and any(layer.folded for layer in thing.layers):
+        note("each layer's operations are folded into its weights, which rounds them")
     if format == "json":
         print_json({"file": str(file), "output": str(output)})
     else:

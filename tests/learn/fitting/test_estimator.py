@@ -39,3 +39,11 @@ def test_data_frame_with_text_and_gaps(tmp_path):
     circuit = circuitnn.load(tmp_path / "model.yaml")
     assert circuit.outputs.labels == {"kind": ("NA", "small")}
     assert "size" in {feature.column for feature in circuit.inputs.features.values()}
+
+
+def test_categories_beside_a_nullable_column():
+    import pandas as pd
+
+    X = pd.DataFrame({"coat": pd.Categorical(["plain", "striped"] * 2), "age": pd.array([1, 2, None, 1])})
+    y = ["dog", "cat"] * 2
+    assert circuitnn.CircuitClassifier(hidden=0).fit(X, y).predict(X).tolist() == y
