@@ -13,24 +13,43 @@ def taught_spec(circuit: Circuit) -> Spec | None:
     """Its reference is the circuit with the function that was taught in place of each taught gate.
 
     It covers only the outputs that depend on a taught gate, and on no gate that learns from the spec.
-    Any other output would be compared with itself.
+    Any other output would be compared with itself. A circuit with a start that is not known has no such
+    check, since it need not equal even its own copy.
     """
     targets = {each.gate: each.target for each in learners_of(circuit)}
-    taught, unknown = set[str](), set[str]()
-    gates: list[Gate] = []
-    for gate in circuit.gates:
-        target = targets.get(gate.name)
-        gates += _inlined(target, gate) if target else [gate]
-        if target or not taught.isdisjoint(gate.inputs):
-            taught.add(gate.name)
-        if (gate.name in targets and not target) or not unknown.isdisjoint(gate.inputs):
-            unknown.add(gate.name)
+    if not targets or None in circuit.initial:
+        return None
+    taught = _reached(circuit, {name for name, target in targets.items() if target})
+    unknown = _reached(circuit, {name for name, target in targets.items() if not target})
     pairs = zip(circuit.outputs.names, circuit.drivers, strict=True)
     drivers = {output: driver for output, driver in pairs if driver in taught and driver not in unknown}
     if not drivers:
         return None
-    intended = Circuit(circuit.inputs, Ports(drivers), tuple(gates), tuple(drivers.values()))
+    gates: list[Gate] = []
+    for gate in circuit.gates:
+        target = targets.get(gate.name)
+        gates += _inlined(target, gate) if target else [gate]
+    intended = Circuit(
+        circuit.inputs,
+        Ports(drivers),
+        tuple(gates),
+        tuple(drivers.values()),
+        state=circuit.state,
+        next=circuit.next,
+        initial=circuit.initial,
+    )
     return Spec(circuit.inputs, circuit.outputs, reference=Reference(intended)).assuming(circuit.spec)
+
+
+def _reached(circuit: Circuit, signals: set[str]) -> set[str]:
+    """These signals, and all that depend on one of them, in the same cycle or a later one."""
+    reached, count = set(signals), 0
+    while len(reached) > count:
+        count = len(reached)
+        reached.update(gate.name for gate in circuit.gates if not reached.isdisjoint(gate.inputs))
+        following = zip(circuit.state.names, circuit.next, strict=True)
+        reached.update(bit for bit, signal in following if signal in reached)
+    return reached
 
 
 def _inlined(target: Circuit, gate: Gate) -> Iterator[Gate]:

@@ -15,18 +15,17 @@ from circuitnn.model.errors import CircuitError, Place
 from circuitnn.model.ports import Bits, Ports, describe_values
 from circuitnn.model.table import DONT_CARE, Table
 from circuitnn.prove.conclusions import Conclusions
-from circuitnn.prove.constraints import table_pairing
 from circuitnn.prove.coverage import checked_outputs, table_gaps
 from circuitnn.prove.pairing import pair
 from circuitnn.prove.prover import prove_zero
 from circuitnn.prove.verdict import Status, Verdict
 from circuitnn.prove.verification import verify
 from circuitnn.render.page.monitor import monitor_data
+from circuitnn.render.page.sample import sample_rows
 from circuitnn.simulate.simulator import Simulator
 
 # A browser can evaluate every row of this many bits while a slider is dragged.
 _MOST_EXHAUSTIVE_BITS = 12
-_SAMPLED_ROWS = 1024
 # How long the prover looks for a wrong row, which a sample would miss.
 SEARCH_SECONDS = 5
 
@@ -50,7 +49,9 @@ def page_check(circuit: Circuit) -> PageCheck:
     sampled = circuit.inputs.width > _MOST_EXHAUSTIVE_BITS
     checks = [spec for spec in (own or asserted, taught) if spec]
     verdicts = [verify(circuit, spec, timeout=SEARCH_SECONDS) for spec in checks if sampled]
-    rows = _sample(circuit, specs, verdicts) if sampled else circuit.inputs.counting_rows()
+    rows = (
+        sample_rows(circuit, checks, verdicts, SEARCH_SECONDS) if sampled else circuit.inputs.counting_rows()
+    )
     needs = np.full((len(rows), circuit.outputs.width), DONT_CARE, np.uint8)
     for each in specs:
         needs = np.where(needs == DONT_CARE, _needs(each, rows), needs)
@@ -63,7 +64,7 @@ def page_check(circuit: Circuit) -> PageCheck:
         monitor = monitor_data(circuit, replace(asserted, table=None, expressions={}, reference=None))
         best = best_status(circuit, asserted) if monitor and not sampled else "undecided"
     elif spec and gives_rows:
-        best = _best_sampled_status(spec, len(rows)) if sampled else best_status(circuit, spec)
+        best = _best_sampled_status(specs, len(rows)) if sampled else best_status(circuit, spec)
     sources = (own, "the spec"), (asserted, "the assertions"), (taught, "what was taught")
     data = {
         "rows": bit_texts(rows),
@@ -130,22 +131,6 @@ def _self_contained(circuit: Circuit, own: Spec | None, taught: Spec | None, row
     return spec
 
 
-def _sample(circuit: Circuit, specs: Sequence[Spec], verdicts: Sequence[Verdict]) -> Bits:
-    """Rows of the table, each counterexample, and random rows, in counting order."""
-    rows = np.random.default_rng(0).integers(0, 2, (_SAMPLED_ROWS, circuit.inputs.width), np.uint8)
-    rows[-2], rows[-1] = 0, 1
-    for spec in specs:
-        if spec.table is not None:
-            listed = spec.table.input_bits[:_SAMPLED_ROWS]
-            cells = (slice(len(listed)), list(table_pairing(spec, spec.table).inputs))
-            rows[cells] = np.where(listed == DONT_CARE, rows[cells], listed)
-    for verdict in verdicts:
-        if wrong := verdict.counterexample:
-            rows = np.concatenate([rows, np.array([circuit.inputs.flatten(wrong)], np.uint8)])
-    significance = [position for port in circuit.inputs for position in reversed(port.positions)]
-    return rows[np.unique(rows[:, significance], axis=0, return_index=True)[1]]
-
-
 def _table(circuit: Circuit, specs: Sequence[Spec], rows: Bits, needs: Bits) -> Table:
     """Outputs and rows that the specs leave out stay out, since as don't-cares they would count as proved."""
     whole, listed = (set[int]().union(*each) for each in zip(*map(checked_outputs, specs), strict=True))
@@ -171,12 +156,16 @@ def _needs(spec: Spec, rows: Bits) -> Bits:
     return needs
 
 
-def _best_sampled_status(spec: Spec, rows: int) -> Status:
-    """A circuit can pass on a sample only if that holds all that the spec asks."""
-    table = spec.table
-    if spec.expressions or table is None or len(table) > rows or DONT_CARE in table.input_bits:
-        return "undecided"
-    return "passed"
+def _best_sampled_status(specs: Sequence[Spec], rows: int) -> Status:
+    """A circuit can pass on a sample only if that holds all that the specs ask."""
+
+    def is_listed(spec: Spec) -> bool:
+        table = spec.table
+        if spec.expressions or spec.reference or table is None or table.unlisted == "zero":
+            return False
+        return len(table) <= rows and DONT_CARE not in table.input_bits
+
+    return "passed" if all(map(is_listed, specs)) else "undecided"
 
 
 def _gaps(spec: Spec) -> Sequence[str]:

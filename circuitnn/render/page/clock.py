@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from circuitnn.language.checks.lets import spec_that_applies
-from circuitnn.model.circuit import Circuit, Spec
+from circuitnn.learn.taught import taught_spec
+from circuitnn.model.circuit import Circuit
 from circuitnn.model.errors import CircuitError
 from circuitnn.prove.sequential.machine import has_state
 from circuitnn.prove.trials.sequence import sequence_rows
+from circuitnn.prove.verdict import Verdict
 from circuitnn.prove.verification import verify
 from circuitnn.render.clocked.state_diagram import state_dot
 from circuitnn.render.clocked.state_graph import state_graph
@@ -24,6 +26,13 @@ from circuitnn.render.page.check import (
 )
 from circuitnn.render.page.monitor import monitor_data, start_text
 
+# The prover would speak of a reference, which the user never wrote.
+_TAUGHT_MESSAGES = {
+    "proved": "matches what was taught on every input sequence",
+    "passed": "matches what was taught, with some outputs left out",
+    "failed": "an output differs from what was taught",
+}
+
 
 def spans_cycles(circuit: Circuit) -> bool:
     """Whether it has state, or checks that look at more than one cycle."""
@@ -33,10 +42,18 @@ def spans_cycles(circuit: Circuit) -> bool:
 
 def clock_check(circuit: Circuit) -> PageCheck:
     data: dict[str, Any] = {"initial": start_text(circuit.initial), "best": None}
-    spec = spec_that_applies(circuit)
-    if not (spec and spec.has_checks):
+    stated = spec_that_applies(circuit)
+    own = stated if stated and stated.has_checks else None
+    verdict = verify(circuit, circuit.spec or own, timeout=SEARCH_SECONDS) if own else None
+    spec = own
+    if (taught := taught_spec(circuit)) and not (own and own.gives_outputs):
+        as_taught = verify(circuit, taught, timeout=SEARCH_SECONDS)
+        if own is None or as_taught.status == "failed":
+            spec = replace(own, reference=taught.reference) if own else taught
+            verdict = replace(as_taught, message=_TAUGHT_MESSAGES.get(as_taught.status, as_taught.message))
+    if spec is None or verdict is None:
         return PageCheck(None, data)
-    data |= {"best": "passed", "proof": _proof(circuit, spec)}
+    data |= {"best": "passed", "proof": _proof(circuit, verdict)}
     if spec.sequence is not None:
         inputs, needs = map(bit_texts, sequence_rows(circuit, spec, spec.sequence, "name"))
         data["sequence"] = {"inputs": inputs, "needs": needs}
@@ -44,11 +61,10 @@ def clock_check(circuit: Circuit) -> PageCheck:
         data["monitor"] = monitor_data(circuit, rest)
         # Without its assumption a table can only have more gaps, so this never claims too much.
         data["best"] = best_status(circuit, replace(rest, assume=None)) if data["monitor"] else "undecided"
-    return PageCheck(if_self_contained(circuit.spec), data)
+    return PageCheck(if_self_contained(circuit.spec) if spec is own else None, data)
 
 
-def _proof(circuit: Circuit, spec: Spec) -> dict[str, Any]:
-    verdict = verify(circuit, circuit.spec or spec, timeout=SEARCH_SECONDS)
+def _proof(circuit: Circuit, verdict: Verdict) -> dict[str, Any]:
     if not verdict.cycles:
         return proof_data(verdict)
     inputs = bit_texts(np.array([circuit.inputs.flatten(cycle) for cycle in verdict.cycles], np.uint8))

@@ -1,6 +1,8 @@
 """The interactive page: one HTML file that holds its data, scripts and styles."""
 
+import json
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -89,6 +91,7 @@ def _part(circuit: Circuit, cone: Sequence[str], depth: int | None) -> Excerpt:
 def _circuit_data(circuit: Circuit, part: Excerpt, values: Mapping[str, int] | None) -> dict[str, Any]:
     shown = part.circuit
     data: dict[str, Any] = {"circuit": circuit_model(shown, part.note)}
+    data["checksum"] = f"{zlib.crc32(json.dumps(data['circuit']['nodes']).encode()):08x}"
     if spans_cycles(shown):
         spec, data["clock"] = clock_check(shown)
         if shown.is_clocked:

@@ -56,6 +56,21 @@ def test_a_sample_includes_a_rare_wrong_row(tmp_path):
     assert circuitnn.verify(download(circuit, tmp_path)).counterexample == {"a": 123456}
 
 
+def test_a_sample_of_a_reference_is_not_passed():
+    ports = {"inputs": {"a": 20}, "outputs": ["y"], "gates": {"y": "a == 123456"}}
+    circuit = circuitnn.from_dict({**ports, "reference": circuitnn.from_dict(ports)})
+    assert page_check(circuit).data["best"] == "undecided"
+
+
+@pytest.mark.parametrize("checks", [{"spec": {"y": "b[0]"}}, {"assert": ["y == b[0]"]}])
+def test_a_sample_meets_a_rare_assumption(checks):
+    ports = {"inputs": {"a": 12, "b": 12}, "outputs": ["y"], "gates": {"y": "a[0]"}}
+    data = page_check(circuitnn.from_dict({**ports, "assume": "a == b", **checks})).data
+    assert len(data["rows"]) > 100
+    assert all(row[:12] == row[12:] for row in data["rows"])
+    assert data["proof"]["status"] == "proved"
+
+
 def test_a_long_table_is_downloaded_whole_and_not_passed_on_a_sample(tmp_path):
     rows = "".join(f"0x{a:x} | {a & 1}\n" for a in random.Random(0).sample(range(1 << 16), 1100))
     data = {"inputs": {"a": 16}, "outputs": ["y"], "gates": {"y": "a[0]"}, "truth_table": f"a | y\n{rows}"}

@@ -4,7 +4,8 @@ import pytest
 
 import circuitnn
 
-pytestmark = pytest.mark.slow
+# These circuits start with a gate that never fires, which an edit then wakes.
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::circuitnn.CircuitWarning")]
 
 # With a bias of 0 the alarm goes off, but only once the count has run through every value.
 LATE_FAULT = """
@@ -83,6 +84,36 @@ def test_every_start_is_searched(visit, rest, status):
     visitor = visit(circuitnn.loads(text))
     visitor.type_numbers(2, 0, -1)
     assert visitor.text("#status") == circuitnn.verify(visitor.download()).status == status
+
+
+@pytest.mark.parametrize(
+    ("bits", "rest", "status"), [(2, "", "failed"), (2, "assert: [y >= a]", "failed"), (13, "", "undecided")]
+)
+def test_a_sequence_must_hold_from_every_start(visit, bits, rest, status):
+    gates = "gates:\n  y: {inputs: [a, 'q[0]'], weights: [1, 0], bias: -0.5}"
+    state = f"state: {{q: {bits}}}\ninitial: {{q: any}}\nnext: {{q: q}}"
+    visitor = visit(
+        circuitnn.loads(f"inputs: [a]\noutputs: [y]\n{state}\n{gates}\nsequence: [[0, 0]]\n{rest}")
+    )
+    visitor.type_numbers(1, 1)
+    assert (visitor.text("#status"), circuitnn.verify(visitor.download()).status) == (status, "failed")
+    if status == "failed":
+        visitor.click("#evidence")
+        assert (visitor.read()["outputs"], visitor.texts("#waves .wrong")) == (["1"], ["✗0"])
+
+
+@pytest.mark.parametrize(
+    ("function", "checks", "status"),
+    [("OR", {}, "proved"), ("XOR", {}, "failed"), ("XOR", {"assert": ["q == past(g)"]}, "failed")],
+)
+def test_what_was_taught_is_checked_through_the_state(visit, function, checks, status):
+    gates = {"g": {"inputs": ["a", "q"], "train": function}}
+    data = {"inputs": ["a"], "outputs": ["q"], "state": ["q"], "gates": gates, "next": {"q": "g"}}
+    visitor = visit(circuitnn.train(data | checks))
+    assert visitor.text("#status") == status
+    assert "what was taught" in visitor.text("#message")
+    visitor.type_numbers(1, 1, -1.5)
+    assert visitor.text("#status") == "failed"
 
 
 def test_a_run_that_goes_wrong_fails_a_circuit_too_wide_to_search(visit):

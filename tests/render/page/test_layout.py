@@ -100,3 +100,23 @@ def test_a_wide_table_fits_and_marks_the_wrong_output(visit):
     assert faults(visitor) == []
     assert visitor.rows()[2] == ["1", "0", *"0000000", "0≠1", "0", "0", "✗"]
     assert visitor.text("#message").endswith("1 of 4 rows, in segment_h.")
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_dozens_of_outputs_share_a_column(visit, width):
+    gates = {f"line{at}": f"a == {at}" for at in range(48)}
+    data = {"inputs": {"a": 6}, "outputs": list(gates), "gates": gates, "spec": gates | {"line40": "a == 1"}}
+    visitor = visit(circuitnn.from_dict(data), (width, 650))
+    assert faults(visitor) == []
+    assert visitor.rows()[1] == ["1", "01" + "0" * 38 + "0≠1" + "0" * 7, "✗"]
+    assert visitor.find("#rows .shared .wrong").get_attribute("title") == "line40"
+
+
+def test_long_headings_leave_room_for_rows(visit):
+    names = [f"a_rather_long_name_for_input_number_{at}" for at in range(2)]
+    visitor = visit(
+        circuitnn.train({"inputs": names, "outputs": ["y"], "gates": {"y": {"inputs": names, "train": "OR"}}})
+    )
+    visitor.click("#rows tr:nth-child(2)")
+    assert visitor.read()["inputs"] == ["0", "1"]
+    assert visitor.find("#table-scroller").size["height"] > visitor.find("#columns").size["height"] + 50

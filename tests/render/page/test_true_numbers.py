@@ -53,7 +53,7 @@ def test_back_a_reload_and_a_link_keep_the_edits(visit):
     edited = visitor.read()
     assert (edited["chosen"], edited["status"]) == ("s2", "failed")
     assert diagram_numbers(edited, "s2") == [*map(number, edited["fields"])] == [0.25, 0.5, -0.3]
-    visitor.until(lambda: browser.current_url.endswith("#inputs=10&gate=s2&w.s2=0.25,0.5,-0.3"))
+    visitor.until(lambda: browser.current_url.endswith("&w.s2=0.25,0.5,-0.3"))
     link = browser.current_url
     browser.get("about:blank")
     browser.back()
@@ -143,6 +143,15 @@ def test_accuracy_is_the_share_of_rows_that_are_wholly_right(visit, cone, wrong,
     page = visitor.read()
     assert page["accuracy"] == accuracy
     assert f"on {wrong} of 4 rows" in page["message"]
+
+
+def test_rows_that_ask_for_nothing_are_not_counted_as_right(visit):
+    gates = {"y": {"inputs": ["a", "b"], "train": True}}
+    data = {"inputs": ["a", "b"], "outputs": ["y"], "gates": gates, "spec": {"y": "b"}, "assume": "a"}
+    visitor = visit(circuitnn.train(data))
+    visitor.type_numbers(0, 0, 1)
+    page = visitor.read()
+    assert (page["accuracy"], page["message"]) == ("50%", "Differs from the spec on 1 of 2 checked rows.")
 
 
 def test_reset_keeps_the_epoch(visit):

@@ -1,5 +1,7 @@
 """The page, as a person uses it."""
 
+from pathlib import Path
+
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
@@ -74,6 +76,21 @@ def test_an_address_that_does_not_fit_the_circuit_is_ignored(visit):
     visitor.run("location.hash = arguments[0]; location.reload()", address)
     visitor.until(lambda: "=" not in visitor.browser.current_url)
     assert visitor.read() == first
+
+
+def test_a_reload_drops_the_edits_once_the_file_has_other_weights(visit):
+    def gate(*weights, **rest):
+        gates = {"y": {"inputs": ["a", "b"], "weights": list(weights), "bias": -1}}
+        return circuitnn.from_dict({"inputs": ["a", "b"], "outputs": ["y"], "gates": gates, **rest})
+
+    visitor = visit(gate(1, 1))
+    visitor.type_numbers(7)
+    visitor.until(lambda: visitor.browser.current_url.endswith("=7,1,-1"))
+    path = Path.from_uri(visitor.browser.current_url.partition("#")[0])
+    for circuit, fields in (gate(1, 1, description="new"), ["7", "1", "-1"]), (gate(2, 3), ["2", "3", "-1"]):
+        circuitnn.draw(circuit, path)
+        visitor.browser.refresh()
+        assert visitor.read()["fields"] == fields
 
 
 def test_xor_becomes_separable_in_the_hidden_space(visit):

@@ -41,7 +41,11 @@ function checkRows(check, model, circuit) {
     asserted = assertedRows(check, circuit, model === circuit ? columns : evaluateRows(circuit, check.rows));
   }
   const wrong = [...asserted.broken.union(faults)].sort((a, b) => a - b);
-  const table = { columns, isChecked, faults, wrong, ...asserted };
+  // The rows on which something is asked. The others are neither right nor wrong.
+  const asked = asserted.admitted.union(
+    new Set(check.rows.keys().filter((row) => /[01]/.test(check.needs[row]))),
+  );
+  const table = { columns, isChecked, faults, wrong, asked, ...asserted };
   return { ...table, verdict: isChecked ? rowVerdict(check, model, table) : NO_VERDICT };
 }
 
@@ -52,8 +56,9 @@ function wrongNames(model, faults) {
   return `, in ${names.slice(0, MOST_NAMED_PORTS).join(", ")}${names.length > MOST_NAMED_PORTS ? ", …" : ""}`;
 }
 
-function rowVerdict(check, model, { faults, wrong, admitted }) {
-  const rows = counted(check.rows.length, check.sampled ? "sampled row" : "row");
+function rowVerdict(check, model, { faults, wrong, asked, admitted }) {
+  const kind = check.sampled ? "sampled " : asked.size < check.rows.length ? "checked " : "";
+  const rows = counted(asked.size, `${kind}row`);
   const verdict = (status, message) => ({
     status: model.isSmooth && status === "proved" ? "passed" : status,
     message: model.isSmooth ? `${message} A sigmoid counts as 1 above 0.5.` : message,

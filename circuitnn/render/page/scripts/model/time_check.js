@@ -17,6 +17,7 @@ function completions(pattern) {
 }
 
 const inputWidth = (model) => model.ports.filter(isInput).flatMap((port) => port.signals).length;
+const freeBits = (pattern) => pattern.split("-").length - 1;
 const startPattern = ({ initial, monitor }) => initial + (monitor?.initial ?? "");
 
 /** One cycle on rows of inputs and then state. Gives the circuit's columns, the monitor's, and the next states. */
@@ -33,31 +34,53 @@ function stepRows({ initial, monitor }, circuit, rows) {
   return { columns, checks, next: rows.map((_, row) => rowOf(next, row).join("")) };
 }
 
+/** Whether a Row has some output that a cycle of the sequence forbids. */
+const breaksSequence = (needs, row) =>
+  [...needs].some((need, at) => need !== "-" && Number(need) !== row.bit(row.model.drivers[at]));
+
 /** Each cycle's Row, the circuit's state in it, and whether a check fails there. */
 function runCycles(clock, circuit, start, inputs) {
   const pattern = startPattern(clock);
   let state = start + pattern.slice(start.length).replaceAll("-", "0");
   // The checks say nothing of a run from some other state, or once the assumption is broken.
   let counts = [...pattern].every((bit, at) => bit === "-" || bit === state[at]);
-  let isTheSequence = counts && !start.split("").some((bit, at) => bit === "1" && pattern[at] === "-");
+  let isTheSequence = counts;
   return inputs.map((bits, cycle) => {
     const { columns, checks, next } = stepRows(clock, circuit, [bits + state]);
     const row = new Row(circuit, columns);
     counts &&= Boolean(checks?.assumed[0]);
     isTheSequence &&= clock.sequence?.inputs[cycle] === bits;
-    const differs = (need, at) => need !== "-" && Number(need) !== row.bit(circuit.drivers[at]);
     const isWrong =
-      Boolean(counts && checks.bad[0]) || (isTheSequence && [...clock.sequence.needs[cycle]].some(differs));
+      Boolean(counts && checks.bad[0]) || (isTheSequence && breaksSequence(clock.sequence.needs[cycle], row));
     const result = { row, state: state.slice(0, clock.initial.length), isWrong };
     [state] = next;
     return result;
   });
 }
 
+/** Gives a failing `run` of the sequence. Without one, `isComplete` means that every start was tried. */
+function searchStarts({ initial, sequence }, circuit) {
+  const free = freeBits(initial);
+  const work = 2 ** free * sequence.inputs.length * circuit.nodes.length;
+  const isComplete = !free || (free <= MOST_LISTED_BITS && work <= SEARCH_WORK);
+  const starts = completions(isComplete ? initial : initial.replaceAll("-", "0"));
+  let states = starts;
+  for (const [cycle, bits] of sequence.inputs.entries()) {
+    const rows = states.map((state) => bits + state);
+    const { columns, next } = stepRows({ initial }, circuit, rows);
+    const start = starts.find((_, row) =>
+      breaksSequence(sequence.needs[cycle], new Row(circuit, columns, row)),
+    );
+    if (start !== undefined) return { run: { start, inputs: sequence.inputs.slice(0, cycle + 1) } };
+    states = next;
+  }
+  return { isComplete };
+}
+
 /** Breadth first, so a failing `run` is a shortest one. Without one, `isComplete` means that there is none. */
 function searchRuns(clock, circuit) {
   const [pattern, width] = [startPattern(clock), inputWidth(circuit)];
-  if (width + pattern.split("-").length - 1 > MOST_LISTED_BITS) return { safeCycles: 0 };
+  if (width + freeBits(pattern) > MOST_LISTED_BITS) return { safeCycles: 0 };
   const inputs = completions("-".repeat(width));
   let frontier = completions(pattern);
   const reachedBy = new Map(frontier.map((state) => [state, null]));
@@ -99,17 +122,22 @@ function failedOn(run) {
 function timeVerdict(clock, circuit) {
   const { best, sequence, monitor, proof } = clock;
   if (!best) return NO_VERDICT;
-  if (circuit.isAsDrawn && proof.status !== "undecided")
-    return { ...proof, message: sentence(proof.message) };
-  const start = clock.initial.replaceAll("-", "0");
-  const wrong = sequence
-    ? runCycles(clock, circuit, start, sequence.inputs).findIndex((cycle) => cycle.isWrong)
-    : -1;
-  if (wrong >= 0) return failedOn({ start, inputs: sequence.inputs.slice(0, wrong + 1) });
-  if (!monitor && best === "passed")
-    return { status: best, message: "Right on the sequence, but no other was tried." };
+  if (circuit.isAsDrawn && proof.status !== "undecided") {
+    // A failure may begin with a name, whose letter case must stay.
+    const lead = proof.status === "failed" ? "a check fails: " : "";
+    return { ...proof, message: sentence(lead + proof.message) };
+  }
+  const listed = sequence ? searchStarts(clock, circuit) : { isComplete: true };
+  if (listed.run) return failedOn(listed.run);
   const { run, isComplete, safeCycles } = monitor ? searchRuns(clock, circuit) : {};
   if (run) return failedOn(run);
+  if (!listed.isComplete)
+    return {
+      status: "undecided",
+      message: "There are too many starts to try here. Download it, and run verify.",
+    };
+  if (!monitor && best === "passed")
+    return { status: best, message: "Right on the sequence, but no other was tried." };
   if (isComplete) {
     const gaps = best === "proved" ? "" : ", but they leave some rows or outputs out";
     return { status: best, message: `The checks hold on every input sequence${gaps}.` };

@@ -18,12 +18,15 @@ class StatesPanel {
     });
   }
 
-  draw({ circuit, cycles }) {
+  draw({ state, circuit, cycles }) {
     const isTrue = this.isTrueOf(circuit);
     const index = this.states.indexOf(cycles.at(-1).state);
     byId("states").classList.toggle("outdated", !isTrue);
     const remark = index < 0 ? "No run from the start reaches this state." : "";
-    setText(byId("states-remark"), isTrue ? remark : "As it was before your edits.");
+    const when = Object.keys(state.edits).length
+      ? "As it was before your edits."
+      : "As it is after training.";
+    setText(byId("states-remark"), isTrue ? remark : when);
     this.light(isTrue ? index : -1);
   }
 }

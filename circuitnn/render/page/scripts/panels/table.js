@@ -3,8 +3,11 @@
 // A page of a table with many columns has fewer rows.
 const PAGE = { rows: 128, cells: 1000 };
 
-// More inputs than this share one column.
+// More inputs or outputs than this share one column.
 const MOST_INPUT_COLUMNS = 12;
+const MOST_OUTPUT_COLUMNS = 16;
+
+const spanLabel = (ports) => `${ports[0].label} … ${ports.at(-1).label}`;
 
 /** Each has a `label`, and gives its `text` for a row. */
 function inputColumns(model) {
@@ -13,7 +16,7 @@ function inputColumns(model) {
   if (ports.length <= MOST_INPUT_COLUMNS) return columns;
   const gap = ports.some((port) => port.signals.length > 1) ? " " : "";
   const text = (row) => elided(columns.map((column) => column.text(row)).join(gap));
-  return [{ label: `${ports[0].label} … ${ports.at(-1).label}`, text }];
+  return [{ label: spanLabel(ports), text }];
 }
 
 class TablePanel {
@@ -69,9 +72,12 @@ class TablePanel {
   headings({ model, table }) {
     const heading = (label, role) => html("th", { scope: "col", class: role }, html("span", {}, label));
     byId("table-scroller").classList.remove("tight");
+    const outputs = shownOutputs(model);
+    const labels =
+      outputs.length > MOST_OUTPUT_COLUMNS ? [spanLabel(outputs)] : outputs.map((port) => port.label);
     byId("columns").replaceChildren(
       ...inputColumns(model).map((column) => heading(column.label, "input")),
-      ...shownOutputs(model).map((port) => heading(port.label, "output")),
+      ...labels.map((label) => heading(label, "output")),
       ...(table.isChecked ? [heading("check", "mark")] : []),
     );
   }
@@ -80,28 +86,43 @@ class TablePanel {
   fitHeadings() {
     const scroller = byId("table-scroller");
     if (scroller.scrollWidth > scroller.clientWidth) scroller.classList.add("tight");
+    // The headings stay in view, so long ones would leave no room for the rows.
+    scroller.style.setProperty("--heading-height", `${byId("columns").offsetHeight}px`);
   }
 
   rows({ model, table }) {
     const [inputs, outputs] = [inputColumns(model), shownOutputs(model)];
     const indices = [...this.check.rows.keys()].slice(this.start, this.start + this.pageRows);
+    const isShared = outputs.length > MOST_OUTPUT_COLUMNS;
+    const areBits = outputs.every(
+      ({ signals }) => signals.length === 1 && holdsBits(table.columns[signals[0]]),
+    );
     const line = (index) => {
       const row = new Row(model, table.columns, index);
       const [needs, faults] = [this.check.needs[index], table.faults.get(index) ?? []];
       const output = (port) => {
-        if (!faults.includes(port)) return html("td", { class: "output" }, row.busText(port));
+        const cell = html(
+          isShared ? "span" : "td",
+          { class: "output", title: port.label },
+          row.busText(port),
+        );
+        if (!faults.includes(port)) return cell;
         const wanted = elided(wantedText(port, needs));
-        const mark = html("small", { title: `should be ${wanted}` }, `≠${wanted}`);
-        return html("td", { class: "output wrong" }, row.busText(port), mark);
+        cell.classList.add("wrong");
+        cell.append(html("small", { title: `${port.label} should be ${wanted}` }, `≠${wanted}`));
+        return cell;
       };
+      const cells = outputs.map(output);
       const isWrong = faults.length > 0 || table.broken.has(index);
-      const isFree = !/[01]/.test(needs) && !table.admitted.has(index);
+      const isFree = !table.asked.has(index);
       const mark = table.broken.has(index) ? "✗ assert" : isWrong ? "✗" : isFree ? "any" : "✓";
       return html(
         "tr",
         { tabindex: -1, class: isWrong ? "wrong" : "" },
         ...inputs.map((column) => html("td", { class: "input" }, column.text(row))),
-        ...outputs.map(output),
+        ...(isShared
+          ? [html("td", { class: areBits ? "output shared bits" : "output shared" }, ...cells)]
+          : cells),
         ...(table.isChecked ? [html("td", { class: "mark" }, mark)] : []),
       );
     };

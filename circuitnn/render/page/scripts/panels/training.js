@@ -110,7 +110,7 @@ class TrainingPanel {
     );
     // The loss is training's own figure, which says nothing about weights that were set by hand.
     setText(byId("loss"), Object.keys(edits).length ? "–" : loss.toPrecision(3));
-    const rows = table?.isChecked && store.data.table.rows.length;
+    const rows = table?.isChecked && table.asked.size;
     setText(byId("accuracy"), rows ? `${Math.floor((100 * (rows - table.wrong.length)) / rows)}%` : "–");
     this.setPlaying(playing);
   }

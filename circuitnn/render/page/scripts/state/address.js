@@ -5,7 +5,7 @@ const ADDRESS_MILLISECONDS = 120;
 const EDIT_PREFIX = "w.";
 const LARGEST_GAIN = 50;
 
-/** Only what differs from the first state, as in `gate=s2&w.s2=0.5,0.6,-0.3`. */
+/** Only what differs from the first state, as in `gate=s2&of=1c291ca3&w.s2=0.5,0.6,-0.3`. */
 function addressOf(data, state) {
   const fields = ({ view, smooth, gain, frame, bits, start, past, gate, sheet }) => ({
     view,
@@ -24,6 +24,7 @@ function addressOf(data, state) {
     EDIT_PREFIX + data.circuit.nodes[signal].name,
     numbers.join(","),
   ]);
+  if (edits.length) changed.push(["of", data.checksum]);
   return String(new URLSearchParams([...changed, ...edits])).replaceAll("%2C", ",");
 }
 
@@ -52,7 +53,9 @@ function stateOf(data, address) {
     const start = fields.get("start");
     if (isBits(start, data.start.length, startPattern(data.clock).length)) state.start = start;
   }
-  return { ...state, edits: editsOf(data.circuit, fields) };
+  // Edits to an earlier drawing would hide the weights that the file has now.
+  const isOfAnother = fields.has("of") && fields.get("of") !== data.checksum;
+  return isOfAnother ? state : { ...state, edits: editsOf(data.circuit, fields) };
 }
 
 function editsOf({ nodes }, fields) {
