@@ -72,6 +72,9 @@ def _rows(values: Any, formulas: Any, source: str | None) -> Iterator[list[str]]
 
 
 def _cell_text(cell: Any) -> str:
+    if cell.value is not None and cell.is_date:
+        # A day is stored as its midnight.
+        return str(cell.value).removesuffix(" 00:00:00")
     if type(cell.value) not in (int, float):
         return "" if cell.value is None else " ".join(str(cell.value).splitlines())
     # A longer number was rounded when it was typed. It keeps an exponent, and is refused as a value.

@@ -62,7 +62,7 @@ def _column(values: Column, source: str | None) -> Column:
         return values.view(np.uint8) if values.dtype == bool else values
     if values.dtype.kind == "M":
         # Dates are text, as they are in a CSV file.
-        values = np.where(np.isnat(values), "", values.astype(str))
+        values = np.where(np.isnat(values), "", np.datetime_as_string(values, "auto"))
     if values.dtype.kind not in "OSU":
         raise CircuitError(f"values of type {values.dtype} are neither numbers nor text", Place(source))
     cells = (cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in values.tolist())

@@ -1,11 +1,13 @@
 """Data sets as people save them, the features that are chosen for them, and scores."""
 
+import datetime
 import json
 
 import numpy as np
 import pytest
 
 import circuitnn
+from circuitnn.formats.datasets.dataset_file import read_dataset
 from circuitnn.formats.datasets.delimited import parse_dataset
 from circuitnn.learn.data.arrays import dataset_of
 from circuitnn.learn.data.binarisation import choose_inputs, choose_outputs
@@ -133,8 +135,15 @@ def test_thousands_are_not_taken_for_decimals(text):
         parse_dataset(text, "rows.csv")
 
 
-def test_dates_are_text():
-    dates = np.array([["2024-05-01"], ["NaT"]], "datetime64[D]")
+def test_dates_are_text_as_in_a_csv_file(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (["day", "kind"], [datetime.date(2024, 5, 1), "cat"]):
+        book.active.append(row)
+    book.save(tmp_path / "rows.xlsx")
+    assert read_dataset(tmp_path / "rows.xlsx").columns["day"].tolist() == ["2024-05-01"]
+    dates = np.array([["2024-05-01"], ["NaT"]], "datetime64[us]")
     assert dataset_of(dates).columns["x0"].tolist() == ["2024-05-01", ""]
 
 
