@@ -31,7 +31,7 @@ SEARCH_SECONDS = 5
 
 
 class PageCheck(NamedTuple):
-    """`spec` names no other file. It is None if there is nothing to check against."""
+    """`spec` names no other file. It is None if there are no checks, or if they cannot do without one."""
 
     spec: Spec | None
     data: dict[str, Any]
@@ -75,7 +75,8 @@ def page_check(circuit: Circuit) -> PageCheck:
         "monitor": monitor,
         "proof": proof_data(verdicts[0]) if verdicts and all(verdicts) else None,
     }
-    return PageCheck(spec, data)
+    # A table cannot stand for assertions, and without them `verify` could pass what the page fails.
+    return PageCheck(None if asserted and asserted.uses else spec, data)
 
 
 def with_rows_of(whole: Circuit, part: Circuit) -> Circuit:

@@ -28,6 +28,7 @@ from circuitnn.render.text import visible
 _FOLDER = Path(__file__).parent
 # Finding small weights for a gate takes some milliseconds.
 _MOST_SIMPLIFIED_GATES = 200
+_LEFT_OUT = "# The checks cannot stand alone here. Run: circuitnn verify THIS_FILE --against ORIGINAL_FILE\n"
 
 
 def draw_page(
@@ -103,7 +104,8 @@ def _circuit_data(circuit: Circuit, part: Excerpt, values: Mapping[str, int] | N
     start = [0] * shown.inputs.width + [bit or 0 for bit in shown.initial]
     bits = "".join(map(str, input_bits(part, circuit, values) if values else start))
     data |= {"bits": bits[: shown.inputs.width], "start": bits[shown.inputs.width :]}
-    return data | {"yaml": yaml_template(replace(shown, spec=spec))}
+    is_left_out = spec is None and (data.get("clock") or data["table"])["best"]
+    return data | {"yaml": [_LEFT_OUT if is_left_out else "", *yaml_template(replace(shown, spec=spec))]}
 
 
 def _page(circuit: Circuit, part: Excerpt, data: dict[str, Any], failure: TrainingResult | None) -> Picture:

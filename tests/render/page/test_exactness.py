@@ -161,6 +161,20 @@ def test_verify_judges_the_download_as_the_page_does(visit, cli, tmp_path, check
 
 
 @pytest.mark.slow
+def test_a_download_that_cannot_carry_an_assertion_is_not_passed_without_it(visit, cli, tmp_path):
+    (tmp_path / "model.yaml").write_text("inputs: [a, b]\noutputs: [y]\ngates: {y: a & b}")
+    path, gates = tmp_path / "lab.yaml", "gates: {y: a & b, z: a}\nspec: {z: a}"
+    path.write_text(
+        f"uses: [model.yaml]\ninputs: [a, b]\noutputs: [y, z]\n{gates}\nassert: ['y == model(a, b)']"
+    )
+    visitor = visit(path)
+    visitor.type_numbers(1, 1, -0.5)
+    download = visitor.download()
+    assert visitor.text("#status") == "failed"
+    assert "--against" in download.read_text().splitlines()[0]
+    assert (cli("verify", download)[0], cli("verify", download, "--against", path)[0]) == (2, 1)
+
+
 def test_with_nothing_to_check_against_there_is_no_verdict(visit, cli):
     visitor = visit(circuitnn.loads(AND))
     for _ in ("as drawn", "edited"):
