@@ -29,6 +29,8 @@ _SHORT_SECONDS = 0.1
 _EFFORT_GROWTH = 4
 # Exhaustion is sure to finish, so the other methods get only this share of its time to do better.
 _HEAD_START = 0.25
+# They get it again after a round that shrinks the graph to this share, if there is time to spare.
+_SHRUNK = 0.8
 
 # A method, and the seconds that it is given.
 type _Turn = tuple[Callable[[float], None], float]
@@ -39,9 +41,13 @@ def take_turns(miter: Miter, timer: TurnTimer, executor: Executor | None, ports:
     rng = np.random.default_rng(0)
     sample(miter, timer, rng, 0)
     logic, words = miter.logic, polynomial_words(miter.logic, ports, rng)
+    began, size = 0.0, len(miter.cone)
     for attempt in count():
         plan = Exhaustion(miter, timer, executor)
-        due = inf if plan.seconds == inf else _HEAD_START * min(plan.seconds, timer.elapsed + timer.remaining)
+        if len(miter.cone) < _SHRUNK * size and 2 * plan.seconds < timer.remaining:
+            began, size = timer.elapsed, len(miter.cone)
+        limit = timer.elapsed + timer.remaining
+        due = inf if plan.seconds == inf else began + _HEAD_START * min(plan.seconds, limit)
         plan.run(inf if timer.elapsed + _SHORT_SECONDS > due else timer.elapsed / 16)
         for method, seconds in _round(miter, timer, rng, attempt, logic, words):
             if not miter.open:
