@@ -61,6 +61,7 @@ def test_every_row_equals_exact_arithmetic(visit, seed):
         ("1e400, 1e-400", "-1e400", "0001"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*can never fire:circuitnn.CircuitWarning")
 def test_ties_and_near_ties_that_floats_get_wrong(visit, weights, bias, outputs):
     circuit = circuitnn.loads(
         AND.replace("AND(a, b)", f"{{inputs: [a, b], weights: [{weights}], bias: {bias}}}")
