@@ -18,9 +18,9 @@ USUAL = [
     *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "priority", "sin", "voter")),
 ]
 MORE = ["mcnc/alu4.blif", "mcnc/my_adder.blif", "epfl/dec.aig"]
-# No choice in the synthesiser was made by looking at these.
+# No choice in the synthesiser was made by looking at these. None has don't-cares, which only we would use.
 HELD_OUT = [
-    *(f"mcnc/{name}.blif" for name in ("bw", "des", "ex1010", "f51m", "k2", "misex1", "parity")),
+    *(f"mcnc/{name}.blif" for name in ("des", "f51m", "k2", "misex1", "parity")),
     *("iscas85/c1355.bench", "iscas89/b01_C.bench", "epfl/arbiter.aig"),
 ]
 GROWING = ["epfl/sin.aig", "epfl/multiplier.aig", "epfl/mem_ctrl.aig"]

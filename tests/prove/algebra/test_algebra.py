@@ -59,6 +59,7 @@ def test_a_words_polynomial_has_its_value_on_every_input(seed):
         (designs.simple, designs.shift_and_add, designs.ripple),
         (designs.simple, designs.wallace, designs.kogge_stone),
         (designs.booth, designs.array, designs.carry_select),
+        (designs.booth, designs.wallace, designs.carry_select),
         (designs.booth, designs.wallace, designs.sklansky),
     ],
 )
@@ -74,6 +75,20 @@ def test_signed_truncated_and_added_products_are_proved(products):
     assert_proved_by_algebra(designs.multiplier(*parts, signed=True), key(f"signed(a) * signed(b) {modulo}"))
     assert_proved_by_algebra(designs.multiplier(*parts, width=BITS), key(f"a * b % 2**{BITS}", BITS))
     assert_proved_by_algebra(designs.multiplier(*parts, adds=True), key(f"(a * b + c) {modulo}", c=2 * BITS))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("bits", "products", "tree", "adder"),
+    [
+        (128, designs.simple, designs.wallace, designs.kogge_stone),
+        (37, designs.simple, designs.array, designs.kogge_stone),
+        (37, designs.booth, designs.array, designs.ripple),
+    ],
+)
+def test_the_low_end_of_the_tree_is_not_taken_for_the_final_adder(bits, products, tree, adder):
+    against = {"inputs": {"a": bits, "b": bits}, "outputs": {"p": 2 * bits}, "spec": {"p": "a * b"}}
+    assert_proved_by_algebra(designs.multiplier(bits, products, tree, adder), against)
 
 
 def test_a_product_may_be_spread_over_ports_that_are_wider_than_it():
