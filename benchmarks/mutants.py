@@ -39,7 +39,11 @@ def mutate(circuit: Circuit, rng: random.Random) -> Circuit:
         case "bias":
             threshold += step
         case "wire":
-            inputs = (*inputs[:at], rng.choice(earlier), *inputs[at + 1 :])
+            inputs = (
+                *inputs[:at],
+                rng.choice([each for each in earlier if each != inputs[at]]),
+                *inputs[at + 1 :],
+            )
         case "event":
             watched = tuple(rng.sample(earlier, min(len(earlier), rng.randint(4, 32))))
             added = [Gate("rare_event", watched, conjunction(tuple(rng.random() < 0.5 for _ in watched)))]
