@@ -117,6 +117,6 @@ def test_long_headings_leave_room_for_rows(visit):
     visitor = visit(
         circuitnn.train({"inputs": names, "outputs": ["y"], "gates": {"y": {"inputs": names, "train": "OR"}}})
     )
-    visitor.click("#rows tr:nth-child(2)")
+    visitor.click("#rows tr:nth-child(2) td")
     assert visitor.read()["inputs"] == ["0", "1"]
     assert visitor.find("#table-scroller").size["height"] > visitor.find("#columns").size["height"] + 50
